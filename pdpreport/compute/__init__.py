@@ -1,0 +1,1 @@
+"""Numbers from a `Problem`: the sweep, and one file for each statistic."""

@@ -1,0 +1,72 @@
+"""The values at which a feature's curve is drawn."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from pdpreport.compute.columns import Column
+from pdpreport.errors import PdpReportError
+from pdpreport.limits import MAX_GRID_POINTS
+from pdpreport.results import GridKind
+from pdpreport.settings import Settings
+
+
+@dataclass(frozen=True)
+class Grid:
+    kind: GridKind
+    values: pd.Series  # named and typed as the column; the missing value, if any, comes last
+
+
+def make_grid(column: Column, settings: Settings) -> Grid:
+    if column.name in settings.values:
+        given = column.parse(settings.values[column.name], "values")
+        return Grid("given", joined(given.dropna(), given[given.isna()]))
+    kind, marks = _marks(column, settings)
+    return Grid(kind, joined(column.at(marks), column.gap()))
+
+
+def joined(*parts: pd.Series) -> pd.Series:
+    """The values of all parts in order, each once."""
+    filled = [part for part in parts if len(part)]
+    whole = filled[0] if len(filled) == 1 else pd.concat(filled)
+    return whole.drop_duplicates().reset_index(drop=True)
+
+
+def even_marks(column: Column, low: Any, high: Any, points: int) -> NDArray[Any]:
+    """Equal steps from one mark to another, rounded to what the column can hold."""
+    marks = column.marks
+    if column.kind == "date":
+        # Observed dates only: a model of daily data has never seen 13:07 on some afternoon.
+        return np.unique(
+            marks[np.searchsorted(marks, np.linspace(low, high, points)).clip(max=len(marks) - 1)]
+        )
+    if marks.dtype.kind == "i":
+        span, steps = int(high) - int(low), points - 1
+        return np.unique([int(low) + (2 * span * step + steps) // (2 * steps) for step in range(points)])
+    even = np.linspace(low, high, points)
+    return np.unique(np.round(even) if np.array_equal(marks, np.round(marks)) else even)
+
+
+def _marks(column: Column, settings: Settings) -> tuple[GridKind, NDArray[Any]]:
+    marks, points = column.marks, settings.grid_points
+    if not column.is_continuous:
+        return "levels", column.heaviest()
+    if settings.grid == "unique" and len(marks) > MAX_GRID_POINTS:
+        raise PdpReportError(
+            f"{column.name!r} has {len(marks):,} distinct values, and a grid may have at most "
+            f'{MAX_GRID_POINTS:,} points. Use grid="quantile".'
+        )
+    if settings.grid == "unique" or len(marks) <= points:
+        return "observed", marks
+    low, high = (percentile / 100 for percentile in settings.percentiles)
+    ends = column.quantiles([low, high])
+    if len(ends) == 1:
+        # One value holds nearly all the weight, so spread the other points over the distinct values.
+        ranks = np.round(np.linspace(low, high, points - 1) * (len(marks) - 1)).astype(np.intp)
+        return "sparse", np.union1d(marks[ranks], ends)
+    if settings.grid == "quantile":
+        return "quantile", column.quantiles(np.linspace(low, high, points))
+    return "even", even_marks(column, ends[0], ends[1], points)

@@ -1,0 +1,54 @@
+"""Weighted statistics in which a whole-number weight equals repeating the row."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from pdpreport.problem import Floats, Indices
+from pdpreport.results import ByOutput, Numbers
+
+# Keeps a cumulative weight that lands on the wanted share from missing it by a rounding error.
+_SLACK = 1 - 1e-10
+
+
+def quantile_positions(sorted_weights: Floats, shares: ArrayLike) -> Indices:
+    """Where the cumulative weight first reaches each share, so that a quantile is an observed value."""
+    cumulative = np.cumsum(sorted_weights)
+    wanted = np.asarray(shares, dtype=float)
+    positions = np.searchsorted(cumulative, wanted * cumulative[-1] * _SLACK)
+    return np.where(wanted >= 1, len(cumulative) - 1, positions)
+
+
+def quantiles(values: NDArray[Any], weights: Floats, shares: ArrayLike) -> NDArray[Any]:
+    """Quantiles down the first axis: (shares, ...)."""
+    order = np.argsort(values, axis=0)
+    cumulative = np.cumsum(weights[order], axis=0)
+    ranks = np.stack(
+        [(cumulative < share * cumulative[-1] * _SLACK).sum(axis=0) for share in np.ravel(shares)]
+    )
+    return np.take_along_axis(values, np.take_along_axis(order, ranks, axis=0), axis=0)
+
+
+def mean(values: NDArray[Any], weights: Floats) -> Floats:
+    """The mean down the first axis."""
+    return np.asarray(np.tensordot(weights / weights.sum(), values, 1))
+
+
+def centred(values: Floats, weights: Floats) -> Floats:
+    # Measuring from the first value keeps a constant exactly constant.
+    shifted = values - values[0]
+    return np.asarray(shifted - mean(shifted, weights))
+
+
+def sd(values: Floats, weights: Floats) -> Floats:
+    return np.sqrt(mean(centred(values, weights) ** 2, weights))
+
+
+def numbers(array: NDArray[Any]) -> Numbers:
+    return tuple(array.astype(float).tolist())
+
+
+def by_output(array: Floats) -> ByOutput:
+    """(points, outputs) as results store it."""
+    return tuple(numbers(column) for column in array.T)

@@ -1,0 +1,30 @@
+"""Errors that the user can mend, and help in wording them."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class PdpReportError(Exception):
+    """Something is wrong with the input. The message names the cause and the remedy."""
+
+
+def quoted(names: Iterable[object], most: int = 8) -> str:
+    """List names for a message, cut short when there are many."""
+    shown = [repr(str(name)) for name in names]
+    more = f" and {len(shown) - most} more" if len(shown) > most else ""
+    return ", ".join(shown[:most]) + more
+
+
+def suggestion(name: str, valid: Iterable[str]) -> str:
+    """Point from a wrong name to the nearest valid one, or else list the valid ones."""
+    by_folded = {candidate.casefold(): candidate for candidate in valid}
+    nearest = difflib.get_close_matches(name.casefold(), by_folded, n=1)
+    if nearest:
+        return f"Did you mean {by_folded[nearest[0]]!r}?"
+    return f"Choose from {quoted(by_folded.values(), most=24)}."
+
+
+def first_line(error: BaseException) -> str:
+    """Another library's error, short enough to quote."""
+    lines = str(error).strip().splitlines()
+    return f"{type(error).__name__}: {lines[0][:300]}" if lines else type(error).__name__

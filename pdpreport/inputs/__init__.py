@@ -1,0 +1,1 @@
+"""Files and objects as people have them, turned into a `Problem`."""

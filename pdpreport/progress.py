@@ -1,0 +1,10 @@
+"""How long steps tell a progress bar about themselves."""
+
+from collections.abc import Callable
+
+# Called with the stage's name, the steps done and the steps in all.
+Progress = Callable[[str, int, int], None]
+
+
+def silent(stage: str, done: int, total: int) -> None:
+    """The progress of a run that nobody watches."""

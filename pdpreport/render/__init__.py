@@ -1,0 +1,1 @@
+"""Results drawn and written out, one file for each output format."""
