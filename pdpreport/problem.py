@@ -31,6 +31,7 @@ class Predictor:
     labels: tuple[str, ...]  # every class or output, in the model's order
     names: tuple[str, ...]  # what the report calls each
     shown: tuple[int, ...]  # positions in `labels` that get curves
+    classes: int = 0  # how many labels are the classes of one target: all of them, or none
 
     def predict(self, frame: pd.DataFrame) -> Floats:
         """(rows, shown outputs) on the scale of the curves."""

@@ -1,56 +1,166 @@
 """From a model and a table in memory to a `Problem`."""
 
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from pdpreport.problem import Floats, Predictor, Problem
+from pdpreport.errors import PdpReportError
+from pdpreport.inputs.exposure import Adjustment, Weighting, plan_adjustment, weigh_rows
+from pdpreport.inputs.kinds import kind_of, why_no_curve
+from pdpreport.inputs.model_input import ModelInput, as_frame, kept_rows, model_input
+from pdpreport.inputs.models.adapter import Adapter, Expect
+from pdpreport.inputs.models.dispatch import adapt
+from pdpreport.inputs.one_hot import OneHot, find_one_hot
+from pdpreport.inputs.outputs import describe_outputs
+from pdpreport.inputs.predictor import make_predictor
+from pdpreport.inputs.probing import probe_rows
+from pdpreport.inputs.restoring import read_column, reading_notes
+from pdpreport.inputs.roles import Role, Roles, find_roles
+from pdpreport.inputs.selection import choose_features, named_columns
+from pdpreport.inputs.table import Table, as_table
+from pdpreport.inputs.tables.cells import Typed
+from pdpreport.inputs.targets import actual_values
+from pdpreport.problem import Problem
 from pdpreport.results import Kind, LeftOut
 from pdpreport.settings import Settings
 
 
 def make_problem(model: Any, table: Any, y: Any, weights: Any, settings: Settings) -> Problem:
-    frame = pd.DataFrame(table).reset_index(drop=True).rename(columns=str)
-    on_arrays = not isinstance(table, pd.DataFrame) and not callable(model)
-    is_classifier = hasattr(model, "predict_proba")
-    call = model.predict_proba if is_classifier else getattr(model, "predict", model)
+    return assemble(adapt(model), as_table(table), y, weights, settings)
 
-    def prepare(rows: pd.DataFrame) -> Any:
-        return rows.to_numpy() if on_arrays else rows
 
-    def response(rows: pd.DataFrame) -> Floats:
-        return np.asarray(call(prepare(rows)), dtype=float).reshape(len(rows), -1)
+def assemble(adapter: Adapter, table: Table, y: Any, weights: Any, settings: Settings) -> Problem:
+    roles, typed_roles = _read_roles(find_roles(table, y, weights, settings), adapter, table, settings)
+    weighting = weigh_rows(roles, len(table.frame))
+    read = model_input(adapter, table, roles, weighting, settings)
+    outputs = describe_outputs(adapter, read.probe, roles.targets, settings)
 
-    target = getattr(y, "name", None)
-    labels = tuple(map(str, model.classes_)) if is_classifier else (target or "prediction",)
-    names = tuple(settings.class_names or labels)
-    shown = (1,) if is_classifier and len(labels) == 2 else tuple(range(len(labels)))
-    predictor = Predictor(
-        model, type(model).__name__, prepare, response, None,
-        "probability" if is_classifier else "value", "identity", "response", labels, names, shown,
-    )  # fmt: skip
-    actual = None
-    if y is not None:
-        column = np.asarray(y).reshape(-1, 1)
-        actual = (column == model.classes_ if is_classifier else column).astype(float)
-    kinds: dict[str, Kind] = {
-        name: "numeric"
-        if frame[name].dtype.kind in "iuf" and name not in settings.categorical
-        else "categorical"
-        for name in frame
-    }
-    features = tuple(name for name in kinds if name in (settings.features or kinds))
+    exposure, offset = (_as_read(role, read, weighting) for role in (roles.exposure, roles.offset))
+    if exposure and outputs.quantity != "value":
+        raise PdpReportError(
+            f"exposure turns counts and amounts into rates, but this model gives a {outputs.quantity}. "
+            "To weight the rows by that column, name it as the weight."
+        )
+    adjustment, adjustment_notes = plan_adjustment(adapter, exposure, offset, read.columns)
+    actual = actual_values([kept_rows(role.values, weighting) for role in roles.targets], adapter, outputs)
+    if actual is not None and exposure:
+        actual = actual / exposure.values.to_numpy(dtype=float)[:, None]
+
+    held = _held_columns(read, roles, settings)
+    groups = find_one_hot(
+        {name: values for name, values in read.columns.items() if name not in held or name in settings.fixed},
+        separate=named_columns(settings) | {*settings.fixed},
+        taken={*table.names, *read.columns},
+    )
+    columns = _collapsed(read.columns, groups)
+    held |= {group.name: _FIXED for group in groups if group.name in settings.fixed}
+    kinds, unswept = _sort_columns(columns, held, read, settings)
+    left_out = [*unswept, *_unread(table, read, roles, adjustment)]
+    merged = {column: group.name for group in groups for column in group.levels}
+    features = choose_features(kinds, left_out, merged, settings)
+    left_out += [LeftOut(name, "it was not asked for", True) for name in kinds if name not in features]
+
+    for role in (exposure, offset):
+        if role and role.column and role.column in (adjustment.offset, adjustment.divisor):
+            columns.setdefault(role.column, role.values.rename(role.column))
+    frame = as_frame(columns, table)
+    feed = replace(read.probe.feed, one_hot=tuple(groups))
     return Problem(
-        predictor=predictor,
+        predictor=make_predictor(adapter, feed, outputs, adjustment, settings.scale, probe_rows(frame)),
         frame=frame,
-        weights=np.ones(len(frame)) if weights is None else np.asarray(weights, dtype=float),
-        weight_name=None if weights is None else "weights",
+        weights=weighting.weights,
+        weight_name=weighting.name,
         actual=actual,
-        target=target,
+        target=", ".join(role.name for role in roles.targets if role.name) or None,
         kinds=kinds,
         features=features,
-        one_hot={},
-        left_out=tuple(LeftOut(name, "it was not asked for", True) for name in kinds if name not in features),
-        notices=(),
+        one_hot={group.name: tuple(group.levels) for group in groups},
+        left_out=tuple(left_out),
+        notices=(
+            *adapter.notices,
+            *table.notices,
+            *reading_notes({**typed_roles, **read.typed}),
+            *weighting.notices,
+            *read.notices,
+            *adjustment_notes,
+        ),
     )
+
+
+_FIXED = "it was held at each row's own value, as asked"
+_UNUSED = "the model does not use it"
+
+
+def _read_roles(
+    roles: Roles, adapter: Adapter, table: Table, settings: Settings
+) -> tuple[Roles, dict[str, Typed]]:
+    """The roles with typed values, and how each was read."""
+    typed = {}
+
+    def read(role: Role, expect: Expect) -> Role:
+        if role.column is None:
+            return role
+        typed[role.column] = read_column(role.values, expect, table)
+        return replace(role, values=typed[role.column].values)
+
+    names = settings.class_names or ()
+    classes = (*map(str, adapter.classes), *(names.values() if isinstance(names, dict) else names))
+    number = Expect("number")
+    target = Expect("category", classes) if adapter.classes else Expect()
+    targets = tuple(read(role, number if adapter.quantity == "value" else target) for role in roles.targets)
+    others = (role and read(role, number) for role in (roles.weight, roles.exposure, roles.offset))
+    return Roles(targets, *others), typed
+
+
+def _as_read(role: Role | None, read: ModelInput, weighting: Weighting) -> Role | None:
+    """A role in the rows and under the name that `Problem.frame` has."""
+    if role is None or role.column is None:
+        return None
+    return Role(role.name, kept_rows(role.values, weighting), read.names.get(role.column, role.column))
+
+
+def _held_columns(read: ModelInput, roles: Roles, settings: Settings) -> dict[str, str]:
+    """Columns that are passed to the model and never swept. Weights that it reads are a feature too."""
+    reasons = replace(roles, weight=None).reasons()
+    return {
+        **{name: _FIXED for name in settings.fixed if name in read.columns},
+        **dict.fromkeys(read.ignored, _UNUSED),
+        **{read.names[column]: reason for column, reason in reasons.items() if column in read.names},
+    }
+
+
+def _collapsed(columns: Mapping[str, pd.Series], groups: list[OneHot]) -> dict[str, pd.Series]:
+    group_of = {column: group for group in groups for column in group.levels}
+    collapsed = {}
+    for name, values in columns.items():
+        if name not in group_of:
+            collapsed[name] = values
+        elif group_of[name].name not in collapsed:
+            collapsed[group_of[name].name] = group_of[name].collapse(columns)
+    return collapsed
+
+
+def _sort_columns(
+    columns: Mapping[str, pd.Series], held: Mapping[str, str], read: ModelInput, settings: Settings
+) -> tuple[dict[str, Kind], list[LeftOut]]:
+    named = named_columns(settings)
+    kinds, unswept = {}, []
+    for name, values in columns.items():
+        expect = read.expects.get(name, Expect())
+        kind = kind_of(values, expect, name in settings.categorical)
+        if reason := held.get(name) or why_no_curve(values, kind, expect, name in named):
+            unswept.append(LeftOut(name, reason, name not in read.ignored))
+        else:
+            kinds[name] = kind
+    return kinds, unswept
+
+
+def _unread(table: Table, read: ModelInput, roles: Roles, adjustment: Adjustment) -> list[LeftOut]:
+    reasons = {table.row_labels: "it only labels the rows", **roles.reasons()}
+    return [
+        LeftOut(name, reasons.get(name, _UNUSED), name == adjustment.offset)
+        for name in table.names
+        if name not in read.names
+    ]

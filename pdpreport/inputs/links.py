@@ -1,0 +1,44 @@
+"""The way between a model's margin and its response."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from pdpreport.errors import PdpReportError
+from pdpreport.problem import Floats
+from pdpreport.results import Link
+
+
+def _logistic(margin: Floats) -> Floats:
+    return np.exp(-np.logaddexp(0, -margin))
+
+
+def _softmax(margin: Floats) -> Floats:
+    return np.asarray(np.exp(margin - np.logaddexp.reduce(margin, axis=1, keepdims=True)))
+
+
+INVERSES: dict[Link, Callable[[Floats], Floats]] = {
+    "identity": np.asarray,
+    "logit": _logistic,
+    "softmax": _softmax,
+    "log": np.exp,
+}
+
+
+def measured_link(margin: Floats, response: Floats) -> Link:
+    """Names of losses and options vary by library and version; what the model does is certain."""
+    with np.errstate(all="ignore"):
+        for link, inverse in INVERSES.items():
+            if margin.shape == response.shape and np.allclose(inverse(margin), response, 1e-5, 1e-7, True):
+                return link
+    return "other"
+
+
+def to_margin(response: Floats, link: Link) -> Floats:
+    """For a model that does not give its own."""
+    if link == "identity":
+        return response
+    if (response <= 0).any() or (link == "logit" and (response >= 1).any()):
+        cause = "a probability of 0 or 1, whose log-odds are" if link == "logit" else "0, whose log is"
+        raise PdpReportError(f'It predicts {cause} infinite. Use scale="response".')
+    return np.log(response) - np.log1p(-response) if link == "logit" else np.log(response)

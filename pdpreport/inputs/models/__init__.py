@@ -1,0 +1,1 @@
+"""Each model library behind one description, and the files that its models are saved in."""

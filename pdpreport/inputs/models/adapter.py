@@ -1,0 +1,71 @@
+"""What is known of a model before it has seen the table."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import pandas as pd
+
+from pdpreport.results import Link, Notice, Quantity
+
+
+@dataclass(frozen=True)
+class Expect:
+    """What a model expects of one column."""
+
+    role: Literal["unknown", "number", "text", "category"] = "unknown"
+    levels: tuple[Any, ...] = ()  # those it was fitted on, its missing value among them; empty if not stored
+    coded: bool = False  # it must arrive as a pandas category
+    ordered: bool = False
+    closed: bool = False  # the model refuses other levels, and takes missing values
+
+
+# The table's columns in the model's order. None stands for one that a pipeline has made or dropped.
+Columns = Sequence[pd.Series | None]
+Expectations = Mapping[str, Expect]
+
+
+def expect_nothing(columns: Columns) -> Expectations:
+    return {}
+
+
+def expect_each(columns: Columns, expects: Sequence[Expect]) -> Expectations:
+    pairs = zip(columns, expects, strict=False)
+    return {str(column.name): expect for column, expect in pairs if column is not None}
+
+
+def expect_numbers(columns: Columns) -> Expectations:
+    return expect_each(columns, [Expect("number")] * len(columns))
+
+
+@dataclass(frozen=True)
+class Adapter:
+    fitted: object
+    description: str
+    response: Callable[..., Any]
+    margin: Callable[..., Any] | None = None  # trusted only once a known link leads from it to the response
+    quantity: Quantity | None = "value"  # None when the model does not say what its numbers are
+    link: Link = "identity"  # where there is no margin to measure it by
+    classes: tuple[Any, ...] = ()
+    heads: tuple[
+        tuple[int, Any], ...
+    ] = ()  # of a classifier of several targets: each output's target and class
+    columns: tuple[str, ...] | None = None
+    width: int | None = None  # of a model that stores no column names
+    unused: frozenset[int] = frozenset()  # positions of the columns that it drops unread
+    expect: Callable[[Columns], Expectations] = expect_nothing
+    offset_keyword: str | None = None  # under which `response` and `margin` take an offset
+    fitted_with: frozenset[Literal["offset", "exposure"]] = frozenset()
+    notices: tuple[Notice, ...] = field(default=())
+
+
+def stored_names(names: Sequence[Any] | None, placeholder: str) -> tuple[str, ...] | None:
+    """A model's column names, unless they are the ones that its library makes up for an array."""
+    if names is None or all(name == placeholder.format(position) for position, name in enumerate(names)):
+        return None
+    return tuple(map(str, names))
+
+
+def library_of(model: object) -> set[str]:
+    """The packages that a model's class and its bases come from, found without importing any."""
+    return {base.__module__.partition(".")[0] for base in type(model).__mro__}

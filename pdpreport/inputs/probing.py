@@ -1,0 +1,121 @@
+"""Try the model on a few rows, to learn how it must be called and what it answers."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pdpreport.errors import PdpReportError, first_line
+from pdpreport.inputs.feed import Feed, Form, as_matrix
+from pdpreport.inputs.models.adapter import Adapter
+from pdpreport.inputs.restoring import Respell
+from pdpreport.inputs.table import Table
+from pdpreport.problem import Floats
+from pdpreport.results import Notice
+
+_ROWS = 48
+_UNSTEADY = Notice(
+    "note",
+    "The model gave different predictions for the same rows when it was asked twice. It is random, or it "
+    "looks at the other rows that it is given, so the curves may differ from run to run.",
+)
+
+
+@dataclass(frozen=True)
+class Probe:
+    feed: Feed
+    rows: pd.DataFrame
+    answer: Floats
+    output_names: tuple[str, ...]  # where the model answers with a DataFrame
+    notices: tuple[Notice, ...]
+
+
+def forms_to_try(adapter: Adapter, table: Table) -> tuple[Form, ...]:
+    if adapter.columns is not None:
+        return ("frame",)
+    if table.origin == "sparse":
+        return ("sparse", "array")
+    has_text_names = all(isinstance(name, str) for name in table.names.values())
+    was_fitted_on_arrays = adapter.width is not None and has_text_names
+    return ("array", "frame") if table.origin == "array" or was_fitted_on_arrays else ("frame", "array")
+
+
+def probe_rows(frame: pd.DataFrame) -> pd.DataFrame:
+    count = min(len(frame), _ROWS)
+    # With as many rows as columns, an answer for each column would pass as one for each row.
+    count += count == frame.shape[1]
+    return frame.take(np.linspace(0, len(frame) - 1, count).astype(np.intp)).reset_index(drop=True)
+
+
+def probe(
+    adapter: Adapter,
+    rows: pd.DataFrame,
+    feeds: list[Feed],
+    optional: tuple[str, ...],
+    as_written: Mapping[str, Respell],
+) -> Probe:
+    """Use the first way of calling that works. If none does, report how the fullest plain one failed."""
+    failure: Exception | None = None
+    for feed in _variations(feeds, optional, as_written):
+        try:
+            feed = _with_known_spellings(adapter, rows, feed, as_written)
+            raw = adapter.response(feed(rows))
+            answer = as_matrix(raw, len(rows))
+            half = (len(rows) + 1) // 2
+            again = _answer(adapter, feed, rows.iloc[:half])
+        except Exception as error:
+            failure = error if failure is None or feed == feeds[0] else failure
+            continue
+        names = tuple(map(str, raw.columns)) if isinstance(raw, pd.DataFrame) else ()
+        return Probe(feed, rows, answer, names, () if agree(answer[:half], again) else (_UNSTEADY,))
+    assert failure is not None
+    cause = (
+        failure if isinstance(failure, PdpReportError) else f"It raised {first_line(failure).rstrip('.')}."
+    )
+    mismatches = [notice.message for notice in adapter.notices if notice.code == "version-mismatch"]
+    raise PdpReportError(
+        " ".join([f"The model cannot predict the rows as they are. {cause}", *mismatches])
+    ) from failure
+
+
+def agree(first: Floats, second: Floats) -> bool:
+    """Whether two answers differ by no more than the rounding of a float32 model."""
+    size = np.abs(first[np.isfinite(first)]).max(initial=0)
+    return first.shape == second.shape and np.allclose(first, second, 0, 1e-5 * size, equal_nan=True)
+
+
+def _answer(adapter: Adapter, feed: Feed, rows: pd.DataFrame) -> Floats:
+    return as_matrix(adapter.response(feed(rows)), len(rows))
+
+
+def _variations(
+    feeds: list[Feed], optional: tuple[str, ...], as_written: Mapping[str, Respell]
+) -> Iterator[Feed]:
+    for feed in feeds:
+        for respell in [feed.respell, {**feed.respell, **as_written}][: 2 if as_written else 1]:
+            for count in range(len(optional), -1, -1):
+                for withheld in combinations(optional, count):
+                    names = {name: own for name, own in feed.names.items() if name not in withheld}
+                    yield replace(feed, names=names, respell=respell)
+
+
+def _with_known_spellings(
+    adapter: Adapter, rows: pd.DataFrame, feed: Feed, as_written: Mapping[str, Respell]
+) -> Feed:
+    """Keep a file's padding where the model answers the trimmed levels as it does a made-up one."""
+
+    def answer(name: str, respell: Any) -> Floats:
+        return _answer(adapter, replace(feed, respell={**feed.respell, name: respell}), rows)
+
+    for name, respell in as_written.items():
+        if rows[name].dtype.kind == "O":
+            with suppress(Exception):  # a model that refuses a made-up level would refuse trimmed ones too
+                made_up = answer(name, lambda levels: levels + "\N{SECTION SIGN}")
+                knows_trimmed = not np.array_equal(_answer(adapter, feed, rows), made_up, equal_nan=True)
+                if not knows_trimmed and not np.array_equal(answer(name, respell), made_up, equal_nan=True):
+                    feed = replace(feed, respell={**feed.respell, name: respell})
+    return feed
