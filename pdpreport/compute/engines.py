@@ -1,17 +1,68 @@
 """Choose the engine for a run."""
 
 from collections.abc import Iterator
+from concurrent.futures import Executor
 from contextlib import contextmanager
 
 from pdpreport.compute.predict_engine import PredictEngine
 from pdpreport.compute.sweep import Engine
-from pdpreport.errors import PdpReportError
+from pdpreport.compute.trees.forest import DamagedError, UnreadableError
+from pdpreport.compute.trees.model import Reader, find_reader, read_model
+from pdpreport.compute.workers.cluster import open_cluster
+from pdpreport.compute.workers.local import InPlace, open_local_workers, open_threads
+from pdpreport.errors import PdpReportError, first_line
 from pdpreport.problem import Problem
 from pdpreport.settings import Settings
+
+_OWN_PREDICTIONS = "Every number comes from the model's own predictions."
 
 
 @contextmanager
 def open_engine(problem: Problem, settings: Settings) -> Iterator[Engine]:
-    if settings.engine == "trees":
-        raise PdpReportError('The trees engine cannot read this model. Use engine="predict".')
-    yield PredictEngine(problem.predictor.predict, "Every number comes from the model's own predictions.")
+    predictor, note = problem.predictor, _OWN_PREDICTIONS
+    reader = None if settings.engine == "predict" else find_reader(predictor.model)
+    if reader:
+        with open_threads(settings.jobs) as threads:
+            found = _trees_engine(problem, settings, reader, threads)
+            if not isinstance(found, str):
+                yield found
+                return
+        note += f" Its trees were not used directly, because {found}."
+    elif settings.engine == "trees":
+        raise _refusal(f"this {predictor.description} is not one of the tree models that it reads")
+
+    if settings.scheduler:
+        opened = open_cluster(settings.scheduler, predictor, problem.frame)
+    else:
+        opened = open_local_workers(predictor, settings.jobs)
+    with opened as workers:
+        yield PredictEngine(predictor.predict, workers, note)
+
+
+def _trees_engine(problem: Problem, settings: Settings, reader: Reader, threads: Executor) -> Engine | str:
+    """The engine, or why there is none."""
+
+    def stand_in(error: Exception) -> Engine:
+        # Any other error is the model's refusal of a value, which the predict engine will name.
+        if settings.engine == "trees" and isinstance(error, UnreadableError):
+            raise _refusal(str(error)) from error
+        return PredictEngine(problem.predictor.predict, InPlace(problem.predictor.predict), _OWN_PREDICTIONS)
+
+    try:
+        model = read_model(problem.predictor, reader)
+        from pdpreport.compute.trees.opening import checked_engine
+
+        return checked_engine(problem, settings, model, threads, stand_in)
+    except DamagedError:
+        raise
+    except Exception as error:  # the readers rest on private attributes, which any release may change
+        is_known = isinstance(error, UnreadableError)
+        if settings.engine == "trees":
+            raise _refusal(str(error) if is_known else f"trying them raised {first_line(error)}") from error
+        return str(error) if is_known else f"trying them raised {type(error).__name__}"
+
+
+def _refusal(reason: str) -> PdpReportError:
+    return PdpReportError(
+        f'The trees engine cannot use the model\'s trees, because {reason.rstrip(".")}. Use engine="auto".'
+    )

@@ -1,0 +1,49 @@
+"""Frames of changed rows, and how large they may be."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from pdpreport.problem import Indices
+
+BATCH_CELLS = 2_000_000
+# A kernel model or a wide network holds thousands of numbers for each row that it is given.
+BATCH_ROWS = 16_384
+
+
+def batch_rows(columns: int) -> int:
+    return max(1, min(BATCH_ROWS, BATCH_CELLS // max(1, columns)))
+
+
+@dataclass(frozen=True)
+class Batch:
+    """One call of the model: a block of rows, each tried at some points of a grid."""
+
+    block: slice
+    grid: pd.DataFrame
+    choice: Indices  # positions in the grid: (rows, choices), or (1, choices) if all rows try the same
+
+    def frame(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """A new frame from the block's rows. A row's copies are adjacent, which trees predict fastest."""
+        choices = self.choice.shape[1]
+        changed = rows.take(np.repeat(np.arange(len(rows)), choices))
+        changed.index = pd.RangeIndex(len(changed))
+        point = np.broadcast_to(self.choice, (len(rows), choices)).ravel()
+        for name, values in self.grid.items():
+            changed[name] = _taken(values, point)
+        return changed
+
+
+def mixed_rows(
+    frame: pd.DataFrame, picks: Indices, replaced: Mapping[str, tuple[pd.Series, Indices]] | None = None
+) -> pd.DataFrame:
+    """New rows whose cell (i, j) is from the frame's row picks[i, j], or from a column's replacement."""
+    sources = {name: (values, picks[:, at]) for at, (name, values) in enumerate(frame.items())}
+    return pd.DataFrame({name: _taken(*source) for name, source in {**sources, **(replaced or {})}.items()})
+
+
+def _taken(values: pd.Series, positions: Indices) -> pd.Series:
+    # With the dtype named, pandas does not infer another one for objects.
+    return pd.Series(values.array.take(positions), dtype=values.dtype, copy=False)

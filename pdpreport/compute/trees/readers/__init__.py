@@ -1,0 +1,1 @@
+"""A reader for each library. None imports its library: the model brings it."""
