@@ -20,6 +20,9 @@ Numbers = tuple[float, ...]
 Values = tuple[Value, ...]
 ByOutput = tuple[Numbers, ...]  # [output][point]
 
+# The unlikely shares from which dependence is rated moderate and high.
+MODERATE_FROM, HIGH_FROM = 0.10, 0.30
+
 
 @dataclass(frozen=True)
 class Output:
@@ -38,8 +41,21 @@ class Prediction:
     scale: Scale
     link: Link
     target: str | None
-    classes: int  # 0 unless the model is a classifier
+    classes: tuple[str, ...]  # every label of a classifier, shown or not
     outputs: tuple[Output, ...]
+
+    @property
+    def yardstick(self) -> Numbers:
+        """For each output, the spread of the predictions, against which an effect is large or small."""
+        spreads = [max(output.sd, 1e-9 * abs(output.mean)) or 1.0 for output in self.outputs]
+        # Classes share one scale, and a rare class's small spread would make its every wobble look large.
+        return (max(spreads),) * len(spreads) if self.classes else tuple(spreads)
+
+    @property
+    def noise(self) -> Numbers:
+        """For each output, the largest difference that is only floating-point rounding."""
+        sizes = zip(self.yardstick, self.outputs, strict=True)
+        return tuple(1e-7 * spread + 1e-13 * abs(output.mean) for spread, output in sizes)
 
 
 @dataclass(frozen=True)
@@ -52,8 +68,9 @@ class Curve:
 
 @dataclass(frozen=True)
 class Contrast:
-    """The two grid points between which the rows disagree most, for the leading output."""
+    """The two grid points between which the rows' own curves disagree most."""
 
+    output: int
     start: int
     end: int
     share_up: float
@@ -68,7 +85,7 @@ class Spread:
 
     low: ByOutput
     high: ByOutput
-    unevenness: float  # root mean square gap between the centred curves and their mean, leading output
+    unevenness: Numbers  # [output], root mean square gap between the centred curves and their mean
     contrast: Contrast | None
     sampling_error: float | None  # largest standard error of a point; None when every row is used
     lines: tuple[ByOutput, ...]  # individual curves, only on request
@@ -90,9 +107,13 @@ class Bin:
 
 
 @dataclass(frozen=True)
-class Binned:
-    bins: tuple[Bin, ...]
-    share_below: float  # rows beyond the outer edges, which joined the end bins
+class Histogram:
+    """Where the rows lie along the grid. A bar whose ends are equal stands for a single value."""
+
+    lower: Values
+    upper: Values
+    shares: Numbers
+    share_below: float
     share_above: float
 
 
@@ -169,7 +190,8 @@ class Feature:
     lowest: Extreme  # of the leading output, over the whole observed range
     highest: Extreme
     spread: Spread
-    binned: Binned
+    histogram: Histogram
+    bins: tuple[Bin, ...]
     ale: Ale | None
     dependence: Dependence
 
@@ -233,7 +255,7 @@ class Trial:
 
 @dataclass(frozen=True)
 class Change:
-    """A feature's curve in the baseline and now, at the baseline's values."""
+    """A feature's curve in the baseline and now, at those of the baseline's values that still apply."""
 
     feature: str
     values: Values
@@ -252,7 +274,6 @@ class Comparison:
     changes: tuple[Change, ...]
     features_added: tuple[str, ...]
     features_removed: tuple[str, ...]
-    not_compared: tuple[str, ...]  # in both, but with no value in common
 
 
 @dataclass(frozen=True)

@@ -67,8 +67,8 @@ class Column:
 
     def gap(self) -> pd.Series:
         """The missing value as this column spells it; empty if it has none."""
-        first = np.flatnonzero(self.series.isna())[:1] if self.missing_share else []
-        return self.series.take(first).reset_index(drop=True)
+        gaps = self.series[self.series.isna()] if self.missing_share else self.series.iloc[:0]
+        return gaps.iloc[:1].reset_index(drop=True)
 
     def edge_values(self, edges: NDArray[Any]) -> Values:
         """Bin edges for results. Unlike grid values, they need not fit the column's dtype."""

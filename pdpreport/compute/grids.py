@@ -1,5 +1,6 @@
 """The values at which a feature's curve is drawn."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 from pdpreport.compute.columns import Column
 from pdpreport.errors import PdpReportError
 from pdpreport.limits import MAX_GRID_POINTS
+from pdpreport.problem import Indices
 from pdpreport.results import GridKind
 from pdpreport.settings import Settings
 
@@ -33,6 +35,21 @@ def joined(*parts: pd.Series) -> pd.Series:
     filled = [part for part in parts if len(part)]
     whole = filled[0] if len(filled) == 1 else pd.concat(filled)
     return whole.drop_duplicates().reset_index(drop=True)
+
+
+def merged(parts: Sequence[pd.Series]) -> tuple[pd.Series, list[Indices]]:
+    """One grid that serves all parts, and where each part's values lie in it."""
+    whole = pd.concat([part for part in parts if len(part)], ignore_index=True)
+    codes, first = distinct_rows(whole.to_frame())
+    ends = np.cumsum([len(part) for part in parts])
+    return whole.take(first).reset_index(drop=True), np.split(codes, ends[:-1])
+
+
+def distinct_rows(frame: pd.DataFrame) -> tuple[Indices, Indices]:
+    """A code for each row, equal where the rows are, and the first row of each code."""
+    codes = np.column_stack([pd.factorize(frame[name])[0] for name in frame])
+    _, first, inverse = np.unique(codes, axis=0, return_index=True, return_inverse=True)
+    return inverse.ravel(), first
 
 
 def even_marks(column: Column, low: Any, high: Any, points: int) -> NDArray[Any]:

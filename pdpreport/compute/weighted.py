@@ -31,8 +31,8 @@ def quantiles(values: NDArray[Any], weights: Floats, shares: ArrayLike) -> NDArr
 
 
 def mean(values: NDArray[Any], weights: Floats) -> Floats:
-    """The mean down the first axis."""
-    return np.asarray(np.tensordot(weights / weights.sum(), values, 1))
+    """The mean down the first axis. Unlike BLAS, einsum adds in one order whatever the thread count."""
+    return np.asarray(np.einsum("i,i...->...", weights / weights.sum(), values))
 
 
 def centred(values: Floats, weights: Floats) -> Floats:
@@ -43,6 +43,16 @@ def centred(values: Floats, weights: Floats) -> Floats:
 
 def sd(values: Floats, weights: Floats) -> Floats:
     return np.sqrt(mean(centred(values, weights) ** 2, weights))
+
+
+def totals(codes: Indices, values: Floats, count: int) -> Floats:
+    """Sums of (rows, outputs) by code: (count, outputs)."""
+    return np.column_stack([np.bincount(codes, column, count) for column in values.T])
+
+
+def midranks(sorted_weights: Floats) -> Floats:
+    """For each distinct value, the share of weight below it plus half of its own."""
+    return np.asarray((np.cumsum(sorted_weights) - sorted_weights / 2) / sorted_weights.sum())
 
 
 def numbers(array: NDArray[Any]) -> Numbers:

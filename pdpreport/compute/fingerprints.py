@@ -1,0 +1,101 @@
+"""SHA-256 fingerprints of a model and a table in memory, the same in every process."""
+
+import hashlib
+import pickle
+import sys
+import types
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pdpreport.problem import Problem
+
+
+@dataclass(frozen=True)
+class ModelPrint:
+    sha256: str | None  # None for a model that cannot be serialised, such as a live connection
+    libraries: dict[str, str]  # the versions of the packages that its parts come from
+
+
+def data_fingerprint(problem: Problem) -> str:
+    """Covers the values that the model reads, the weights and the actuals; not dtypes or column order."""
+    digest = hashlib.sha256()
+    for name in sorted(problem.frame.columns):
+        digest.update(f"{len(name)}:{name}".encode(errors="replace") + _column_bytes(problem.frame[name]))
+    for numbers in (problem.weights, problem.actual):
+        digest.update(b"" if numbers is None else _float_bytes(numbers))
+    return digest.hexdigest()
+
+
+def model_fingerprint(model: object) -> ModelPrint:
+    packages: set[str] = set()
+    try:
+        sha256 = _digest(model, packages, ())
+    except Exception:  # pickling runs the model's own code, which may raise anything
+        sha256 = None
+    versions = {name: getattr(sys.modules.get(name), "__version__", None) for name in sorted(packages)}
+    foreign = {name: version for name, version in versions.items() if name not in sys.stdlib_module_names}
+    return ModelPrint(
+        sha256, {name: version for name, version in foreign.items() if isinstance(version, str)}
+    )
+
+
+def _float_bytes(numbers: Any) -> bytes:
+    # Adding zero and rewriting NaN give each number a single spelling.
+    return bytes(np.where(np.isnan(numbers), np.nan, numbers + 0.0).astype("<f8").tobytes())
+
+
+def _column_bytes(series: pd.Series) -> bytes:
+    if isinstance(series.dtype, pd.CategoricalDtype):
+        series = series.astype(object).infer_objects()
+    if pd.api.types.is_numeric_dtype(series.dtype):
+        return _float_bytes(series.to_numpy(dtype=float, na_value=np.nan))
+    codes, levels = pd.factorize(series)
+    return bytes(codes.astype("<i8").tobytes()) + ascii([str(level) for level in levels]).encode()
+
+
+def _digest(thing: object, packages: set[str], within: tuple[object, ...]) -> str:
+    """Hash a pickle stream that is free of what varies between equal objects."""
+    digest = hashlib.sha256()
+
+    class Canonical(pickle.Pickler):
+        def persistent_id(self, part: Any) -> str | None:
+            packages.add(str(type(part).__module__).partition(".")[0])
+            if isinstance(part, np.ndarray) and part.dtype != object:
+                # Field by field, because the padding between a record's fields holds stray bytes.
+                fields = [part[name] for name in part.dtype.names] if part.dtype.names else [part]
+                return f"{part.shape}{[hashlib.sha256(field.tobytes()).hexdigest() for field in fields]}"
+            if isinstance(part, set | frozenset):
+                return str(sorted(_digest(item, packages, within) for item in part))
+            if isinstance(part, types.ModuleType):
+                return part.__name__
+            if isinstance(part, types.CodeType):
+                return _digest((part.co_code, part.co_consts, part.co_names), packages, within)
+            if isinstance(part, types.FunctionType) and not _is_from_library(part):
+                again = any(part is outer for outer in within)
+                return "itself" if again else _digest(_function_parts(part), packages, (*within, part))
+            return None
+
+    pickler = Canonical(types.SimpleNamespace(write=digest.update), protocol=4)
+    pickler.fast = True  # no memo: which equal strings share an address changes when a model is reloaded
+    pickler.dump(thing)
+    return digest.hexdigest()
+
+
+def _is_from_library(function: types.FunctionType) -> bool:
+    package = str(function.__module__).partition(".")[0]
+    versioned = package != "__main__" and hasattr(sys.modules.get(package), "__version__")
+    return "<" not in function.__qualname__ and (versioned or package in sys.stdlib_module_names)
+
+
+def _function_parts(function: types.FunctionType) -> tuple[object, ...]:
+    """The user's own function is its code and all that the code refers to."""
+    codes, names = [function.__code__], set[str]()
+    for code in codes:
+        names.update(code.co_names)
+        codes += [constant for constant in code.co_consts if isinstance(constant, types.CodeType)]
+    used = [function.__globals__[name] for name in sorted(names & function.__globals__.keys())]
+    closure = [cell.cell_contents for cell in function.__closure__ or ()]
+    return function.__code__, function.__defaults__, function.__kwdefaults__, closure, used
