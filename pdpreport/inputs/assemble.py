@@ -158,7 +158,9 @@ def _sort_columns(
 
 
 def _unread(table: Table, read: ModelInput, roles: Roles, adjustment: Adjustment) -> list[LeftOut]:
-    reasons = {table.row_labels: "it only labels the rows", **roles.reasons()}
+    reasons = roles.reasons()
+    if table.row_labels:
+        reasons.setdefault(table.row_labels, "it only labels the rows")
     return [
         LeftOut(name, reasons.get(name, _UNUSED), name == adjustment.offset)
         for name in table.names

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pdpreport.errors import PdpReportError
 from pdpreport.inputs.models.adapter import Adapter
@@ -23,7 +24,7 @@ class Adjustment:
 
 @dataclass(frozen=True)
 class Weighting:
-    kept: slice | Floats  # selects the rows of positive weight
+    kept: slice | NDArray[np.bool_]  # selects the rows of positive weight
     weights: Floats  # of those rows
     name: str | None
     notices: tuple[Notice, ...]

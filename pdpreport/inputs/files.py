@@ -1,16 +1,14 @@
 """From a model file and a data file to a `Problem`."""
 
-import hashlib
 from collections.abc import Sequence
 from pathlib import Path
 
-import joblib
-import pandas as pd
-
-from pdpreport.inputs.assemble import make_problem
+from pdpreport.inputs.assemble import assemble
+from pdpreport.inputs.models.loading import load_model, source_file
+from pdpreport.inputs.tables.sources import read_table
 from pdpreport.problem import Problem
 from pdpreport.reading import Reading
-from pdpreport.results import Files, SourceFile
+from pdpreport.results import Files
 from pdpreport.settings import Settings
 
 
@@ -24,13 +22,8 @@ def read_problem(
     trust: Sequence[str],
     settings: Settings,
 ) -> tuple[Problem, Files]:
-    table = pd.read_csv(data, float_precision="round_trip")
-    y = table.pop(target) if target else None
-    weights = table.pop(weight) if weight else None
-    problem = make_problem(joblib.load(model), table, y, weights, settings)
-    return problem, Files(_source(Path(model)), _source(data), target, weight, reading)
-
-
-def _source(path: Path) -> SourceFile:
-    with path.open("rb") as file:
-        return SourceFile(path.name, hashlib.file_digest(file, "sha256").hexdigest())
+    adapter, model_file = load_model(model, trust)
+    names = (*(adapter.columns or ()), target, weight, settings.exposure, settings.offset)
+    table = read_table(data, reading, [name for name in names if name])
+    problem = assemble(adapter, table, target, weight, settings)
+    return problem, Files(model_file, source_file(data), target, weight, reading)

@@ -29,6 +29,8 @@ def measured_link(margin: Floats, response: Floats) -> Link:
     """Names of losses and options vary by library and version; what the model does is certain."""
     with np.errstate(all="ignore"):
         for link, inverse in INVERSES.items():
+            if link == "softmax" and response.shape[1] <= 2:
+                continue  # the margins of two classes would be half their log-odds
             if margin.shape == response.shape and np.allclose(inverse(margin), response, 1e-5, 1e-7, True):
                 return link
     return "other"

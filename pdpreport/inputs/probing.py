@@ -36,7 +36,7 @@ class Probe:
 
 def forms_to_try(adapter: Adapter, table: Table) -> tuple[Form, ...]:
     if adapter.columns is not None:
-        return ("frame",)
+        return ("array",) if adapter.takes_arrays else ("frame",)
     if table.origin == "sparse":
         return ("sparse", "array")
     has_text_names = all(isinstance(name, str) for name in table.names.values())

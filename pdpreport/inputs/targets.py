@@ -50,7 +50,8 @@ def _class_indicators(target: pd.Series, outputs: Outputs) -> Floats:
         )
     count = len(outputs.labels)
     # A gap has the code -1, which picks the last row.
-    return np.vstack([np.eye(count)[np.array(positions, dtype=np.intp)], np.full(count, np.nan)])[codes]
+    indicators = np.vstack([np.eye(count)[np.array(positions, dtype=np.intp)], np.full(count, np.nan)])
+    return indicators[np.asarray(codes)]
 
 
 def _positions(values: Any, classes: tuple[str, ...]) -> list[int | None]:
@@ -60,4 +61,4 @@ def _positions(values: Any, classes: tuple[str, ...]) -> list[int | None]:
 
 def _is_class(target: pd.Series, label: Any) -> Floats:
     codes, values = pd.factorize(target)
-    return np.array([*(level_key(value) == level_key(label) for value in values), np.nan])[codes]
+    return np.array([*(level_key(value) == level_key(label) for value in values), np.nan])[np.asarray(codes)]

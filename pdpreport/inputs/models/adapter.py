@@ -1,7 +1,7 @@
 """What is known of a model before it has seen the table."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Literal
 
 import pandas as pd
@@ -52,11 +52,12 @@ class Adapter:
     ] = ()  # of a classifier of several targets: each output's target and class
     columns: tuple[str, ...] | None = None
     width: int | None = None  # of a model that stores no column names
+    takes_arrays: bool = False  # although its columns have names
     unused: frozenset[int] = frozenset()  # positions of the columns that it drops unread
     expect: Callable[[Columns], Expectations] = expect_nothing
     offset_keyword: str | None = None  # under which `response` and `margin` take an offset
     fitted_with: frozenset[Literal["offset", "exposure"]] = frozenset()
-    notices: tuple[Notice, ...] = field(default=())
+    notices: tuple[Notice, ...] = ()
 
 
 def stored_names(names: Sequence[Any] | None, placeholder: str) -> tuple[str, ...] | None:

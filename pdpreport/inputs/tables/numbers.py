@@ -52,9 +52,9 @@ def mark_shown(present: pd.Series) -> Mark | None:
     return fitting[0] if len(fitting) == 1 else None
 
 
-def mostly_numbers(present: pd.Series) -> bool:
+def count_numbers(present: pd.Series) -> int:
     text = _arrow(present)
-    return any(2 * _count(_fits(text, mark)) > len(text) for mark in _OTHER)
+    return max(_count(_fits(text, mark)) for mark in _OTHER)
 
 
 def _column_mark(text: pa.Array, present: pd.Series, decimals: Decimals) -> Mark:

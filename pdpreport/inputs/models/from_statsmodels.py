@@ -1,0 +1,138 @@
+"""statsmodels results, fitted with a formula or on a table of numbers."""
+
+import re
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from statsmodels.discrete import discrete_model
+from statsmodels.genmod.families import Binomial, links
+
+from pdpreport.errors import PdpReportError
+from pdpreport.inputs.models.adapter import Adapter, Expect, expect_each, expect_numbers
+from pdpreport.results import Link
+
+# A column in a formula: Q("a name"), `a name`, or a bare name that is not an attribute or a call.
+_COLUMN = r"""Q\(\s*"([^"]*)"\s*\)|Q\(\s*'([^']*)'\s*\)|`([^`]*)`|(?<![\w.])([^\W\d][\w.]*)(?![\w.]|\s*\()"""
+
+
+def adapt(results: Any) -> Adapter:
+    if not hasattr(results, "params") or not hasattr(results, "model"):
+        raise PdpReportError(f"This {type(results).__name__} is not fitted. Give what its fit() returns.")
+    model = results.model
+    given = model._get_init_kwds()
+    adapter = Adapter(
+        results,
+        f"statsmodels {type(model).__name__}",
+        results.predict,
+        link=_link(model),
+        offset_keyword="offset" if "offset" in given else None,
+        fitted_with=frozenset(key for key in ("offset", "exposure") if _was_given(model, key)),
+    )
+    adapter = (
+        _with_formula(adapter, model) if getattr(model, "formula", None) else _with_design(adapter, model)
+    )
+    if adapter.link != "identity" or isinstance(model, discrete_model.MultinomialModel):
+        adapter = replace(adapter, margin=partial(adapter.response, which="linear"))
+    return _as_classifier(adapter, model)
+
+
+def _was_given(model: Any, key: str) -> bool:
+    values = getattr(model, key, None)
+    return values is not None and bool(np.any(values))
+
+
+def _link(model: Any) -> Link:
+    if hasattr(model, "family"):
+        link = model.family.link
+        if isinstance(link, links.Power) and link.power == 1:
+            return "identity"
+        return "log" if isinstance(link, links.Log) else "other"  # the margin will show a logit
+    if isinstance(model, discrete_model.CountModel):
+        return "log"
+    return "other" if isinstance(model, discrete_model.DiscreteModel) else "identity"
+
+
+def _with_formula(adapter: Adapter, model: Any) -> Adapter:
+    training = getattr(model.data, "frame", None)
+    if not isinstance(training, pd.DataFrame):
+        return adapter
+    terms = str(model.formula).partition("~")[2]
+    named = _columns_in(terms)
+    columns = tuple(name for name in training.columns if name in named)
+    if not columns or re.search(r"(^|[\s+(])\.([\s+)-]|$)", terms):  # a dot stands for every other column
+        outcome = _columns_in(str(model.formula).partition("~")[0])
+        columns = tuple(name for name in training.columns if name not in outcome)
+    encoded = {"".join(groups) for groups in re.findall(rf"\bC\(\s*(?:{_COLUMN})\s*[,)]", terms)}
+    expects = [_as_fitted(training[name], name in encoded) for name in columns]
+    return replace(adapter, columns=columns, expect=partial(expect_each, expects=expects))
+
+
+def _columns_in(terms: str) -> set[str]:
+    names = {"".join(groups) for groups in re.findall(_COLUMN, terms)}
+    return names | {name.partition(".")[0] for name in names} | set(re.findall(r"(\w+)\.\w+\s*\(", terms))
+
+
+def _as_fitted(column: pd.Series, is_encoded: bool) -> Expect:
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return Expect("category", tuple(column.cat.categories), coded=True, ordered=bool(column.cat.ordered))
+    if is_encoded or column.dtype.kind in "Ob":
+        return Expect("category", tuple(column.dropna().unique()))
+    return Expect("number") if column.dtype.kind in "iuf" else Expect()
+
+
+def _with_design(adapter: Adapter, model: Any) -> Adapter:
+    """The model was given its columns as they are, perhaps after `add_constant`."""
+    names = list(map(str, model.data.xnames or ()))[
+        : np.shape(model.exog)[-1] if model.exog is not None else None
+    ]
+    constant = names.index("const") if "const" in names else None
+    columns = tuple(name for name in names if name != "const")
+    is_named = isinstance(model.data.orig_exog, pd.DataFrame | pd.Series)
+    predict = adapter.response
+
+    def response(data: Any, **options: Any) -> Any:
+        design = np.asarray(data, dtype=float)
+        return predict(design if constant is None else np.insert(design, constant, 1.0, axis=1), **options)
+
+    return replace(
+        adapter,
+        response=response,
+        columns=columns if is_named else None,
+        width=len(columns),
+        expect=expect_numbers,
+    )
+
+
+def _as_classifier(adapter: Adapter, model: Any) -> Adapter:
+    if isinstance(model, discrete_model.MultinomialModel):
+        return replace(
+            adapter, quantity="probability", classes=tuple(map(_level, model._ynames_map.values()))
+        )
+    if hasattr(model, "labels") and hasattr(model, "k_levels"):  # an ordinal model
+        return replace(adapter, quantity="probability", classes=tuple(model.labels), link="other")
+    if not isinstance(model, discrete_model.BinaryModel) and not isinstance(
+        getattr(model, "family", None), Binomial
+    ):
+        return adapter
+    names = model.data.ynames
+    if isinstance(names, list) and all(name.endswith("]") for name in names):
+        # A text target becomes two columns, and statsmodels predicts the first.
+        def response(data: Any, **options: Any) -> Any:
+            first = np.asarray(adapter.response(data, **options))
+            return np.column_stack([first, 1 - first])
+
+        classes = tuple(map(_level, names))
+        link: Link = "logit" if type(model.family.link) is links.Logit else "other"
+        return replace(
+            adapter, response=response, margin=None, link=link, quantity="probability", classes=classes
+        )
+    are_shares = model.endog is not None and not np.isin(model.endog, (0, 1)).all()
+    return adapter if are_shares else replace(adapter, quantity="probability", classes=(0, 1))
+
+
+def _level(column: str) -> str:
+    """The level in a design column's name, such as `species[Adelie]`."""
+    return column.partition("[")[2][:-1] if column.endswith("]") else column

@@ -1,0 +1,112 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from pdpreport import PdpReportError
+from tests.inputs.support import curves, messages, people, problem_from, problem_of, reasons, written
+from tests.support import assert_matches_loop, library
+
+sm = library("statsmodels.api")
+
+X, Y = people(200)
+YEARS = np.linspace(0.1, 2, len(X))
+TABLE = X.assign(
+    y=Y,
+    yes=(Y > 0) * 1,
+    answer=np.where(Y > 0, "yes", "no"),
+    third=pd.qcut(Y, 3, labels=False) + 1,
+    years=YEARS,
+    log_years=np.log(YEARS),
+    claims=np.random.default_rng(1).poisson(YEARS * np.exp(Y / 2)),
+)
+
+
+@pytest.mark.parametrize("remove_data", [False, True])
+def test_a_saved_formula_shows_the_columns_that_it_uses_and_encodes(remove_data, tmp_path):
+    table = TABLE.rename(columns={"income": "net income"})
+    results = sm.formula.ols("y ~ np.log(age) + Q('net income') * city + C(grade)", table).fit()
+    results.save(tmp_path / "model.pickle", remove_data=remove_data)
+    problem = problem_from(tmp_path / "model.pickle", written(table, tmp_path), target="y")
+    assert problem.kinds == {
+        "age": "numeric",
+        "net income": "numeric",
+        "city": "categorical",
+        "grade": "categorical",
+    }
+    assert reasons(problem)["claims"] == "the model does not use it"
+    assert_matches_loop(curves(problem), results.predict, table)
+
+
+@pytest.mark.parametrize(("fit", "link"), [(sm.formula.logit, "logit"), (sm.formula.probit, "other")])
+def test_binary_models_give_probabilities_under_their_true_link(fit, link):
+    results = fit("yes ~ age + city", TABLE).fit(disp=0)
+    problem = problem_of(results, TABLE, "yes")
+    assert (problem.predictor.quantity, problem.predictor.link) == ("probability", link)
+    assert_matches_loop(curves(problem), results.predict, TABLE)
+
+
+def test_a_binomial_model_of_text_predicts_its_first_level():
+    results = sm.formula.glm("answer ~ age + city", TABLE, family=sm.families.Binomial()).fit()
+    problem = problem_of(results, TABLE, "answer")
+    table = curves(problem)
+    assert set(table.output) == {"yes"}
+    assert_matches_loop(table, lambda rows: 1 - results.predict(rows), TABLE)
+    np.testing.assert_allclose(
+        problem.predictor.response(problem.frame).mean(axis=0), problem.actual.mean(axis=0)
+    )
+
+
+def test_a_multinomial_model_names_its_classes():
+    results = sm.formula.mnlogit("third ~ age + income", TABLE).fit(disp=0)
+    problem = problem_of(results, TABLE, "third", outputs=[3])
+    assert_matches_loop(curves(problem), lambda rows: results.predict(rows)[2], TABLE)
+
+
+@pytest.mark.parametrize("as_given", [pd.DataFrame, np.asarray])
+def test_the_constant_of_a_design_matrix_is_added_again(as_given):
+    numbers = X[["age", "income"]]
+    results = sm.OLS(Y.to_numpy(), sm.add_constant(as_given(numbers))).fit()
+    table = curves(problem_of(results, numbers))
+    assert_matches_loop(table, lambda rows: results.predict(np.c_[np.ones(len(rows)), rows]), numbers)
+
+
+@pytest.mark.parametrize(
+    ("fitted_with", "settings"),
+    [
+        ({"exposure": YEARS}, {}),
+        ({"offset": np.log(YEARS)}, {}),
+        ({"offset": np.log(YEARS)}, {"offset": "log_years"}),
+    ],
+)
+def test_a_count_model_is_shown_as_rates(fitted_with, settings):
+    results = sm.formula.glm("claims ~ age + city", TABLE, family=sm.families.Poisson(), **fitted_with).fit()
+    problem = problem_of(results, TABLE, "claims", exposure="years", **settings)
+    assert_matches_loop(
+        curves(problem), lambda rows: results.predict(rows, **fitted_with) / YEARS, TABLE, YEARS
+    )
+    assert "rates per unit" in messages(problem)
+    # A Poisson model with an intercept reproduces the total, so the two rates must agree.
+    rates = (problem.predictor.response(problem.frame), problem.actual)
+    assert np.average(rates[0][:, 0], weights=YEARS) == pytest.approx(
+        np.average(rates[1][:, 0], weights=YEARS)
+    )
+    on_link = curves(problem_of(results, TABLE, exposure="years", scale="link", **settings))
+    assert_matches_loop(on_link, lambda rows: results.predict(rows, which="linear"), TABLE, YEARS)
+
+
+def test_an_offset_alone_keeps_the_counts():
+    results = sm.formula.poisson("claims ~ age + city", TABLE, offset=np.log(YEARS)).fit(disp=0)
+    table = curves(problem_of(results, TABLE, offset="log_years"))
+    assert_matches_loop(table, lambda rows: results.predict(rows, offset=np.log(YEARS)), TABLE)
+
+
+@pytest.mark.parametrize("remove_data", [False, True])
+@pytest.mark.parametrize("keyword", ["offset", "exposure"])
+@pytest.mark.parametrize("kind", ["glm", "poisson"])
+def test_a_model_is_not_predicted_without_what_it_was_fitted_with(kind, keyword, remove_data):
+    options = {keyword: YEARS} | ({"family": sm.families.Poisson()} if kind == "glm" else {})
+    results = getattr(sm.formula, kind)("claims ~ age", TABLE, **options).fit(disp=0)
+    if remove_data:
+        results.remove_data()
+    with pytest.raises(PdpReportError, match=f"fitted with an {keyword}"):
+        problem_of(results, TABLE)
