@@ -41,7 +41,7 @@ def check_model(model: TreeModel, ownership: Ownership, problem: Problem, adjust
     changed = row_curves(model, plan, numbers)[np.concatenate(plan.cells), :, row]
     found = np.concatenate([plain_predictions(model, numbers), model.show(changed)])
     require_agreement(model, found, expected, adjusting)
-    return f"{len(rows):,} real and {len(column):,} changed rows"
+    return f"{len(rows):,} real rows and on {len(column):,} with one value taken from another row"
 
 
 def require_agreement(
