@@ -9,7 +9,7 @@ from pdpreport.inputs.exposure import Weighting
 from pdpreport.inputs.feed import Feed
 from pdpreport.inputs.matching import Match, match_columns
 from pdpreport.inputs.models.adapter import Adapter, Expect
-from pdpreport.inputs.probing import Probe, forms_to_try, probe, probe_rows
+from pdpreport.inputs.probing import Probe, forms_to_try, probe
 from pdpreport.inputs.restoring import restore, unseen_notice
 from pdpreport.inputs.roles import Roles
 from pdpreport.inputs.table import Table, side_by_side
@@ -44,7 +44,7 @@ def model_input(
     respell = {name: one.respell for name, one in restored.items() if one.respell}
     trial = probe(
         adapter,
-        probe_rows(as_frame(columns, table)),
+        as_frame(columns, table),
         [Feed(model_names, form, respell) for form in forms_to_try(adapter, table)],
         matching.optional,
         {name: one.typed.as_written for name, one in restored.items() if one.typed.as_written},

@@ -1,5 +1,6 @@
 """Try the model on a few rows, to learn how it must be called and what it answers."""
 
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -9,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pdpreport.errors import PdpReportError, first_line
+from pdpreport.errors import PdpReportError, first_line, quoted
 from pdpreport.inputs.feed import Feed, Form, as_matrix
 from pdpreport.inputs.models.adapter import Adapter
 from pdpreport.inputs.restoring import Respell
@@ -28,7 +29,6 @@ _UNSTEADY = Notice(
 @dataclass(frozen=True)
 class Probe:
     feed: Feed
-    rows: pd.DataFrame
     answer: Floats
     output_names: tuple[str, ...]  # where the model answers with a DataFrame
     notices: tuple[Notice, ...]
@@ -53,12 +53,13 @@ def probe_rows(frame: pd.DataFrame) -> pd.DataFrame:
 
 def probe(
     adapter: Adapter,
-    rows: pd.DataFrame,
+    frame: pd.DataFrame,
     feeds: list[Feed],
     optional: tuple[str, ...],
     as_written: Mapping[str, Respell],
 ) -> Probe:
     """Use the first way of calling that works. If none does, report how the fullest plain one failed."""
+    rows = probe_rows(frame)
     failure: Exception | None = None
     for feed in _variations(feeds, optional, as_written):
         try:
@@ -71,15 +72,32 @@ def probe(
             failure = error if failure is None or feed == feeds[0] else failure
             continue
         names = tuple(map(str, raw.columns)) if isinstance(raw, pd.DataFrame) else ()
-        return Probe(feed, rows, answer, names, () if agree(answer[:half], again) else (_UNSTEADY,))
+        return Probe(feed, answer, names, () if agree(answer[:half], again) else (_UNSTEADY,))
     assert failure is not None
     cause = (
         failure if isinstance(failure, PdpReportError) else f"It raised {first_line(failure).rstrip('.')}."
     )
     mismatches = [notice.message for notice in adapter.notices if notice.code == "version-mismatch"]
     raise PdpReportError(
-        " ".join([f"The model cannot predict the rows as they are. {cause}", *mismatches])
+        " ".join(
+            [f"The model cannot predict the rows as they are. {cause}", *mismatches, *_hints(failure, frame)]
+        )
     ) from failure
+
+
+def _hints(failure: Exception, frame: pd.DataFrame) -> Iterator[str]:
+    """What the table has that bears on the model's complaint."""
+    complaint = str(failure).casefold()
+    if "infinity" in complaint and (
+        names := [name for name in frame if frame[name].isin([np.inf, -np.inf]).any()]
+    ):
+        yield f"There are infinite values in {quoted(names)}."
+    elif re.search(r"\bnan\b", complaint) and (names := [name for name in frame if frame[name].hasnans]):
+        yield f"There are missing values in {quoted(names)}."
+    elif "datetime" in complaint and not any(dtype.kind == "M" for dtype in frame.dtypes):
+        yield "No column holds dates. If a spreadsheet has turned them into serial numbers, format them as dates."
+    elif isinstance(failure, KeyError | AttributeError):
+        yield f"It was given the columns {quoted(frame.columns)}."
 
 
 def agree(first: Floats, second: Floats) -> bool:

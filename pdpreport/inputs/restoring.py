@@ -1,5 +1,6 @@
 """Put each column that the model reads back into the type and the levels that it was fitted on."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
@@ -96,8 +97,12 @@ def _in_known_spelling(values: pd.Series, known: list[Any], is_converted: bool) 
     if exact.all() or (exact.any() and not is_converted):
         return values
     find = level_finder(known)
-    spellings = {value: value if (level := find(value)) is None else level for value in present}
+    spellings = {value: _tidied(value) if (level := find(value)) is None else level for value in present}
     return values.astype(object).map(spellings)
+
+
+def _tidied(level: Any) -> Any:
+    return unicodedata.normalize("NFC", level).strip() if isinstance(level, str) else level
 
 
 def _as_category(values: pd.Series, levels: list[Any], expect: Expect) -> pd.Series:

@@ -106,6 +106,8 @@ def _cells(
     header = find_header(head, reading, names)
     below = Counter(len(row) for row in head[header:] if any(map(str.strip, row)))
     width = max(below, key=below.__getitem__, default=len(head[header - 1]))
+    if head[-1]:
+        _check_closed(head[-1][-1], len(head), text)
     body = _body(text, separator, width, header)
     return [*head[: header - 1], _fitted(head[header - 1], body)] if header else [], body
 
@@ -159,6 +161,8 @@ def _body(text: str, separator: str, width: int, header: int) -> pd.DataFrame:
         if not ragged:
             raise
         row = ragged[0]
+        if "\n" in row.text.strip():
+            _check_closed(row.text + "\n" * (row.text.count('"') % 2), row.number + header, text)
         raise PdpReportError(
             f"Row {row.number + header} has {counted(row.actual_columns, 'field')}, but the others "
             f"have {width}: {row.text!r:.80}. Correct or remove it, or name the right --separator."
@@ -166,4 +170,12 @@ def _body(text: str, separator: str, width: int, header: int) -> pd.DataFrame:
     cells: pd.DataFrame = grid.to_pandas(types_mapper=lambda _: TEXT)
     cells.columns = pd.RangeIndex(width)
     cells.index = pd.Index(np.delete(np.arange(len(cells) + len(skipped)), skipped) + header + 1)
+    if len(cells):
+        _check_closed(cells.iloc[-1, -1], cells.index[-1], text)
     return cells
+
+
+def _check_closed(last_cell: str, row: int, text: str) -> None:
+    """An open quote swallows the rest of the file into one cell."""
+    if last_cell.endswith("\n") and text.count('"') % 2:
+        raise PdpReportError(f"Row {row} opens a quote that is never closed. Close it, or remove it.")

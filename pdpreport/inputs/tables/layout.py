@@ -58,6 +58,11 @@ def table_from_cells(
         notes.append(
             f"The column names were taken from row {len(top)}, below {counted(titles, 'other row')}."
         )
+    if top and _starts_with_units(body.iloc[:HEAD_ROWS]):
+        notes.append(
+            f"Row {body.index[0]} of the data has text above every column of numbers and was left out."
+        )
+        body = body.iloc[1:]
     if _ends_with_totals(body):
         notes.append(f"Row {body.index[-1]} of the data holds totals and was left out.")
         body = body.iloc[:-1]
@@ -92,6 +97,29 @@ def _without_empty_rows(cells: pd.DataFrame) -> pd.DataFrame:
     return cells.drop(cells.index[empty])
 
 
+def _starts_with_units(head: pd.DataFrame) -> bool:
+    """Whether the first row holds units or descriptions. A row of gaps is data."""
+    first = head.iloc[0].str.strip() if len(head) > 2 else pd.Series([], dtype=TEXT)
+    if first.empty or count_numbers(first):
+        return False
+    above_numbers = [
+        cell
+        for cell, (_, below) in zip(first, head.iloc[1:].items(), strict=True)
+        if _numbers_in(below) is not None
+    ]
+    dashes = all(cell == "-" for cell in first) and not (head.iloc[1:] == "-").any(axis=None)
+    return len(above_numbers) > 1 and (
+        dashes or any(cell and cell.lower() not in MARKERS for cell in above_numbers)
+    )
+
+
+def _numbers_in(column: pd.Series) -> pd.Series | None:
+    """The distinct numbers of a column that holds nothing else but gaps."""
+    distinct = pd.Series(column.unique()).str.strip()
+    values = distinct[~distinct.str.lower().isin([*MARKERS, ""])]
+    return values if 0 < len(values) == count_numbers(values) else None
+
+
 def _ends_with_totals(body: pd.DataFrame) -> bool:
     if len(body) < 3:
         return False
@@ -103,12 +131,9 @@ def _style(sample: pd.DataFrame, reading: Reading, point_is_usual: bool) -> Cell
     """What the file's columns of numbers show about the rest."""
     marks, seen_missing = set(), set()
     for _, column in sample.items():
-        distinct = pd.Series(column.unique()).str.strip()
-        is_marker = distinct.str.lower().isin(MARKERS)
-        values = distinct[~is_marker & (distinct != "")]
-        if len(values) and count_numbers(values) == len(values):
-            marks.add(mark_shown(values))
-            seen_missing.update(distinct[is_marker])
+        if (numbers := _numbers_in(column)) is not None:
+            marks.add(mark_shown(numbers))
+            seen_missing.update(set(column.str.strip().unique()) - {"", *numbers})
     marks.discard(None)
     mark = reading.decimal or (marks.pop() if len(marks) == 1 else None)
     return CellStyle(
