@@ -1,5 +1,6 @@
 """A feature's own distribution, and the way between its values and plain numbers."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -162,6 +163,8 @@ def level_text(value: Value) -> str:
 
 
 def _plain(value: Any) -> Value:
+    if type(value) is float and math.isfinite(value):  # by far the commonest, and quick to tell
+        return value
     if isinstance(value, np.generic):
         value = value.item()
     if pd.isna(value) is True:
