@@ -27,13 +27,20 @@ INVERSES: dict[Link, Callable[[Floats], Floats]] = {
 
 def measured_link(margin: Floats, response: Floats) -> Link:
     """Names of losses and options vary by library and version; what the model does is certain."""
-    with np.errstate(all="ignore"):
-        for link, inverse in INVERSES.items():
-            if link == "softmax" and response.shape[1] <= 2:
-                continue  # the margins of two classes would be half their log-odds
-            if margin.shape == response.shape and np.allclose(inverse(margin), response, 1e-5, 1e-7, True):
-                return link
-    return "other"
+    if margin.shape != response.shape:
+        return "other"
+
+    def misfit(link: Link) -> float:
+        """In units of a float32 model's rounding."""
+        with np.errstate(all="ignore"):
+            gaps = np.abs(INVERSES[link](margin) - response) / (1e-5 * np.abs(response) + 1e-6)
+        return float(gaps[np.isfinite(response)].max(initial=0))
+
+    # Under a softmax, the margins of two classes would be half their log-odds.
+    links = [link for link in INVERSES if link != "softmax" or response.shape[1] > 2]
+    # The best fit, not the first: for rare events a logit and a log hardly differ.
+    best = min(links, key=misfit)
+    return best if misfit(best) <= 1 else "other"
 
 
 def to_margin(response: Floats, link: Link) -> Floats:

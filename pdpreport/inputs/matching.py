@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pdpreport.errors import PdpReportError, quoted, suggestion
 from pdpreport.inputs.models.adapter import Adapter
 from pdpreport.inputs.roles import Roles
-from pdpreport.inputs.spelling import counted, name_finder, name_key
+from pdpreport.inputs.spelling import counted, level_key, name_finder, name_key
 from pdpreport.inputs.table import Table
 from pdpreport.results import Notice
 
@@ -29,13 +29,20 @@ class Matching:
 def match_columns(adapter: Adapter, table: Table, roles: Roles) -> Matching:
     is_numbered = list(table.names.values()) == list(range(len(table.names)))
     if adapter.columns is not None and not (is_numbered and set(adapter.columns).isdisjoint(table.names)):
-        return Matching(_by_name(adapter.columns, adapter.unused, table))
+        unused = adapter.unused
+        if adapter.constant is not None and adapter.columns[adapter.constant] not in table.names:
+            unused |= {adapter.constant}
+        return Matching(_by_name(adapter.columns, unused, table))
     targets = {target.column for target in roles.targets}
     columns = [name for name in table.names if name not in targets and name != table.row_labels]
     optional = tuple(name for name in columns if name in roles.reasons())
     width = adapter.width if adapter.columns is None else len(adapter.columns)
     if width is None:
         return Matching(_in_order(columns, table.names), optional)
+    stored = adapter.columns
+    if adapter.constant is not None and not _is_ones(table, columns[adapter.constant :][:1]):
+        width -= 1
+        stored = stored and stored[: adapter.constant] + stored[adapter.constant + 1 :]
     if len(columns) != width:
         columns = [name for name in columns if name not in optional]
     if len(columns) != width:
@@ -44,11 +51,15 @@ def match_columns(adapter: Adapter, table: Table, roles: Roles) -> Matching:
             f"{quoted(columns)}. Keep only the model's columns, in the order it was fitted on, "
             "and name any target or weight column as such."
         )
-    if adapter.columns is not None:
-        pairs = enumerate(zip(columns, adapter.columns, strict=True))
+    if stored is not None:
+        pairs = enumerate(zip(columns, stored, strict=True))
         return Matching(tuple(Match(column, name, name, at) for at, (column, name) in pairs))
     note = "The model stores no column names, so the table's columns were passed to it in their order."
     return Matching(_in_order(columns, table.names), (), () if is_numbered else (Notice("note", note),))
+
+
+def _is_ones(table: Table, names: list[str]) -> bool:
+    return any(set(map(level_key, table.frame[name].unique()[:3])) == {"1"} for name in names)
 
 
 def _in_order(columns: list[str], names: Mapping[str, Hashable]) -> tuple[Match, ...]:

@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
 
 from pdpreport.inputs.exposure import Weighting
 from pdpreport.inputs.feed import Feed
 from pdpreport.inputs.matching import Match, match_columns
 from pdpreport.inputs.models.adapter import Adapter, Expect
-from pdpreport.inputs.probing import Probe, forms_to_try, probe
+from pdpreport.inputs.probing import Probe, forms_to_try, probe, probe_rows, refusal
 from pdpreport.inputs.restoring import restore, unseen_notice
 from pdpreport.inputs.roles import Roles
 from pdpreport.inputs.table import Table, side_by_side
@@ -42,19 +43,21 @@ def model_input(
 
     model_names = {match.name: match.model_name for match in matching.matches}
     respell = {name: one.respell for name, one in restored.items() if one.respell}
-    trial = probe(
-        adapter,
-        as_frame(columns, table),
-        [Feed(model_names, form, respell) for form in forms_to_try(adapter, table)],
-        matching.optional,
-        {name: one.typed.as_written for name, one in restored.items() if one.typed.as_written},
-    )
-    read = [match for match in matching.matches if match.name in trial.feed.names]
-    unseen = [
-        unseen_notice(columns[name], one.unseen, expects[name])
-        for name, one in restored.items()
-        if one.unseen
+    as_written = {name: one.typed.as_written for name, one in restored.items() if one.typed.as_written}
+    feeds = [Feed(model_names, form, respell) for form in forms_to_try(adapter, table)]
+    unseen = {
+        name: np.flatnonzero(columns[name].isin(one.unseen)) for name, one in restored.items() if one.unseen
+    }
+    findings = [
+        unseen_notice(columns[name], rows, expects[name]) for name, rows in unseen.items() if len(rows)
     ]
+    frame = as_frame(columns, table)
+    rows = probe_rows(frame, [rows[0] for rows in unseen.values() if len(rows)])
+    try:
+        trial = probe(adapter, rows, feeds, matching.optional, as_written)
+    except Exception as error:
+        raise refusal(error, frame, [*adapter.notices, *findings]) from error
+    read = [match for match in matching.matches if match.name in trial.feed.names]
     return ModelInput(
         columns={match.name: columns[match.name] for match in read},
         names={match.column: match.name for match in read},
@@ -62,7 +65,7 @@ def model_input(
         expects=expects,
         ignored=frozenset(match.name for match in read if match.position in adapter.unused),
         probe=trial,
-        notices=(*matching.notices, *filter(None, unseen), *trial.notices),
+        notices=(*matching.notices, *findings, *trial.notices),
     )
 
 

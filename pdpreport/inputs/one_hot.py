@@ -11,7 +11,7 @@ import pandas as pd
 
 NONE_OF_THEM = "(other)"  # the level that `drop_first` leaves without a column
 
-_SEPARATOR = re.compile(r"[_=:.]+")
+_SEPARATOR = re.compile(r"[_=:]+|(?<![\d_=:])\.")  # not the point in a level such as 1.5
 # Such a prefix marks separate flags, even where no row happens to have two of them.
 _FLAG_WORDS = frozenset({"is", "has", "had", "was", "can", "no", "not", "flag", "flg", "ind", "missing"})
 # Without a column for every level, chance alone must have been due to put this many rows in two columns.
@@ -59,7 +59,7 @@ def find_one_hot(
         settled.update(members)
         if not any(name in separate for name in members):
             stem = prefix.rstrip("_=:.")
-            is_free = stem not in taken and all(stem != group.name for group in groups)
+            is_free = stem not in {*taken, *_FLAG_WORDS} and all(stem != group.name for group in groups)
             levels = {name: name.removeprefix(prefix) for name in members}
             dtypes = {name: columns[name].dtype for name in members}
             groups.append(OneHot(stem if is_free else f"{prefix}*", levels, dtypes))

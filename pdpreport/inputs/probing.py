@@ -1,7 +1,7 @@
 """Try the model on a few rows, to learn how it must be called and what it answers."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import combinations
@@ -40,26 +40,26 @@ def forms_to_try(adapter: Adapter, table: Table) -> tuple[Form, ...]:
     if table.origin == "sparse":
         return ("sparse", "array")
     has_text_names = all(isinstance(name, str) for name in table.names.values())
-    was_fitted_on_arrays = adapter.width is not None and has_text_names
-    return ("array", "frame") if table.origin == "array" or was_fitted_on_arrays else ("frame", "array")
+    if has_text_names:  # a function that refuses these names must not be handed the bare numbers instead
+        return ("frame",) if adapter.width is None else ("array", "frame")
+    return ("array", "frame") if table.origin == "array" else ("frame", "array")
 
 
-def probe_rows(frame: pd.DataFrame) -> pd.DataFrame:
-    count = min(len(frame), _ROWS)
-    # With as many rows as columns, an answer for each column would pass as one for each row.
-    count += count == frame.shape[1]
-    return frame.take(np.linspace(0, len(frame) - 1, count).astype(np.intp)).reset_index(drop=True)
+def probe_rows(frame: pd.DataFrame, doubtful: Sequence[int] = ()) -> pd.DataFrame:
+    positions = [*np.linspace(0, len(frame) - 1, min(len(frame), _ROWS)).astype(np.intp), *doubtful]
+    if len(positions) == frame.shape[1]:  # an answer for each column would pass as one for each row
+        positions.append(0)
+    return frame.take(positions).reset_index(drop=True)
 
 
 def probe(
     adapter: Adapter,
-    frame: pd.DataFrame,
+    rows: pd.DataFrame,
     feeds: list[Feed],
     optional: tuple[str, ...],
     as_written: Mapping[str, Respell],
 ) -> Probe:
-    """Use the first way of calling that works. If none does, report how the fullest plain one failed."""
-    rows = probe_rows(frame)
+    """Use the first way of calling that works. If none does, raise what the fullest plain one raised."""
     failure: Exception | None = None
     for feed in _variations(feeds, optional, as_written):
         try:
@@ -74,15 +74,16 @@ def probe(
         names = tuple(map(str, raw.columns)) if isinstance(raw, pd.DataFrame) else ()
         return Probe(feed, answer, names, () if agree(answer[:half], again) else (_UNSTEADY,))
     assert failure is not None
+    raise failure
+
+
+def refusal(failure: Exception, frame: pd.DataFrame, findings: Iterable[Notice]) -> PdpReportError:
+    """The model's complaint, with whatever is known that may explain it."""
     cause = (
         failure if isinstance(failure, PdpReportError) else f"It raised {first_line(failure).rstrip('.')}."
     )
-    mismatches = [notice.message for notice in adapter.notices if notice.code == "version-mismatch"]
-    raise PdpReportError(
-        " ".join(
-            [f"The model cannot predict the rows as they are. {cause}", *mismatches, *_hints(failure, frame)]
-        )
-    ) from failure
+    context = [*(notice.message for notice in findings if notice.code != "note"), *_hints(failure, frame)]
+    return PdpReportError(" ".join([f"The model cannot predict the rows as they are. {cause}", *context[:3]]))
 
 
 def _hints(failure: Exception, frame: pd.DataFrame) -> Iterator[str]:
@@ -95,7 +96,7 @@ def _hints(failure: Exception, frame: pd.DataFrame) -> Iterator[str]:
     elif re.search(r"\bnan\b", complaint) and (names := [name for name in frame if frame[name].hasnans]):
         yield f"There are missing values in {quoted(names)}."
     elif "datetime" in complaint and not any(dtype.kind == "M" for dtype in frame.dtypes):
-        yield "No column holds dates. If a spreadsheet has turned them into serial numbers, format them as dates."
+        yield "No column holds dates. If a spreadsheet has saved them as numbers, format them as dates."
     elif isinstance(failure, KeyError | AttributeError):
         yield f"It was given the columns {quoted(frame.columns)}."
 

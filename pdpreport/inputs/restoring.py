@@ -16,6 +16,7 @@ from pdpreport.inputs.spelling import counted, level_finder
 from pdpreport.inputs.table import Table
 from pdpreport.inputs.tables.cells import CellStyle, Typed, read_cells
 from pdpreport.inputs.tables.dates import ISO
+from pdpreport.problem import Indices
 from pdpreport.results import Notice
 
 Respell = Callable[[pd.Series], pd.Series]
@@ -76,11 +77,8 @@ def reading_notes(columns: Mapping[str, Typed]) -> list[Notice]:
     return [Notice("note", f"{decision} in {quoted(names)}.") for decision, names in decisions.items()]
 
 
-def unseen_notice(values: pd.Series, unseen: tuple[Any, ...], expect: Expect) -> Notice | None:
-    rows = values[values.isin(unseen)]
-    if rows.empty:
-        return None
-    levels = rows.astype(object).value_counts().index
+def unseen_notice(values: pd.Series, rows: Indices, expect: Expect) -> Notice:
+    levels = values.take(rows).astype(object).value_counts().index
     treatment = " Such values were passed to the model as missing." if expect.closed else ""
     return Notice(
         "unseen-levels",

@@ -1,5 +1,6 @@
 """The actual outcomes, in the same terms as the model's predictions."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -28,6 +29,12 @@ def actual_values(targets: Sequence[pd.Series], adapter: Adapter, outputs: Outpu
         return _class_indicators(targets[0], outputs)
     if adapter.heads:
         return np.column_stack([_is_class(targets[at], label) for at, label in adapter.heads])
+    name = targets[0].name
+    if isinstance(name, str) and re.search(rf"(?<!\w){re.escape(name)}(?!\w)", adapter.outcome or ""):
+        raise PdpReportError(
+            f"The model predicts {adapter.outcome}, not {name}. "
+            "Give a target that holds those values under another name, or leave the target out."
+        )
     remedy = (
         " If the model gives the probability of a class, name both classes in class_names, that one last."
     )
@@ -51,7 +58,7 @@ def _class_indicators(target: pd.Series, outputs: Outputs) -> Floats:
     count = len(outputs.labels)
     # A gap has the code -1, which picks the last row.
     indicators = np.vstack([np.eye(count)[np.array(positions, dtype=np.intp)], np.full(count, np.nan)])
-    return indicators[np.asarray(codes)]
+    return np.asarray(indicators[codes])
 
 
 def _positions(values: Any, classes: tuple[str, ...]) -> list[int | None]:
@@ -61,4 +68,5 @@ def _positions(values: Any, classes: tuple[str, ...]) -> list[int | None]:
 
 def _is_class(target: pd.Series, label: Any) -> Floats:
     codes, values = pd.factorize(target)
-    return np.array([*(level_key(value) == level_key(label) for value in values), np.nan])[np.asarray(codes)]
+    matches = [level_key(value) == level_key(label) for value in values]
+    return np.asarray(np.array([*matches, np.nan])[codes])

@@ -178,3 +178,8 @@ def test_offsets_reach_each_library_as_it_was_trained():
         lambda rows: np.exp(light.predict(rows, raw_score=True) + offset),
         CODED,
     )
+
+
+def test_a_log_link_is_not_taken_for_a_logit_when_events_are_rare():
+    model = lightgbm.LGBMRegressor(objective="poisson", **SMALL_LIGHTGBM).fit(CODED, TARGETS["count"] * 1e-4)
+    assert problem_of(model, CODED).predictor.link == "log"

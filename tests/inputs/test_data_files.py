@@ -223,7 +223,7 @@ def test_a_model_gets_dates_as_dates_or_as_text_whichever_it_takes(expression, r
             {"missing": ("about 5",)},
             np.nan,
         ),
-        ("x,n\nЖук,1\nЁж,2\n".encode("utf-32"), "--encoding", {"encoding": "utf-32"}, "Жук"),
+        ("x,n\n東京,1\n大阪,2\n".encode("utf-32"), "--encoding", {"encoding": "utf-32"}, "東京"),
     ],
     ids=["day or month", "point", "comma", "no header", "stray text", "encoding"],
 )
@@ -231,6 +231,10 @@ def test_a_doubt_is_refused_and_its_flag_settles_it(content, message, reading, v
     with pytest.raises(PdpReportError, match=message):
         read_plain(content)
     np.testing.assert_equal(read_plain(content, reading=reading).frame.iloc[0, 0], value)
+
+
+def test_a_separator_can_be_named(read):
+    assert_is_the_clean_table(read(text(sep=" ", na_rep="NA"), reading={"separator": "space"}))
 
 
 def test_another_column_settles_the_decimal_mark(read_plain):
@@ -244,6 +248,7 @@ def test_another_column_settles_the_decimal_mark(read_plain):
         ("", "is empty"),
         (text().partition("\n")[0], "no rows"),
         (text() + "1,2\n", "Row 42 has 2 fields, but the others have 5"),
+        (text(sep=" "), "single column. Name its --separator"),
         (text() + text(), "row 42 has 'y'"),
         (text().replace("income", "age", 1), "more than one column named 'age'"),
         (text().replace("income", "wage", 1), "lacks 1 column that the model reads: 'income'"),
@@ -257,7 +262,7 @@ def test_another_column_settles_the_decimal_mark(read_plain):
         (b"PK\x03\x04" + bytes(50), "cannot be read as a workbook"),
         (bytes(range(256)) * 9, "not Parquet, Excel, or text"),
     ],
-    ids=range(15),
+    ids=range(16),
 )
 def test_a_broken_file_is_refused_with_the_cause(content, message, read):
     with pytest.raises(PdpReportError, match=message):

@@ -100,3 +100,9 @@ def test_a_model_that_answers_differently_each_time_is_noted():
 def test_a_bad_answer_is_an_error_that_names_the_cause(function, message):
     with pytest.raises(PdpReportError, match=message):
         pdpreport.partial_dependence(function, X, features="age", values={"age": [50, 99]})
+
+
+def test_a_function_that_refuses_the_names_is_not_given_bare_numbers_instead():
+    model = Ridge().fit(NUMBERS, Y)
+    with pytest.raises(PdpReportError, match="feature names should match"):
+        problem_of(lambda rows: model.predict(rows), NUMBERS[["income", "age"]])

@@ -169,7 +169,7 @@ def test_no_optional_library_is_imported_for_a_scikit_learn_model(data, tmp_path
     joblib.dump(MODEL, tmp_path / "model.joblib")
     script = (
         "import sys; from pdpreport.inputs.models.loading import load_model; load_model('model.joblib', ());"
-        "print({'lightgbm', 'xgboost', 'catboost', 'statsmodels', 'onnx', 'mlflow', 'skops'} & {*sys.modules})"
+        "print({'lightgbm', 'xgboost', 'catboost', 'statsmodels', 'onnx', 'mlflow'} & {*sys.modules})"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
 

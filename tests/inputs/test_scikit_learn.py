@@ -30,7 +30,7 @@ from tests.support import assert_matches_loop
 
 X, Y = people()
 NUMBERS = X[["age", "income"]]
-YES = Y > Y.median()
+YES = Y.gt(Y.median())
 THREE = pd.qcut(Y, 3, labels=False)
 KINDS = {"age": "numeric", "income": "numeric", "city": "categorical", "grade": "categorical"}
 
@@ -171,6 +171,12 @@ def test_a_level_that_the_model_never_saw_is_a_finding():
     assert (notice.code, notice.feature) == ("unseen-levels", "city")
     assert "In 3 of 120 rows" in notice.message
     assert "'Riga'" in notice.message
+
+
+def test_a_model_that_refuses_a_new_level_is_stopped_at_once_with_the_column_named():
+    model = make_pipeline(OrdinalEncoder(), Ridge()).fit(X[["city"]], Y)
+    with pytest.raises(PdpReportError, match="In 1 of 120 rows, 'city' has a level"):
+        problem_of(model, X.assign(city=X.city.mask(X.index == 1, "Riga")))
 
 
 @pytest.mark.parametrize(

@@ -66,8 +66,9 @@ def test_a_multinomial_model_names_its_classes():
 def test_the_constant_of_a_design_matrix_is_added_again(as_given):
     numbers = X[["age", "income"]]
     results = sm.OLS(Y.to_numpy(), sm.add_constant(as_given(numbers))).fit()
-    table = curves(problem_of(results, numbers))
-    assert_matches_loop(table, lambda rows: results.predict(np.c_[np.ones(len(rows)), rows]), numbers)
+    for given in (numbers, sm.add_constant(numbers)):
+        table = curves(problem_of(results, given))
+        assert_matches_loop(table, lambda rows: results.predict(np.c_[np.ones(len(rows)), rows]), numbers)
 
 
 @pytest.mark.parametrize(
@@ -110,3 +111,13 @@ def test_a_model_is_not_predicted_without_what_it_was_fitted_with(kind, keyword,
         results.remove_data()
     with pytest.raises(PdpReportError, match=f"fitted with an {keyword}"):
         problem_of(results, TABLE)
+    with pytest.raises(PdpReportError, match=f"fitted with an {keyword}"):
+        problem_of(results.predict, TABLE)
+
+
+def test_a_transformed_outcome_is_not_passed_off_as_the_target():
+    results = sm.formula.ols("np.log(years) ~ age", TABLE).fit()
+    assert problem_of(results, TABLE).predictor.labels == ("np.log(years)",)
+    assert problem_of(results, TABLE, "log_years").predictor.labels == ("log_years",)
+    with pytest.raises(PdpReportError, match=r"predicts np.log\(years\), not years"):
+        problem_of(results, TABLE, "years")

@@ -17,6 +17,7 @@ class Expect:
     levels: tuple[Any, ...] = ()  # those it was fitted on, its missing value among them; empty if not stored
     coded: bool = False  # it must arrive as a pandas category
     ordered: bool = False
+    takes_gaps: bool = True  # if not, an empty cell among text is the empty text
     closed: bool = False  # the model refuses other levels, and takes missing values
 
 
@@ -52,9 +53,11 @@ class Adapter:
     ] = ()  # of a classifier of several targets: each output's target and class
     columns: tuple[str, ...] | None = None
     width: int | None = None  # of a model that stores no column names
+    constant: int | None = None  # position of a column of ones, which `response` adds if it is absent
     takes_arrays: bool = False  # although its columns have names
     unused: frozenset[int] = frozenset()  # positions of the columns that it drops unread
     expect: Callable[[Columns], Expectations] = expect_nothing
+    outcome: str | None = None  # what it predicts, where that is a formula of the target column
     offset_keyword: str | None = None  # under which `response` and `margin` take an offset
     fitted_with: frozenset[Literal["offset", "exposure"]] = frozenset()
     notices: tuple[Notice, ...] = ()

@@ -27,7 +27,7 @@ def adapt(model: Any) -> Adapter:
         raise PdpReportError("model must be a fitted model, not a path. Load it, or use `pdpreport build`.")
     if isinstance(model, type):
         raise PdpReportError(f"{model.__name__} is a class. Pass a fitted instance of it.")
-    if inspect.ismethod(model) and hasattr(model.__self__, "fit"):
+    if inspect.ismethod(model) and library_of(model.__self__) & _MODULES.keys():
         return _adapt_method(model)
     libraries = library_of(model)
     module = next((module for library, module in _MODULES.items() if library in libraries), None)
@@ -56,7 +56,8 @@ def _adapt_method(method: Any) -> Adapter:
         owner = adapt(method.__self__)
     except PdpReportError:
         return _adapt_function(method)
-    if owner.response == method:
+    usual = "predict_proba" if hasattr(method.__self__, "predict_proba") else "predict"
+    if owner.response == method or (method.__name__ == usual and owner.quantity in ("value", "probability")):
         return owner
     return replace(
         _adapt_function(method),

@@ -19,9 +19,11 @@ def adapt(model: Any) -> Adapter:
         raise not_fitted(model)
     expects = [Expect("number")] * len(model.feature_names_)
     for position in model.get_cat_feature_indices():
-        expects[position] = Expect("category")  # it stores hashes of the levels, not the levels
+        expects[position] = Expect(
+            "category", takes_gaps=False
+        )  # it stores hashes of the levels, not the levels
     for position in (*model.get_text_feature_indices(), *model.get_embedding_feature_indices()):
-        expects[position] = Expect("text")
+        expects[position] = Expect("text", takes_gaps=False)
 
     def predicting(kind: str) -> Any:
         return partial(model.predict, prediction_type=kind)

@@ -12,6 +12,8 @@ from pdpreport.inputs.models.adapter import Adapter, library_of
 from pdpreport.inputs.models.pipelines import expectations, is_booster, unused_positions, unwrapped
 from pdpreport.results import Link, Notice
 
+# Their probabilities are plain shares of rows or of trees, with no link.
+_AVERAGING = ("sklearn.tree", "sklearn.ensemble._forest", "sklearn.neighbors")
 _OUTLIER_NOTE = Notice(
     "note",
     "The outlier score is the model's decision function: the lower it is, the more unusual the row, "
@@ -54,7 +56,8 @@ def _through_pipeline(pipeline: Any, booster: Any) -> Adapter:
     def call(method: Any, data: Any, **options: Any) -> Any:
         model = pipeline
         while hasattr(model, "steps"):
-            data = model[:-1].transform(data) if len(model.steps) > 1 else data
+            for _, step in model.steps[:-1]:  # "passthrough" and resamplers have nothing to do here
+                data = step.transform(data) if hasattr(step, "transform") else data
             model = unwrapped(model.steps[-1][1])
         return method(data, **options)
 
@@ -96,7 +99,8 @@ def _adapt_classifier(model: Any, last: Any, name: str) -> Adapter:
     if len(classes) == 1:
         raise PdpReportError(f"This {name} was fitted on one class only, so its prediction never changes.")
     if hasattr(model, "predict_proba"):
-        return Adapter(model, name, model.predict_proba, scores, "probability", classes=classes)
+        link: Link = "identity" if type(last).__module__.startswith(_AVERAGING) else "other"
+        return Adapter(model, name, model.predict_proba, scores, "probability", link, classes)
     if scores is None or targets:
         raise PdpReportError(
             f"This {name} gives class labels, but no probability or score for each class. "

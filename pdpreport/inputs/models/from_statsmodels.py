@@ -67,7 +67,17 @@ def _with_formula(adapter: Adapter, model: Any) -> Adapter:
         columns = tuple(name for name in training.columns if name not in outcome)
     encoded = {"".join(groups) for groups in re.findall(rf"\bC\(\s*(?:{_COLUMN})\s*[,)]", terms)}
     expects = [_as_fitted(training[name], name in encoded) for name in columns]
-    return replace(adapter, columns=columns, expect=partial(expect_each, expects=expects))
+    expect = partial(expect_each, expects=expects)
+    return replace(adapter, columns=columns, expect=expect, outcome=_outcome(model))
+
+
+def _outcome(model: Any) -> str | None:
+    """The left side of the formula, unless it is a plain column."""
+    names = model.data.ynames
+    if isinstance(names, str):
+        return None if re.fullmatch(_COLUMN, names) or names in model.data.frame else names
+    are_counts = len(names) == 2 and not names[0].endswith("]")  # successes and failures
+    return f"{names[0]} / ({names[0]} + {names[1]})" if are_counts else None
 
 
 def _columns_in(terms: str) -> set[str]:
@@ -85,23 +95,28 @@ def _as_fitted(column: pd.Series, is_encoded: bool) -> Expect:
 
 def _with_design(adapter: Adapter, model: Any) -> Adapter:
     """The model was given its columns as they are, perhaps after `add_constant`."""
-    names = list(map(str, model.data.xnames or ()))[
-        : np.shape(model.exog)[-1] if model.exog is not None else None
-    ]
+    names = [str(name) for name in model.data.xnames or () if not str(name).startswith("inflate_")]
+    names = names if model.exog is None else names[: np.shape(model.exog)[-1]]  # the rest are no columns
+    if set(names) <= {"const"} or "tsa" in type(model).__module__.split("."):
+        raise PdpReportError(f"This {type(model).__name__} does not predict a row from its own columns.")
     constant = names.index("const") if "const" in names else None
-    columns = tuple(name for name in names if name != "const")
-    is_named = isinstance(model.data.orig_exog, pd.DataFrame | pd.Series)
+    is_named = any(not re.fullmatch(r"const|x\d+", name) for name in names) or isinstance(
+        model.data.orig_exog, pd.DataFrame
+    )
     predict = adapter.response
 
     def response(data: Any, **options: Any) -> Any:
         design = np.asarray(data, dtype=float)
-        return predict(design if constant is None else np.insert(design, constant, 1.0, axis=1), **options)
+        if constant is not None and design.shape[1] < len(names):
+            design = np.insert(design, constant, 1.0, axis=1)
+        return predict(design, **options)
 
     return replace(
         adapter,
         response=response,
-        columns=columns if is_named else None,
-        width=len(columns),
+        columns=tuple(names) if is_named else None,
+        width=len(names),
+        constant=constant,
         expect=expect_numbers,
     )
 

@@ -39,7 +39,7 @@ def adapt(model: Any) -> Adapter:
         offset_keyword="base_margin",
         notices=_early_stopping_note(booster) if is_bare else (),
     )
-    if not objective.startswith(("binary:", "multi:")) and not isinstance(model, xgboost.XGBClassifier):
+    if not (objective.startswith(("binary:", "multi:")) if is_bare else hasattr(model, "predict_proba")):
         return adapter
     if (targets := int(sizes.get("num_target", 1))) > 1:
         response = getattr(model, "predict_proba", predict)

@@ -76,7 +76,9 @@ def expectations(model: Any, columns: Columns) -> Expectations:
     for name, expect in (item for step in found for item in step.items()):
         earlier = merged.get(name, Expect())
         leading = max(expect, earlier, key=lambda one: _ROLES.index(one.role))
-        merged[name] = replace(leading, levels=tuple(dict.fromkeys((*expect.levels, *earlier.levels))))
+        are_unknown = leading.role == "category" and not leading.levels
+        levels = () if are_unknown else tuple(dict.fromkeys((*expect.levels, *earlier.levels)))
+        merged[name] = replace(leading, levels=levels)
     return merged
 
 
@@ -145,7 +147,7 @@ def _own_expectations(step: Any, columns: Columns) -> Expectations:
     if is_booster(step):
         return dispatch.adapt(step).expect(columns)
     if module.startswith("sklearn.feature_extraction.text"):
-        return expect_each(columns, [Expect("text")])
+        return expect_each(columns, [Expect("text", takes_gaps=False)])
     if module.startswith("sklearn.") and hasattr(step, "categories_"):
         return expect_each(columns, [Expect("category", tuple(levels)) for levels in step.categories_])
     if not module.startswith(_NUMBERS_ONLY):

@@ -117,9 +117,8 @@ def _read_levels(
     elif is_known:
         missing = [marker for marker in markers if find(marker) is None]
     else:
-        can_be_missing = expect.role == "unknown"  # models that hash or split text take no gaps
-        missing = [marker for marker in markers if can_be_missing and marker in style.seen_missing]
-    gaps = text.isin(missing if find("") is not None or expect.role == "text" else ["", *missing])
+        missing = [marker for marker in markers if expect.takes_gaps and marker in style.seen_missing]
+    gaps = text.isin(missing if find("") is not None or not expect.takes_gaps else ["", *missing])
     if is_known:  # padding and all: the levels may have been fitted with it
         return Typed(_as_level_dates(_objects(cells.mask(gaps)), expect, style), tuple(missing))
     values = _objects(text.mask(gaps).str.normalize("NFC"))

@@ -29,16 +29,19 @@ _SAMPLE = 2**21
 
 def read_delimited(content: bytes, reading: Reading, names: Collection[str]) -> Table:
     text, encoding = _decode(content, reading.encoding)
+    del content  # here and below, a large file is otherwise held several times over
     separator = _separator(text[:_SAMPLE], reading.separator)
     if separator == " " or re.search(f'{re.escape(separator)} +"', text[:_SAMPLE]):
         text = _without_leading_spaces(text, separator)
-    top, body = _cells(text, separator, reading, names)
+    top, width, start = _layout(text[:_SAMPLE], separator, reading, names)
+    utf8 = text.encode()
+    del text
+    body = _body(pa.py_buffer(utf8)[start:], separator, width, len(top))
+    if top:
+        top[-1] = _fitted(top[-1], body)
     table = table_from_cells(top, body, reading, point_is_usual=separator != ";")
-    if encoding == "cp1252":
-        return replace(
-            table, notices=(Notice("note", "The data file was read as Windows-1252."), *table.notices)
-        )
-    return table
+    note = Notice("note", "The data file was read as Windows-1252 text.")
+    return replace(table, notices=(note, *table.notices)) if encoding == "cp1252" else table
 
 
 def _decode(content: bytes, encoding: str | None) -> tuple[str, str]:
@@ -80,7 +83,7 @@ def _separator(sample: str, stated: str | None) -> str:
         return separator
 
     def rows_of_one_width(separator: str) -> int:
-        widths = Counter(len(row) for row in _head(sample, separator) if row)
+        widths = Counter(len(row) for row in _head(sample, separator) if any(map(str.strip, row)))
         width, rows = max(widths.items(), key=lambda item: item[::-1], default=(1, 0))
         return rows if width > 1 else 0
 
@@ -97,19 +100,23 @@ def _without_leading_spaces(text: str, separator: str) -> str:
     return tidy.getvalue()
 
 
-def _cells(
-    text: str, separator: str, reading: Reading, names: Collection[str]
-) -> tuple[list[list[str]], pd.DataFrame]:
-    """The rows down to the header, which may have any number of fields, and the rows below."""
-    head = _head(text[:_SAMPLE], separator, HEAD_ROWS + (reading.header_row or 0))
+def _layout(
+    sample: str, separator: str, reading: Reading, names: Collection[str]
+) -> tuple[list[list[str]], int, int]:
+    """The rows down to the header, the number of fields in the rows below, and the byte where they start."""
+    head = _head(sample, separator, HEAD_ROWS + (reading.header_row or 0))
     check_size(columns=max(map(len, head), default=0) - 1)
     header = find_header(head, reading, names)
+    if head[-1] and len(sample) < _SAMPLE:
+        _check_closed(head[-1][-1], len(head), sample)
     below = Counter(len(row) for row in head[header:] if any(map(str.strip, row)))
     width = max(below, key=below.__getitem__, default=len(head[header - 1]))
-    if head[-1]:
-        _check_closed(head[-1][-1], len(head), text)
-    body = _body(text, separator, width, header)
-    return [*head[: header - 1], _fitted(head[header - 1], body)] if header else [], body
+    if width <= 1 < len(names):
+        raise PdpReportError("The data file reads as a single column. Name its --separator, such as space.")
+    lines = io.StringIO(sample, newline="")
+    for _ in islice(csv.reader(iter(lines.readline, ""), delimiter=separator), header):
+        pass
+    return head[:header], width, len(sample[: lines.tell()].encode())
 
 
 def _fitted(header: list[str], body: pd.DataFrame) -> list[str]:
@@ -129,11 +136,7 @@ def _fitted(header: list[str], body: pd.DataFrame) -> list[str]:
     return header
 
 
-def _body(text: str, separator: str, width: int, header: int) -> pd.DataFrame:
-    lines = io.StringIO(text[:_SAMPLE], newline="")
-    for _ in islice(csv.reader(iter(lines.readline, ""), delimiter=separator), header):
-        pass
-    content = text[lines.tell() :].encode() + b"\n"
+def _body(content: pa.Buffer, separator: str, width: int, header: int) -> pd.DataFrame:
     skipped: list[int] = []
     ragged: list[Any] = []
 
@@ -147,7 +150,7 @@ def _body(text: str, separator: str, width: int, header: int) -> pd.DataFrame:
     names = [str(position) for position in range(width)]
     try:
         grid = pyarrow.csv.read_csv(
-            pa.py_buffer(content),
+            content if content.size else pa.py_buffer(b"\n"),
             pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=2**24),
             pyarrow.csv.ParseOptions(
                 delimiter=separator,
@@ -161,8 +164,7 @@ def _body(text: str, separator: str, width: int, header: int) -> pd.DataFrame:
         if not ragged:
             raise
         row = ragged[0]
-        if "\n" in row.text.strip():
-            _check_closed(row.text + "\n" * (row.text.count('"') % 2), row.number + header, text)
+        _check_closed(row.text, row.number + header, row.text)
         raise PdpReportError(
             f"Row {row.number + header} has {counted(row.actual_columns, 'field')}, but the others "
             f"have {width}: {row.text!r:.80}. Correct or remove it, or name the right --separator."
@@ -170,12 +172,12 @@ def _body(text: str, separator: str, width: int, header: int) -> pd.DataFrame:
     cells: pd.DataFrame = grid.to_pandas(types_mapper=lambda _: TEXT)
     cells.columns = pd.RangeIndex(width)
     cells.index = pd.Index(np.delete(np.arange(len(cells) + len(skipped)), skipped) + header + 1)
-    if len(cells):
-        _check_closed(cells.iloc[-1, -1], cells.index[-1], text)
+    if len(cells) and "\n" in cells.iloc[-1, -1]:
+        _check_closed(cells.iloc[-1, -1], cells.index[-1], content.to_pybytes().decode())
     return cells
 
 
 def _check_closed(last_cell: str, row: int, text: str) -> None:
     """An open quote swallows the rest of the file into one cell."""
-    if last_cell.endswith("\n") and text.count('"') % 2:
+    if "\n" in last_cell and text.count('"') % 2:
         raise PdpReportError(f"Row {row} opens a quote that is never closed. Close it, or remove it.")

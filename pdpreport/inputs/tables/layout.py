@@ -16,7 +16,7 @@ from pdpreport.results import Notice
 TEXT = pd.StringDtype("pyarrow")
 HEAD_ROWS = 100
 
-_SAMPLE_ROWS = 5000
+_SAMPLE_ROWS = 2000
 _TOTALS = ("total", "totals", "grand total", "sum")
 
 
@@ -133,7 +133,8 @@ def _style(sample: pd.DataFrame, reading: Reading, point_is_usual: bool) -> Cell
     for _, column in sample.items():
         if (numbers := _numbers_in(column)) is not None:
             marks.add(mark_shown(numbers))
-            seen_missing.update(set(column.str.strip().unique()) - {"", *numbers})
+            text = column.str.strip()
+            seen_missing.update(text[text.str.lower().isin(MARKERS)].unique())
     marks.discard(None)
     mark = reading.decimal or (marks.pop() if len(marks) == 1 else None)
     return CellStyle(
