@@ -26,6 +26,9 @@ from pdpreport.problem import Problem
 from pdpreport.results import Kind, LeftOut
 from pdpreport.settings import Settings
 
+_FIXED = "it was held at each row's own value, as asked"
+_UNUSED = "the model does not use it"
+
 
 def make_problem(model: Any, table: Any, y: Any, weights: Any, settings: Settings) -> Problem:
     return assemble(adapt(model), as_table(table), y, weights, settings)
@@ -87,10 +90,6 @@ def assemble(adapter: Adapter, table: Table, y: Any, weights: Any, settings: Set
             *adjustment_notes,
         ),
     )
-
-
-_FIXED = "it was held at each row's own value, as asked"
-_UNUSED = "the model does not use it"
 
 
 def _read_roles(

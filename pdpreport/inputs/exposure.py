@@ -63,7 +63,10 @@ def plan_adjustment(
             added = offset.column
             notes.append(f"Each row's {offset.name!r} was added to the model's margin as an offset.")
     if exposure:
-        if "exposure" in adapter.fitted_with or ("offset" in adapter.fitted_with and not offset):
+        has_own_exposure = "exposure" in adapter.fitted_with or (
+            "offset" in adapter.fitted_with and not offset
+        )
+        if has_own_exposure and not offset_is_log_exposure:
             how = "The model was asked for its prediction at an exposure of 1"
             how += (
                 "" if "exposure" in adapter.fitted_with else ", taking its offset to be the log of exposure"

@@ -19,6 +19,8 @@ def actual_values(targets: Sequence[pd.Series], adapter: Adapter, outputs: Outpu
     """(rows, labels), with NaN where the target has a gap."""
     if not targets or outputs.quantity == "outlier score":
         return None
+    if all(target.isna().all() for target in targets):
+        raise PdpReportError("The target has no values. Fill it in, or leave the target out.")
     needed = adapter.heads[-1][0] + 1 if adapter.heads else 1 if outputs.are_classes else len(outputs.labels)
     if len(targets) != needed:
         raise PdpReportError(

@@ -183,3 +183,16 @@ def test_offsets_reach_each_library_as_it_was_trained():
 def test_a_log_link_is_not_taken_for_a_logit_when_events_are_rare():
     model = lightgbm.LGBMRegressor(objective="poisson", **SMALL_LIGHTGBM).fit(CODED, TARGETS["count"] * 1e-4)
     assert problem_of(model, CODED).predictor.link == "log"
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("fit", [fit_lightgbm, fit_xgboost, fit_catboost])
+def test_an_mlflow_folder_gives_the_boosters_probabilities(fit, tmp_path, monkeypatch):
+    monkeypatch.setenv("MLFLOW_DISABLE_TELEMETRY", "true")
+    model, rows, *_ = fit("two", tmp_path)
+    flavour = library(f"mlflow.{fit.__name__.removeprefix('fit_')}")
+    flavour.save_model(model, tmp_path / "saved", pip_requirements=[])
+    problem = problem_from(tmp_path / "saved", written(PLAIN, tmp_path))
+    np.testing.assert_allclose(
+        problem.predictor.response(problem.frame), model.predict_proba(rows), atol=1e-6
+    )

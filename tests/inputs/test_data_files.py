@@ -52,6 +52,7 @@ SAVED_AS = {
     "titles as wide as the table": "Export,,,,\n,,,,\n" + text(),
     "separator line": "sep=;\n" + text(sep=";"),
     "units": text().replace("y\n", "y\nyears,EUR,,,points\n", 1),
+    "dashes for units": text().replace("y\n", "y\n-,-,,-,-\n", 1),
     "totals": text() + "Total,1,,2,3\n",
     "empty rows and columns": "".join(f",{line},\n\n  \n" for line in text().splitlines()) + ",,,,,,\n",
     "separator after the values only": text().replace("\n", ",\n").replace(",\n", "\n", 1),
@@ -216,6 +217,7 @@ def test_a_model_gets_dates_as_dates_or_as_text_whichever_it_takes(expression, r
         ),
         ("x;n\n1.234;1\n12;2\n", "1.234 or 1234.*--decimal", {"decimal": ","}, 1234),
         ('x,n\n"1,234",1\n12,2\n', "1.234 or 1234.*--decimal", {"decimal": ","}, 1.234),
+        ('x,ids\n1.234,"1,2"\n2.345,"3,4"\n', "1.234 or 1234.*--decimal", {"decimal": "."}, 1.234),
         ("5,1.5\n6,2.5\n7,3.5\n", "--header-row 0", {"header_row": 0}, 5),
         (
             "x,n\nabout 5,1\n" + "1,2\n3,4\n" * 9,
@@ -225,7 +227,7 @@ def test_a_model_gets_dates_as_dates_or_as_text_whichever_it_takes(expression, r
         ),
         ("x,n\n東京,1\n大阪,2\n".encode("utf-32"), "--encoding", {"encoding": "utf-32"}, "東京"),
     ],
-    ids=["day or month", "point", "comma", "no header", "stray text", "encoding"],
+    ids=["day or month", "point", "comma", "mixed signs", "no header", "stray text", "encoding"],
 )
 def test_a_doubt_is_refused_and_its_flag_settles_it(content, message, reading, value, read_plain):
     with pytest.raises(PdpReportError, match=message):
@@ -281,6 +283,8 @@ def test_tables_past_the_limits_are_refused(read, tmp_path, monkeypatch):
         book.writestr("xl/worksheets/sheet1.xml", '<worksheet><dimension ref="A1:XFD1048576"/>')
     with pytest.raises(PdpReportError, match="over the limit"):
         read((tmp_path / "far.xlsx").read_bytes())
+    with pytest.raises(PdpReportError, match="over the limit of 8 GiB"):
+        read(gzip.compress(b"1,2\n" * 2**21) * 1200)
     monkeypatch.setattr(limits, "MAX_TABLE_BYTES", 50_000)
     for packed in (gzip.compress(b"1,2\n" * 20_000), pd.DataFrame({"a": [0] * 20_000}).to_parquet()):
         assert len(packed) < 50_000

@@ -1,3 +1,5 @@
+import os
+
 import cloudpickle
 import numpy as np
 import pytest
@@ -12,6 +14,7 @@ from pdpreport import PdpReportError
 from tests.inputs.support import curves, people, problem_from, problem_of, written
 from tests.support import assert_matches_loop, library
 
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 skl2onnx, onnxruntime = library("skl2onnx"), library("onnxruntime")
 
 X, Y = people()

@@ -56,6 +56,7 @@ def test_classes_are_chosen_by_label_or_by_name():
     ("arguments", "message"),
     [
         ({"y": YES + 1}, "The target has '2', but the model's classes are '0', '1'.*class_names"),
+        ({"y": YES * np.nan}, "target has no values"),
         ({"y": YES[1:]}, "119 values, but the table has 120 rows"),
         ({"y": "agee"}, "no target column 'agee'. Did you mean 'age'"),
         ({"y": np.c_[YES, YES]}, "predicts 1 target, but the target has 2 columns"),
@@ -70,7 +71,7 @@ def test_classes_are_chosen_by_label_or_by_name():
         ({"weights": ["a"] * 120}, "finite numbers, but has 'a'"),
         ({"exposure": "age"}, "this model gives a probability"),
     ],
-    ids=range(14),
+    ids=range(15),
 )
 def test_a_target_or_weight_that_does_not_fit_is_refused(arguments, message):
     with pytest.raises(PdpReportError, match=message):

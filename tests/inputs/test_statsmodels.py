@@ -75,6 +75,7 @@ def test_the_constant_of_a_design_matrix_is_added_again(as_given):
     ("fitted_with", "settings"),
     [
         ({"exposure": YEARS}, {}),
+        ({"exposure": YEARS}, {"offset": "log_years"}),
         ({"offset": np.log(YEARS)}, {}),
         ({"offset": np.log(YEARS)}, {"offset": "log_years"}),
     ],

@@ -1,5 +1,6 @@
 """ONNX graphs, run by ONNX Runtime."""
 
+import os
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
@@ -27,6 +28,7 @@ class _Runner:
 
     @cached_property
     def session(self) -> Any:
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # it reports its use unless this is set when it starts
         runtime = require("onnxruntime", "ONNX models")
         runtime.disable_telemetry_events()
         return runtime.InferenceSession(self.graph, providers=["CPUExecutionProvider"])

@@ -86,7 +86,7 @@ def _read_values(text: pd.Series, cells: pd.Series, expect: Expect, style: CellS
     strays = present[numbers.isna()]
     if strays.empty:
         return Typed(numbers.reindex(text.index))
-    if expect.role != "number" and (dates := read_dates(present, style.date_format)):
+    if expect.role == "unknown" and (dates := read_dates(present, style.date_format)):
         return Typed(dates[0].reindex(text.index), date_format=dates[1])
     if expect.role == "number" or (expect.role == "unknown" and len(strays) <= (1 - _MOSTLY) * len(present)):
         raise _not_a_number(strays, expect)

@@ -107,7 +107,7 @@ def _starts_with_units(head: pd.DataFrame) -> bool:
         for cell, (_, below) in zip(first, head.iloc[1:].items(), strict=True)
         if _numbers_in(below) is not None
     ]
-    dashes = all(cell == "-" for cell in first) and not (head.iloc[1:] == "-").any(axis=None)
+    dashes = set(first) <= {"-", ""} and not (head.iloc[1:] == "-").any(axis=None)
     return len(above_numbers) > 1 and (
         dashes or any(cell and cell.lower() not in MARKERS for cell in above_numbers)
     )

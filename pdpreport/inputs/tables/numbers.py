@@ -62,10 +62,14 @@ def _column_mark(text: pa.Array, present: pd.Series, decimals: Decimals) -> Mark
     if points != commas:
         return "." if points > commas else ","
     doubtful = present[np.asarray(pc.match_substring_regex(text, _EITHER_WAY))]
-    if decimals.mark or doubtful.empty or 2 * points < len(text):
-        return decimals.mark or "."
-    if decimals.point_is_usual and not doubtful.str.contains(",").any():
-        return "."
+    usual: Mark = "." if decimals.point_is_usual else ","
+    mark = decimals.mark or "."
+    if doubtful.empty or 2 * points < len(text):
+        return mark
+    # Reading a separator as grouping takes both the file's other numbers and the custom of its kind.
+    is_grouping = bool(doubtful.str.contains(_OTHER[mark], regex=False).any())
+    if decimals.mark == usual or (not is_grouping and (decimals.mark or usual == ".")):
+        return mark
     example = doubtful.iloc[0]
     raise PdpReportError(
         f"Row {doubtful.index[0]} of column {present.name!r} has {example!r}, which may mean "

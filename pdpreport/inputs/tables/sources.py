@@ -21,13 +21,14 @@ from pdpreport.inputs.tables.delimited import read_delimited
 from pdpreport.inputs.tables.workbooks import read_workbook
 from pdpreport.reading import Reading
 
-_PACKED: dict[bytes, Callable[[Path], Any]] = {
+_PACKED: dict[bytes, Callable[[Any], Any]] = {
     rb"\x1f\x8b": gzip.open,
     rb"BZh\d1AY": bz2.open,
     rb"\xfd7zXZ": lzma.open,
 }
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _CHUNK = 2**24
+_ENOUGH_TO_PROJECT = 2**28  # unpacking all the way to the limit would take many seconds
 
 
 def read_table(path: Path, reading: Reading, names: Collection[str]) -> Table:
@@ -57,11 +58,13 @@ def _unpacked(path: Path, start: bytes) -> bytes:
     unpack = next((unpack for magic, unpack in _PACKED.items() if re.match(magic, start)), None)
     if unpack is None:
         return path.read_bytes()
-    with unpack(path) as file:  # measured first, so that a file past the limit never fills the memory
+    # Measured first, so that a file past the limit never fills the memory.
+    with path.open("rb") as packed, unpack(packed) as file:
         size = 0
         while chunk := file.read(_CHUNK):
             size += len(chunk)
-            check_size(size=size)
+            share_read = packed.tell() / path.stat().st_size
+            check_size(size=int(size / share_read) if size >= _ENOUGH_TO_PROJECT else size)
         file.seek(0)
         return bytes(file.read())
 
