@@ -217,7 +217,6 @@ def test_a_model_gets_dates_as_dates_or_as_text_whichever_it_takes(expression, r
         ),
         ("x;n\n1.234;1\n12;2\n", "1.234 or 1234.*--decimal", {"decimal": ","}, 1234),
         ('x,n\n"1,234",1\n12,2\n', "1.234 or 1234.*--decimal", {"decimal": ","}, 1.234),
-        ('x,ids\n1.234,"1,2"\n2.345,"3,4"\n', "1.234 or 1234.*--decimal", {"decimal": "."}, 1.234),
         ("5,1.5\n6,2.5\n7,3.5\n", "--header-row 0", {"header_row": 0}, 5),
         (
             "x,n\nabout 5,1\n" + "1,2\n3,4\n" * 9,
@@ -227,12 +226,34 @@ def test_a_model_gets_dates_as_dates_or_as_text_whichever_it_takes(expression, r
         ),
         ("x,n\n東京,1\n大阪,2\n".encode("utf-32"), "--encoding", {"encoding": "utf-32"}, "東京"),
     ],
-    ids=["day or month", "point", "comma", "mixed signs", "no header", "stray text", "encoding"],
+    ids=["day or month", "point", "comma", "no header", "stray text", "encoding"],
 )
 def test_a_doubt_is_refused_and_its_flag_settles_it(content, message, reading, value, read_plain):
     with pytest.raises(PdpReportError, match=message):
         read_plain(content)
     np.testing.assert_equal(read_plain(content, reading=reading).frame.iloc[0, 0], value)
+
+
+def test_a_title_nearly_as_wide_as_the_table_is_not_its_header(read_plain):
+    assert list(read_plain("Report,May\na,b,c\n1,2,3\n4,5,6\n7,8,9\n").frame) == ["a", "b", "c"]
+
+
+def test_dates_without_separators_are_read_on_request(read_plain):
+    problem = read_plain("day,n\n20240105,199011\n20240206,20245\n", reading={"date_format": "%Y%m%d"})
+    assert problem.kinds == {"day": "date", "n": "numeric"}
+
+
+def test_a_column_with_both_decimal_marks_is_refused(read_plain):
+    with pytest.raises(PdpReportError, match="Row 3 of column 'x' has '2,5', with another decimal mark"):
+        read_plain("x;n\n1.5;1\n2,5;2\n3.5;3\n")
+
+
+def test_a_list_of_codes_does_not_turn_decimal_points_into_grouping(read_plain):
+    content = 'x,ids\n1.234,"1,2"\n2.345,"3,4"\n'
+    with pytest.raises(PdpReportError, match=r"1\.234 or 1234.*--decimal"):
+        read_plain(content)
+    frame = read_plain(content, reading={"decimal": "."}, categorical="ids").frame
+    assert frame.iloc[0].tolist() == [1.234, "1,2"]
 
 
 def test_a_separator_can_be_named(read):

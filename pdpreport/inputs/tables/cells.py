@@ -11,8 +11,8 @@ import pandas as pd
 from pdpreport.errors import PdpReportError
 from pdpreport.inputs.models.adapter import Expect
 from pdpreport.inputs.spelling import level_finder
-from pdpreport.inputs.tables.dates import read_dates
-from pdpreport.inputs.tables.numbers import Decimals, plain_numbers, read_numbers
+from pdpreport.inputs.tables.dates import are_written_as, read_dates
+from pdpreport.inputs.tables.numbers import Decimals, count_numbers, plain_numbers, read_numbers
 
 # How programs write a missing value, in lower case. Among text, each may also be a real level.
 MARKERS = frozenset(
@@ -46,6 +46,10 @@ def read_cells(cells: pd.Series, expect: Expect, style: CellStyle) -> Typed:
     """`cells` holds text, and its index holds the row numbers that messages quote."""
     known = [level for level in expect.levels if not pd.isna(level)]
     is_text = expect.role == "text" or any(not isinstance(level, Real) for level in known)
+    if expect.role == "unknown" and style.date_format and are_written_as(cells, style.date_format):
+        dates = read_dates(cells[cells != ""], style.date_format)
+        if dates:
+            return Typed(dates[0].reindex(cells.index), date_format=dates[1])
     if not is_text and not style.missing and not _is_padded_code(cells, expect):
         numbers = plain_numbers(cells, style.decimals)
         if numbers is not None:
@@ -88,7 +92,8 @@ def _read_values(text: pd.Series, cells: pd.Series, expect: Expect, style: CellS
         return Typed(numbers.reindex(text.index))
     if expect.role == "unknown" and (dates := read_dates(present, style.date_format)):
         return Typed(dates[0].reindex(text.index), date_format=dates[1])
-    if expect.role == "number" or (expect.role == "unknown" and len(strays) <= (1 - _MOSTLY) * len(present)):
+    is_meant_as_numbers = len(strays) <= (1 - _MOSTLY) * len(present) or count_numbers(strays) == len(strays)
+    if expect.role == "number" or (expect.role == "unknown" and is_meant_as_numbers):
         raise _not_a_number(strays, expect)
     return None
 
@@ -100,6 +105,11 @@ def _wants_floats(text: pd.Series, expect: Expect) -> bool:
 def _not_a_number(strays: pd.Series, expect: Expect) -> PdpReportError:
     others = f" (and {len(strays) - 1:,} more)" if len(strays) > 1 else ""
     remedy = "" if expect.role == "number" else " If the column is text, name it in --categorical."
+    if count_numbers(strays) == len(strays):
+        return PdpReportError(
+            f"Row {strays.index[0]} of column {strays.name!r} has {strays.iloc[0]!r:.60}{others}, with "
+            f"another decimal mark than the one in use. Correct it, or check --decimal.{remedy}"
+        )
     return PdpReportError(
         f"Column {strays.name!r} should hold numbers, but row {strays.index[0]} has "
         f"{strays.iloc[0]!r:.60}{others}. Correct it, remove the row if it is not data, "

@@ -29,7 +29,8 @@ def read_dates(present: pd.Series, stated: str | None) -> tuple[pd.Series, str] 
         strays = present[min(readings.values(), key=lambda dates: dates.isna().sum()).isna()]
         raise PdpReportError(
             f"Column {present.name!r} holds dates, but row {strays.index[0]} has {strays.iloc[0]!r:.60}. "
-            "Correct it, or name it in --missing if it stands for a missing value."
+            "Correct it, or name it in --missing if it stands for a missing value. "
+            "If the column is text, name it in --categorical."
         )
     if not whole:
         return None
@@ -43,6 +44,12 @@ def read_dates(present: pd.Series, stated: str | None) -> tuple[pd.Series, str] 
                 f"--date-format '{form}' or --date-format '{other_form}'."
             )
     return dates, form
+
+
+def are_written_as(cells: pd.Series, form: str) -> bool:
+    """For dates such as 20240131, which would otherwise be numbers."""
+    sample = cells[cells != ""].iloc[:1000]
+    return len(sample) > 0 and _parsed(sample, form).dt.strftime(form).tolist() == sample.tolist()
 
 
 def _likely_formats(sample: pd.Series, stated: str | None) -> list[str]:

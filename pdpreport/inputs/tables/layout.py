@@ -32,12 +32,14 @@ def find_header(head: list[list[str]], reading: Reading, names: Collection[str])
             )
         return reading.header_row
     keys = set(map(bare_name_key, names))
-    usual = np.median([len(cells) for cells in filled if cells])
+    usual = float(np.median([len(cells) for cells in filled if cells]))
     known = [len(keys & set(map(bare_name_key, cells))) if 2 * len(cells) > usual else 0 for cells in filled]
     if max(known):
         return known.index(max(known)) + 1
     # A header may lack one name, above the row labels. Titles are much shorter than that.
     row = next(row for row, cells in enumerate(filled) if len(cells) >= max(usual - 1, min(usual, 2)))
+    if len(filled[row]) < usual and _is_above_header(filled[row + 1 :], usual):
+        row = next(below for below in range(row + 1, len(filled)) if filled[below])
     cells = filled[row]
     is_numbering = cells == [str(position) for position in range(len(cells))]
     if 2 * count_numbers(pd.Series(cells)) >= len(cells) and not is_numbering:
@@ -46,6 +48,13 @@ def find_header(head: list[list[str]], reading: Reading, names: Collection[str])
             f"add --header-row 0. If these are the names, add --header-row {row + 1}."
         )
     return row + 1
+
+
+def _is_above_header(below: list[list[str]], width: float) -> bool:
+    """Whether a full row of words comes next, and then numbers."""
+    following = [pd.Series(cells) for cells in below if cells][:2]
+    numbers = [count_numbers(cells) > 0 for cells in following]
+    return numbers == [False, True] and len(following[0]) >= width
 
 
 def table_from_cells(
