@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -44,6 +45,8 @@ def mixed_rows(
     return pd.DataFrame({name: _taken(*source) for name, source in {**sources, **(replaced or {})}.items()})
 
 
-def _taken(values: pd.Series, positions: Indices) -> pd.Series:
+def _taken(values: pd.Series, positions: Indices) -> Any:
+    if isinstance(values.dtype, np.dtype) and values.dtype.kind in "biuf":
+        return values.to_numpy().take(positions)
     # With the dtype named, pandas does not infer another one for objects.
     return pd.Series(values.array.take(positions), dtype=values.dtype, copy=False)

@@ -56,7 +56,8 @@ def make_plan(forest: Forest, owner: Indices, points: Floats, sizes: Sequence[in
 
 def plain_predictions(model: TreeModel, numbers: Floats) -> Floats:
     """(rows, shown outputs) for rows as they are."""
-    nothing = make_plan(model.forest, np.full(len(numbers), -1, dtype=np.intp), numbers[:, :1], [1])
+    no_owner, no_runs = np.full(len(numbers), -1, np.intp), np.zeros(len(model.forest.nodes) + 1, np.int32)
+    nothing = Plan(no_owner, no_runs, np.empty((0, 2), np.int32), np.array([0, 1], np.intp), [])
     return model.show(row_curves(model, nothing, numbers)[0].T)
 
 
