@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta
 
 from pdpreport.errors import PdpReportError, suggestion
-from pdpreport.limits import MAX_CONFIG_BYTES, MAX_NESTING
+from pdpreport.limits import MAX_CONFIG_BYTES, MAX_NESTING, is_too_deep
 from pdpreport.logo import logo_url
 from pdpreport.settings import convert, make_settings
 
@@ -19,6 +19,8 @@ Direction = Literal["increasing", "decreasing", "flat"]
 Amount = Annotated[float, Meta(ge=0, le=1e300)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 ConfigSource = str | os.PathLike[str] | Mapping[str, Any]
+
+_TOO_DEEP = f"A config may be nested at most {MAX_NESTING} deep."
 
 
 def _key(default: Any, text: str) -> Any:
@@ -101,11 +103,12 @@ def _parse(path: Path) -> dict[str, Any]:
     except ValueError as error:
         raise PdpReportError(f"Not valid TOML: {error}. Text needs straight double quotes.") from None
     except RecursionError:
-        raise PdpReportError(f"A config may be nested at most {MAX_NESTING} deep.") from None
+        raise PdpReportError(_TOO_DEEP) from None
 
 
 def _from_mapping(document: Mapping[str, Any], folder: Path) -> tuple[Config, dict[str, Any]]:
-    _check_nesting(document, MAX_NESTING)
+    if is_too_deep(document):
+        raise PdpReportError(_TOO_DEEP)
     sections = ("report", "settings", "features", "checks")
     for name in document:
         if name not in sections:
@@ -118,14 +121,6 @@ def _from_mapping(document: Mapping[str, Any], folder: Path) -> tuple[Config, di
         checks=convert(checks, Limits, "[checks] key"),
     )
     return config, settings
-
-
-def _check_nesting(value: Any, allowed: int) -> None:
-    if isinstance(value, Mapping | list):
-        if allowed == 0:
-            raise PdpReportError(f"A config may be nested at most {MAX_NESTING} deep.")
-        for item in value.values() if isinstance(value, Mapping) else value:
-            _check_nesting(item, allowed - 1)
 
 
 def _table(value: Any, name: str) -> dict[str, Any]:

@@ -8,6 +8,10 @@ class PdpReportError(Exception):
     """Something is wrong with the input. The message names the cause and the remedy."""
 
 
+class PdpReportWarning(UserWarning):
+    """The output was written, but has a flaw that the user should know of."""
+
+
 def quoted(names: Iterable[object], most: int = 8) -> str:
     """List names for a message, cut short when there are many."""
     shown = [repr(str(name)) for name in names]

@@ -1,5 +1,7 @@
 """Sizes past which input is refused. docs/limits.md states them."""
 
+from collections.abc import Mapping
+
 MAX_TABLE_BYTES = 8 * 2**30  # after decompression
 MAX_COLUMNS = 10_000
 MAX_GRID_POINTS = 10_000
@@ -10,3 +12,10 @@ MAX_RESULTS_BYTES = 512 * 2**20
 MAX_CONFIG_BYTES = 4 * 2**20
 MAX_LOGO_BYTES = 2 * 2**20
 MAX_NESTING = 32
+
+
+def is_too_deep(document: object, allowed: int = MAX_NESTING) -> bool:
+    if not isinstance(document, Mapping | list):
+        return False
+    parts = document.values() if isinstance(document, Mapping) else document
+    return allowed == 0 or any(type(part) is not float and is_too_deep(part, allowed - 1) for part in parts)

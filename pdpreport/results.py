@@ -243,6 +243,7 @@ class Trial:
     feature: str
     expect: Literal["increasing", "decreasing", "flat"]
     tolerance: float
+    asked: str | None  # the output that the config named
     output: str  # where the worst violation is
     points: int
     first: Value

@@ -22,15 +22,15 @@ Points = Annotated[tuple[Value, ...], Meta(min_length=1, max_length=MAX_GRID_POI
 Edges = Annotated[tuple[int | float | str, ...], Meta(min_length=2, max_length=MAX_BINS + 1)]
 Percent = Annotated[float, Meta(ge=0, le=100)]
 
-# How a setting is typed on the command line; cli.py has a reader for each.
+# How a setting is typed on the command line; options.py has a reader for each.
 Form = Literal["word", "names", "numbers", "pairs", "named lists", "class names"]
 
 T = TypeVar("T")
 
 
-def option(default: Any, form: Form, metavar: str, text: str, flag: str = "") -> Any:
+def option(default: Any, form: Form, metavar: str, text: str) -> Any:
     """A dataclass field that is also a command-line option."""
-    metadata = {"form": form, "metavar": metavar, "help": text, "flag": flag}
+    metadata = {"form": form, "metavar": metavar, "help": text}
     if default == {}:
         return field(default_factory=dict, metadata=metadata)
     return field(default=default, metadata=metadata)

@@ -57,6 +57,7 @@ def run_trials(run: Run, columns: Mapping[str, Column], config: Config, noise: F
             feature=name,
             expect=notes.expect,
             tolerance=notes.tolerance,
+            asked=notes.output,
             output=predictor.labels[predictor.shown[outputs[worst]]],
             points=len(values),
             first=present[0],
@@ -64,7 +65,9 @@ def run_trials(run: Run, columns: Mapping[str, Column], config: Config, noise: F
             violation=float(against[end, worst]),
             start=shown[start],
             end=shown[end],
-            share_breaking=min(float(weighted.mean(np.asarray(breaking.any(axis=(1, 2))), sample.weights)), 1.0),
+            share_breaking=min(
+                float(weighted.mean(np.asarray(breaking.any(axis=(1, 2))), sample.weights)), 1.0
+            ),
         )
 
 

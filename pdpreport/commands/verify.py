@@ -1,0 +1,202 @@
+"""`pdpreport verify`: compute stored results again, and say whether the model, the data or the numbers differ."""
+
+import dataclasses
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from pdpreport import runs
+from pdpreport.commands.sources import Sources
+from pdpreport.commands.terminal import say, working
+from pdpreport.compute.baseline import check_comparable
+from pdpreport.config import Config
+from pdpreport.errors import PdpReportError
+from pdpreport.problem import Problem
+from pdpreport.results import Curve, Explanation, SourceFile
+from pdpreport.review.numbers import listed, significant
+from pdpreport.review.summary import review
+from pdpreport.storage import ResultsFile, read_results
+
+# Of the predictions' standard deviation: more than another machine's rounding, less than any digit printed.
+_TOLERANCE = 1e-6
+Verdict = tuple[bool | None, str]  # same, differs or unknown; and why
+
+
+def verify(results_path: Path, sources: Sources, quiet: bool) -> int:
+    with working(quiet) as progress:
+        results = read_results(results_path)
+        stored = results.explanation
+        # With the rows pinned, it does not matter which engine "auto" picks today. A results file never
+        # gets to name a cluster.
+        rows = "all" if stored.method.pd_rows == stored.data.rows else stored.method.pd_rows
+        settings = dataclasses.replace(stored.settings, rows=rows, jobs=None, scheduler=None)
+        problem, files = _as_recorded(sources, stored).read(settings)
+        config = _still_valid(stored, problem)
+        fresh = runs.explain_problem(
+            problem, settings, config, _old_baseline(stored, problem), files, "", progress
+        )
+
+    old, new = stored.record, fresh.record
+    verdicts = {
+        "Model": _source(
+            old.files and old.files.model, files.model, old.model_fingerprint, new.model_fingerprint
+        ),
+        "Data": _source(old.files and old.files.data, files.data, old.data_fingerprint, new.data_fingerprint),
+        "Numbers": _numbers(results, fresh),
+    }
+    verified = not any(same is False for same, _ in verdicts.values())
+    if not (quiet and verified):
+        for part, (same, why) in verdicts.items():
+            say(f"{part}: {({True: 'same', False: 'DIFFERENT', None: 'unknown'})[same]}. {why}")
+        for name, version in old.versions.items():
+            if new.versions.get(name, version) != version:
+                say(f"Note: {name} was {version} and is now {new.versions[name]}.")
+        say("Verified." if verified else "Not verified.")
+    return 0 if verified else 1
+
+
+def _as_recorded(sources: Sources, stored: Explanation) -> Sources:
+    files, weight = stored.record.files, stored.data.weight
+    if files:
+        reading = {name: value for name, value in vars(files.reading).items() if value is not None}
+        target, weight = files.target, files.weight
+    else:  # made in Python, where the target and the weights need not have had names
+        reading, target = {}, stored.prediction.target
+        weight = None if weight == stored.settings.exposure else weight
+        if stored.data.rows_with_actual and not (target or sources.target):
+            raise PdpReportError(
+                "The results were computed with a target that had no name. Name its column with --target."
+            )
+    return dataclasses.replace(
+        sources,
+        target=sources.target or target,
+        weight=sources.weight or weight,
+        reading={**reading, **sources.reading},
+    )
+
+
+def _still_valid(stored: Explanation, problem: Problem) -> Config:
+    """The expectations as they were tried, which a redrawn report's config may no longer hold."""
+    features = {
+        trial.feature: dataclasses.replace(
+            stored.config.notes(trial.feature),
+            expect=trial.expect,
+            tolerance=trial.tolerance,
+            output=trial.asked,
+        )
+        for trial in stored.trials
+        if trial.feature in problem.kinds
+    }
+    return Config(features=features)
+
+
+def _old_baseline(stored: Explanation, problem: Problem) -> Explanation | None:
+    """As much of the baseline as the results keep: its curves, and which features took its grid."""
+    if stored.comparison is None:
+        return None
+    try:
+        check_comparable(problem, stored)
+    except PdpReportError:
+        return None  # the numbers will differ, and say so
+    changes = {change.feature: change for change in stored.comparison.changes}
+    features = [
+        dataclasses.replace(
+            feature,
+            curve=Curve(changes[feature.name].values, changes[feature.name].before),
+            grid="baseline" if feature.grid == "baseline" else "given",
+        )
+        for feature in stored.features
+        if feature.name in changes
+    ]
+    return dataclasses.replace(stored, features=tuple(features))
+
+
+def _source(old: SourceFile | None, new: SourceFile, old_print: str | None, new_print: str | None) -> Verdict:
+    if old and old.sha256 and new.sha256:
+        if old.sha256 == new.sha256:
+            return True, "The file's SHA-256 is the one on record."
+        alike = (
+            " What was read from it is the same, so it may only have been saved again."
+            if old_print and old_print == new_print
+            else ""
+        )
+        return (
+            False,
+            f"The file's SHA-256 starts {new.sha256[:12]}, and the one on record {old.sha256[:12]}.{alike}",
+        )
+    if old_print is None or new_print is None:
+        return None, "There is no fingerprint to compare."
+    return (
+        old_print == new_print,
+        f"Its fingerprint is {'' if old_print == new_print else 'not '}the one on record.",
+    )
+
+
+def _numbers(results: ResultsFile, fresh: Explanation) -> Verdict:
+    stored = results.explanation
+    tolerance = _TOLERANCE * min(stored.prediction.yardstick)
+    if (
+        "float32" in stored.method.engine_note + fresh.method.engine_note
+        or stored.method.engine != fresh.method.engine
+    ):
+        tolerance *= 10
+    before, after = _comparable(stored), _comparable(fresh)
+    differing = [
+        part for part in before | after if any(_differences(before.get(part), after.get(part), tolerance))
+    ]
+    judged = review(stored)
+    if stored.record.versions.get("pdpreport") == fresh.record.versions["pdpreport"]:
+        claimed = results.passed, results.checks, results.findings
+        differing += ["the stored checks or findings"] * (
+            claimed != (judged.passed, judged.checks, judged.findings)
+        )
+    if not differing:
+        return True, f"All agree to within {significant(tolerance, 1)}."
+    curves = {feature.name: feature.curve for feature in fresh.features}
+    gaps = [
+        (abs(a - b), feature.name)
+        for feature in stored.features
+        if feature.name in curves and curves[feature.name].values == feature.curve.values
+        for old, new in zip(feature.curve.pd, curves[feature.name].pd, strict=False)
+        for a, b in zip(old, new, strict=True)
+    ]
+    gap, name = max(gaps, default=(0.0, ""))
+    largest = (
+        f" The largest difference in partial dependence is {significant(gap, 2)}, for {name}."
+        if gap > tolerance
+        else ""
+    )
+    return False, f"They differ in {listed(differing, 6)}.{largest}"
+
+
+def _comparable(explanation: Explanation) -> dict[str, Any]:
+    """The results part by part, without the names that depend on how the inputs were passed."""
+    changes = explanation.comparison.changes if explanation.comparison else ()
+    parts = {
+        **{repr(feature.name): feature for feature in explanation.features},
+        "the predictions": [(output.mean, output.sd) for output in explanation.prediction.outputs],
+        "the rows": (explanation.data.rows, explanation.data.total_weight),
+        "the fit": [(metric.name, metric.value) for metric in explanation.data.fit],
+        "the associations": explanation.associations,
+        "the groups": explanation.groups,
+        "the interactions": explanation.interactions,
+        "the expectations": [
+            (trial.feature, trial.violation, trial.share_breaking) for trial in explanation.trials
+        ],
+        "the changes": [(change.feature, change.after) for change in changes],
+    }
+    return {name: msgspec.to_builtins(part) for name, part in parts.items()}
+
+
+def _differences(old: Any, new: Any, tolerance: float) -> Iterator[bool]:
+    if isinstance(old, dict) and isinstance(new, dict):
+        old, new = list(old.values()), list(new.values())
+    if isinstance(old, list | tuple) and isinstance(new, list | tuple) and len(old) == len(new):
+        for pair in zip(old, new, strict=True):
+            yield from _differences(*pair, tolerance)
+    elif isinstance(old, float) and isinstance(new, float):
+        yield abs(old - new) > max(tolerance, 1e-9 * abs(old))
+    else:
+        yield old != new

@@ -1,0 +1,90 @@
+"""The steps of a run that Python and the command line share."""
+
+import dataclasses
+import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pdpreport.config import Config, ConfigSource, check_feature_names, read_config
+from pdpreport.errors import PdpReportWarning, quoted
+from pdpreport.problem import Problem
+from pdpreport.progress import Progress
+from pdpreport.results import Explanation, Files
+from pdpreport.review.summary import Review
+from pdpreport.settings import Settings, make_settings
+from pdpreport.writing import write_files
+
+
+@dataclass(frozen=True)
+class Destination:
+    paths: tuple[Path, ...]
+    archive: bool = False
+    templates: Path | None = None
+
+    def check(self) -> None:
+        from pdpreport.render.outputs import check_outputs
+
+        check_outputs(self.paths, self.archive, self.templates)
+
+    def write(self, review: Review, jobs: int | None, progress: Progress) -> None:
+        from pdpreport.render.outputs import Publication
+
+        publication = Publication(review, self.archive, self.templates, jobs, progress)
+        write_files({path: publication.content(path) for path in self.paths})
+
+
+def configure(source: ConfigSource | None, overrides: Mapping[str, Any]) -> tuple[Config, Settings]:
+    config, from_file = read_config(source)
+    make_settings(overrides)
+    return config, make_settings(
+        from_file | {key: value for key, value in overrides.items() if value is not None}
+    )
+
+
+def explain_problem(
+    problem: Problem,
+    settings: Settings,
+    config: Config,
+    baseline: Explanation | None,
+    files: Files | None,
+    command: str,
+    progress: Progress,
+) -> Explanation:
+    from pdpreport.compute.explanation import compute_explanation
+    from pdpreport.compute.record import make_record
+
+    return compute_explanation(
+        problem, settings, config, make_record(problem, files, command), baseline, progress
+    )
+
+
+def reconfigure(explanation: Explanation, config: Config, settings: Mapping[str, Any]) -> Explanation:
+    """The same numbers under new details, comments and checks."""
+    columns = [column.column for column in explanation.data.left_out]
+    check_feature_names(config, [*(feature.name for feature in explanation.features), *columns])
+    # An expectation that was tried stays in the report, so that redrawing cannot make a failure disappear.
+    features = dict(config.features)
+    for name, old in explanation.config.features.items():
+        if old.expect and not config.notes(name).expect:
+            features[name] = dataclasses.replace(
+                config.notes(name), expect=old.expect, tolerance=old.tolerance, output=old.output
+            )
+    limits = {key: value for key, value in vars(config.checks).items() if value is not None}
+    config = Config(config.report, features, dataclasses.replace(explanation.config.checks, **limits))
+
+    asked = make_settings(settings)
+    unused = [
+        key
+        for key in settings
+        if key not in ("jobs", "scheduler") and getattr(asked, key) != getattr(explanation.settings, key)
+    ]
+    if unused:
+        warnings.warn(
+            f"The results were computed with other settings than the config's ({quoted(unused)}), and redrawing "
+            "keeps them. To apply the config's, build again.",
+            PdpReportWarning,
+            stacklevel=3,
+        )
+    return dataclasses.replace(explanation, config=config)
