@@ -74,8 +74,9 @@ def predict_mlp(threads: int) -> Iterator[Row]:
     table, target = workloads.synthetic(5_000, 10)
     with warnings.catch_warnings(action="ignore"):  # it need not converge to be timed
         model = MLPRegressor(hidden_layer_sizes=(64, 64), max_iter=20, random_state=0).fit(table, target)
-    ours = _ours(model, table, threads, "predict", repeats=2)
-    theirs = min(_scikit_learn(model, table, features=10) for _ in range(2))
+    # The two are close, so they take turns and share any drift in the machine's speed.
+    turns = [(_ours(model, table, threads, "predict", 1), _scikit_learn(model, table, 10)) for _ in range(3)]
+    ours, theirs = np.min(turns, axis=0)
     yield faster('`engine="predict"`, MLP (64, 64), 5,000 × 10', ours, "scikit-learn", theirs, 1)
 
 

@@ -10,8 +10,8 @@ import pandas as pd
 from pdpreport.problem import Indices
 
 BATCH_CELLS = 2_000_000
-# A kernel model or a wide network holds thousands of numbers for each row that it is given.
-BATCH_ROWS = 16_384
+# A network or a kernel model holds many numbers for each row, and slows down once they outgrow the cache.
+BATCH_ROWS = 8_192
 
 
 def batch_rows(columns: int) -> int:
@@ -29,7 +29,7 @@ class Batch:
     def frame(self, rows: pd.DataFrame) -> pd.DataFrame:
         """A new frame from the block's rows. A row's copies are adjacent, which trees predict fastest."""
         choices = self.choice.shape[1]
-        changed = rows.take(np.repeat(np.arange(len(rows)), choices))
+        changed = rows.take(np.repeat(np.arange(len(rows)), choices)) if choices > 1 else rows.copy()
         changed.index = pd.RangeIndex(len(changed))
         point = np.broadcast_to(self.choice, (len(rows), choices)).ravel()
         for name, values in self.grid.items():
