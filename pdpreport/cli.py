@@ -1,5 +1,6 @@
 """The command line. It imports nothing heavy, so that --help answers at once; commands/ does the work."""
 
+import gc
 import sys
 import traceback
 from collections.abc import Callable
@@ -22,6 +23,10 @@ the code in it, so use only files that you trust. DATA is a CSV, TSV (either gzi
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
+        # Laying out pages makes millions of objects that live to the end, and the collector keeps walking them.
+        threshold = gc.get_threshold()
+        gc.set_threshold(500_000, 50, 100)
+        ctx.call_on_close(lambda: gc.set_threshold(*threshold))
         try:
             return super().invoke(ctx)
         except PdpReportError as error:

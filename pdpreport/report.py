@@ -60,10 +60,13 @@ class Report:
     def _repr_html_(self) -> str:
         from pdpreport.render.outputs import Publication
 
-        # In a frame, the report's styles and the notebook's leave each other alone. The base keeps links in it.
+        # A frame keeps the report's styles from the notebook's, and the base keeps links in the frame.
         page = Publication(self._review, jobs=self._jobs).html(for_pdf=False)
         page = html.escape(page.replace("<head>", '<head><base href="about:srcdoc">', 1))
-        return f'<iframe sandbox title="Partial dependence report" width="100%" height="720" style="border:0" srcdoc="{page}"></iframe>'
+        return (
+            '<iframe sandbox title="Partial dependence report" width="100%" height="720" '
+            f'style="border:0" srcdoc="{page}"></iframe>'
+        )
 
 
 def explain(
@@ -85,10 +88,9 @@ def explain(
     from pdpreport.inputs.assemble import make_problem
 
     notes, checked = runs.configure(config, settings)
-    if isinstance(baseline, Report):
-        earlier = baseline._review.explanation
-    else:
-        earlier = read_results(Path(baseline)).explanation if baseline else None
+    if baseline is not None and not isinstance(baseline, Report):
+        baseline = load(baseline)
+    earlier = baseline._review.explanation if baseline else None
     problem = make_problem(model, X, y, weights, checked)
     call = python_call(checked, y is not None, weights is not None, config, baseline is not None)
     return Report(runs.explain_problem(problem, checked, notes, earlier, None, call, silent), checked.jobs)

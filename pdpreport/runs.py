@@ -82,7 +82,8 @@ def reconfigure(explanation: Explanation, config: Config, settings: Mapping[str,
     ]
     if unused:
         warnings.warn(
-            f"The results were computed with other settings than the config's ({quoted(unused)}), and redrawing "
+            f"The results were computed with other settings than the config's ({quoted(unused)}), "
+            "and redrawing "
             "keeps them. To apply the config's, build again.",
             PdpReportWarning,
             stacklevel=3,

@@ -87,7 +87,8 @@ def _decode(content: bytes) -> ResultsFile:
     version = document.get("format_version")
     if isinstance(version, int) and version > FORMAT_VERSION:
         raise PdpReportError(
-            f"has format version {version}, which is newer than this pdpreport reads (up to {FORMAT_VERSION}). "
+            f"has format version {version}, which is newer than this pdpreport reads (up to "
+            f"{FORMAT_VERSION}). "
             "Upgrade pdpreport."
         )
     try:

@@ -6,6 +6,9 @@ from hypothesis import settings
 
 from tests.support import unavailable
 
+# Two of the libraries under test would otherwise report home.
+os.environ.update(ORT_DISABLE_TELEMETRY="1", MLFLOW_DISABLE_TELEMETRY="true")
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=25)
 settings.load_profile("seeded")
 

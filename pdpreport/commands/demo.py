@@ -34,7 +34,8 @@ def demo(folder: Path, quiet: bool) -> int:
             "title": "Breast cancer diagnosis",
             "model": "Random forest of 100 trees",
             "purpose": "A demonstration of this report. It tells benign from malignant breast masses by the "
-            f"shape of their cell nuclei, with an accuracy of {accuracy:.2f} on held-out rows. Not for clinical use.",
+            f"shape of their cell nuclei, with an accuracy of {accuracy:.2f} on held-out rows. Not "
+            "for clinical use.",
             "data": f"The {len(rows)} training rows of the Wisconsin Diagnostic Breast Cancer data "
             "(Wolberg, Street and Mangasarian 1995, UCI), as shipped with scikit-learn.",
         }

@@ -48,13 +48,15 @@ def conclude(review: Review, paths: Sequence[Path], quiet: bool) -> int:
         rows = explanation.method.pd_rows
         sample = f" of {explanation.data.rows:,}" if rows < explanation.data.rows else ""
         say(
-            f"Explained {plural(len(review.features), 'feature')} on {rows:,}{sample} rows ({explanation.method.engine} engine)."
+            f"Explained {plural(len(review.features), 'feature')} on {rows:,}{sample} rows "
+            f"({explanation.method.engine} engine)."
         )
         if left_out := [
             column for column in explanation.data.left_out if column.column != explanation.prediction.target
         ]:
             say(
-                f"No curve for {review.terms.labels([column.column for column in left_out], 6)}; the report says why."
+                f"No curve for {review.terms.labels([column.column for column in left_out], 6)}; "
+                "the report says why."
             )
         for finding in first_page(review.findings):
             say(f"  {finding.severity}: {finding.message}")

@@ -1,4 +1,4 @@
-"""`pdpreport verify`: compute stored results again, and say whether the model, the data or the numbers differ."""
+"""`pdpreport verify`: compute stored results again, and say what differs: model, data or numbers."""
 
 import dataclasses
 from collections.abc import Iterator
@@ -30,8 +30,7 @@ def verify(results_path: Path, sources: Sources, quiet: bool) -> int:
         stored = results.explanation
         # With the rows pinned, it does not matter which engine "auto" picks today. A results file never
         # gets to name a cluster.
-        rows = "all" if stored.method.pd_rows == stored.data.rows else stored.method.pd_rows
-        settings = dataclasses.replace(stored.settings, rows=rows, jobs=None, scheduler=None)
+        settings = dataclasses.replace(stored.settings, rows=stored.method.pd_rows, jobs=None, scheduler=None)
         problem, files = _as_recorded(sources, stored).read(settings)
         config = _still_valid(stored, problem)
         fresh = runs.explain_problem(
@@ -41,9 +40,11 @@ def verify(results_path: Path, sources: Sources, quiet: bool) -> int:
     old, new = stored.record, fresh.record
     verdicts = {
         "Model": _source(
-            old.files and old.files.model, files.model, old.model_fingerprint, new.model_fingerprint
+            old.files.model if old.files else None, files.model, old.model_fingerprint, new.model_fingerprint
         ),
-        "Data": _source(old.files and old.files.data, files.data, old.data_fingerprint, new.data_fingerprint),
+        "Data": _source(
+            old.files.data if old.files else None, files.data, old.data_fingerprint, new.data_fingerprint
+        ),
         "Numbers": _numbers(results, fresh),
     }
     verified = not any(same is False for same, _ in verdicts.values())

@@ -130,7 +130,7 @@ def _prediction(problem: Problem, response: Floats) -> Prediction:
         scale=predictor.scale,
         link=predictor.link,
         target=problem.target,
-        classes=predictor.labels if predictor.quantity in ("probability", "score") else (),
+        classes=predictor.labels if predictor.classes else (),
         outputs=tuple(
             Output(predictor.labels[position], predictor.names[position], float(mean), float(sd))
             for position, mean, sd in zip(predictor.shown, means, sds, strict=True)

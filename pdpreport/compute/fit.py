@@ -19,7 +19,7 @@ def fit_metrics(problem: Problem, response: Floats, min_rows: int) -> tuple[Metr
     known = ~np.isnan(problem.actual).any(axis=1)
     predicted, actual, weights = response[known], problem.actual[known], problem.weights[known]
     metrics = []
-    if predictor.quantity == "probability" and len(predictor.labels) > 1 and (actual.sum(axis=1) == 1).all():
+    if predictor.quantity == "probability" and predictor.classes > 1:
         right = predicted.argmax(axis=1) == actual.argmax(axis=1)
         metrics.append(Metric("accuracy", None, float(weighted.mean(right, weights))))
     for output in predictor.shown:

@@ -39,7 +39,7 @@ def frame(
     """A profile on the curves' scale, as tall as its levels need."""
     prediction, axis = terms.explanation.prediction, axis_of(feature)
     if axis == "levels":
-        height = 6 + max(3.0 * len(levels), min(height - 6, 9.0 * len(levels), 20 + 3.0 * len(levels)))
+        height = 6 + max(3.0 * len(levels), min(height - 6, 24 + 4.0 * len(levels)))
     is_probability = prediction.quantity == "probability" and prediction.scale == "response"
     bounds = (0, 1) if is_probability else (-math.inf, math.inf)
     return Profile(WIDE, height, axis, series, 0.2 * prediction.yardstick[feature.lead], bounds, levels)
@@ -103,12 +103,19 @@ def curve_chart(
         (Swatch("bars", replace(looks.ALE, description="grey bars")), "Share of rows" + _outside(feature))
     )
 
+    # The owner's comment and expectation take room on the page, and Letter is shorter than A4.
+    notes, paper = terms.explanation.config.notes(feature.name), terms.explanation.config.report.paper
+    height = (
+        44
+        if output is not None
+        else 80 - 12 * (bool(notes.comment) + bool(notes.expect) + (paper == "Letter"))
+    )
     picture = frame(
         feature,
         terms,
         series,
         [terms.value(feature.name, value) for value in values],
-        60 if output is None else 44,
+        height,
     )
     picture = replace(
         picture,
@@ -162,13 +169,16 @@ def binned_chart(reading: FeatureReading, terms: Terms) -> Chart:
         if by_level
         else []
     )
-    picture = frame(feature, terms, series, levels, 36)
+    picture = frame(feature, terms, series, levels, 40)
     if prediction.scale == "link":
         picture = replace(picture, least_span=0.05 * float(np.abs(mean).max()))
     if prediction.quantity == "probability":
         picture = replace(picture, bounds=(0, 1))
     quantity = terms.quantity(lead, on_response_scale=True)
-    alt = f"Mean {quantity} of the real rows, by {'level' if by_level else 'bin'} of {terms.label(feature.name)}. {reading.binned}"
+    alt = (
+        f"Mean {quantity} of the real rows, by {'level' if by_level else 'bin'} of "
+        f"{terms.label(feature.name)}. {reading.binned}"
+    )
     return titled(picture, alt.strip(), capitalised(quantity), terms.axis_label(feature.name), legend)
 
 
@@ -180,7 +190,10 @@ def joint_chart(reading: FeatureReading, terms: Terms) -> Chart | None:
     across, up = _map_axis(joint.feature, reading.name, terms), _map_axis(joint.partner, partner, terms)
     shares = [[share or math.nan for share in column] for column in joint.shares]
     upright = sum(map(len, across.levels)) > 22
-    alt = f"Where the real rows lie on {terms.label(reading.name)} and {terms.label(partner)}. {reading.caveat[0]}"
+    alt = (
+        f"Where the real rows lie on {terms.label(reading.name)} and {terms.label(partner)}. "
+        f"{reading.caveat[0]}"
+    )
     return Chart(
         Map(54, 44 if upright else 34, across, up, shares, "none"),
         alt,

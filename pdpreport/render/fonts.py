@@ -14,19 +14,11 @@ def font_file(family: str, weight: str) -> Path:
     return Path(str(files(package) / "files" / f"{family.replace(' ', '')}-{weight}.ttf"))
 
 
-def embedded_faces() -> list[tuple[str, int, str]]:
-    """Family, CSS weight and data URL of each face that the PDF uses."""
-    faces = [
-        (SANS, 400, "Regular"),
-        (SANS, 600, "Semibold"),
-        (SERIF, 400, "Regular"),
-        (SERIF, 600, "Semibold"),
-    ]
-    return [
-        (
-            family,
-            weight,
-            "data:font/ttf;base64," + base64.b64encode(font_file(family, name).read_bytes()).decode(),
-        )
-        for family, weight, name in faces
-    ]
+def font_rules() -> str:
+    """CSS that embeds each face that the PDF uses."""
+    return "".join(
+        f'@font-face {{ font-family: "{family}"; font-weight: {weight}; src: url("data:font/ttf;base64,'
+        f'{base64.b64encode(font_file(family, name).read_bytes()).decode()}"); }}'
+        for family in (SANS, SERIF)
+        for weight, name in ((400, "Regular"), (600, "Semibold"))
+    )

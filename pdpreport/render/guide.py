@@ -29,7 +29,7 @@ def guide_chart() -> Chart:
         least_span=0,
         bars=Bars(edges[:-1].tolist(), edges[1:].tolist(), shares.tolist(), 0.5),
         marked=[(at, at > 58) for at in grid],
-        callouts=[(0.39, 0.62), (0.13, 0.47), (0.63, 0.2), (0.75, 0.35), (0.8, 0.59), (0.94, 0.68)],
+        callouts=[(0.39, 0.62), (0.15, 0.52), (0.63, 0.2), (0.75, 0.35), (0.8, 0.59), (0.94, 0.68)],
     )
     alt = "An invented example of a feature's chart, with its six parts numbered as in the list that follows."
     return Chart(picture, alt, "Average prediction (an invented example)", "A feature")

@@ -43,13 +43,16 @@ def association_chart(review: Review) -> Chart | None:
         width=min(side + 56, 174),
         height=min(side, 118) + 6,
         across=MapAxis(levels=[str(number + 1) for number in range(len(kept))]),
-        up=MapAxis(levels=[f"{terms.label(names[k])}  {number + 1}" for number, k in enumerate(kept)]),
+        up=MapAxis(levels=[f"{terms.label(names[k])} ({number + 1})" for number, k in enumerate(kept)]),
         values=values.tolist(),
         key="unit",
         boxes=[(min(found), max(found), letter) for letter, found in inside.items() if len(found) > 1],
         downwards=True,
     )
-    alt = f"Map of the association between every two of {len(kept)} features, with {plural(len(picture.boxes), 'cluster')} outlined."
+    alt = (
+        f"Map of the association between every two of {len(kept)} features, with "
+        f"{plural(len(picture.boxes), 'cluster')} outlined."
+    )
     which = "" if len(kept) == len(names) else f", for {len(kept)} of the {len(names)} features"
     return Chart(picture, alt, f"Association, from 0 (none) to 1 (one fixes the other){which}")
 
@@ -85,7 +88,10 @@ def pair_chart(pair: Pair, output: int, terms: Terms) -> Chart:
     alt = f"{quantity} by {labels[0]} and {labels[1]}."
     if any(map(any, pair.supported)):
         low, high = float(np.nanmin(surface)), float(np.nanmax(surface))
-        alt += f" Where there is data, it runs from {terms.level(low, high - low, output)} to {terms.level(high, high - low, output)}."
+        alt += (
+            f" Where there is data, it runs from {terms.level(low, high - low, output)} to "
+            f"{terms.level(high, high - low, output)}."
+        )
     if any(few):
         return _pair_lines(features, values, surface, alt, quantity, terms, output)
     (across, columns), (up, rows) = (

@@ -7,6 +7,7 @@ import warnings
 from datetime import datetime
 from email.headerregistry import Address
 from email.message import EmailMessage
+from typing import Any
 
 from pdpreport.errors import PdpReportError, PdpReportWarning
 from pdpreport.render import page
@@ -25,7 +26,11 @@ def eml_bytes(review: Review, layout: page.Page, pdf: bytes) -> bytes:
     explanation, leading = review.explanation, layout.features[:_LEADING]
     # Ids and boundaries come from the content, so that the same report gives the same bytes.
     token = hashlib.sha256(pdf).hexdigest()[:24]
-    context = {"leading": leading, "span": layout.thumbnail_span, "cid": f"{token}@pdpreport.invalid"}
+    context: dict[str, Any] = {
+        "leading": leading,
+        "span": layout.thumbnail_span,
+        "cid": f"{token}@pdpreport.invalid",
+    }
     with drawing():
         curves = [
             (each.label, each.thumbnail.picture)

@@ -1,8 +1,10 @@
 """Draw values on two features as shaded cells."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
+from matplotlib.colors import LinearSegmentedColormap, to_hex
 from numpy.typing import NDArray
 
 from pdpreport.render.axes import Scale, Ticks, bottom_axis, fitted_ticks, label_width, number_ticks, widened
@@ -83,13 +85,15 @@ def _steps(values: Floats, key: str) -> Ticks:
     low, high = widened(known.min(), known.max()) if len(known) else (0.0, 1.0)
     for most in range(12, 1, -1):
         inner = number_ticks(low, high, most)
-        if len(inner) < len(RAMP):
+        if len(inner) <= 11:
             break
     return [(low, ""), *((tick, label) for tick, label in inner if low < tick < high), (high, "")]
 
 
+@cache
 def _colours(count: int) -> list[str]:
-    return [RAMP[round(at)] for at in np.linspace(0, len(RAMP) - 1, count)]
+    ramp = LinearSegmentedColormap.from_list("", RAMP)
+    return [to_hex(ramp(at)) for at in np.linspace(0, 1, count)]
 
 
 def _shade(
@@ -104,7 +108,7 @@ def _shade(
 
 
 def _draw_key(canvas: Canvas, steps: Ticks, left: float, top: float) -> None:
-    height = 5.0
+    height = 4.6
     floor = top - 1 - height * (len(steps) - 1)
     for at, colour in enumerate(_colours(len(steps) - 1)):
         canvas.boxes([(left, left + 2.8, floor + at * height, floor + (at + 1) * height)], colour)

@@ -9,7 +9,7 @@ from pdpreport.errors import PdpReportError
 from pdpreport.progress import Progress, silent
 from pdpreport.render import pdf, templating
 from pdpreport.render.charts import Picture, Swatch
-from pdpreport.render.fonts import SANS_STACK, embedded_faces
+from pdpreport.render.fonts import SANS_STACK
 from pdpreport.render.markdown import markdown_bytes
 from pdpreport.render.page import Page, lay_out
 from pdpreport.render.spreadsheets import csv_bytes, xlsx_bytes
@@ -75,7 +75,6 @@ class Publication:
             page=self._page,
             url=lambda picture: urls[_key(picture)],
             pdf=for_pdf,
-            faces=embedded_faces() if for_pdf else [],
             sans=SANS_STACK,
         )
 

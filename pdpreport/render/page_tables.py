@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from pdpreport.render import feature_charts
-from pdpreport.review.numbers import percent, significant
+from pdpreport.review.numbers import percent, rounded, significant
 from pdpreport.review.readings import FeatureReading
 from pdpreport.review.terms import Terms
 from pdpreport.review.together import GroupReading, strongest_output
 
-_TABLE_POINTS = 9
+_TABLE_POINTS = 11
 _CLASS_COLUMNS = 3
 _STRONGEST = 8
 _METRICS = {
@@ -104,4 +104,6 @@ def strengths_table(terms: Terms) -> Table | None:
 
 def _measure(value: float) -> str:
     # A near-perfect score must not print as a perfect one.
-    return "over 0.999" if 0.9995 <= value < 1 - 1e-12 else significant(value, 3)
+    if 0.9995 <= value < 1 - 1e-12:
+        return "over 0.999"
+    return rounded(value, -3) if 0.1 <= abs(value) <= 1 + 1e-12 else significant(value, 3)

@@ -13,6 +13,7 @@ from datetime import datetime
 from types import ModuleType
 
 from pdpreport.errors import PdpReportError, PdpReportWarning, first_line
+from pdpreport.render.fonts import font_rules
 from pdpreport.storage import ATTACHMENT
 
 
@@ -56,6 +57,7 @@ def write_pdf(html: str, created: str, archived_results: bytes | None) -> bytes:
         try:
             document = weasyprint.HTML(string=html, url_fetcher=fetcher)
             fonts = weasyprint.text.fonts.FontConfiguration()
+            weasyprint.CSS(string=font_rules(), font_config=fonts, url_fetcher=fetcher)  # fills `fonts`
             pdf: bytes = document.write_pdf(
                 font_config=fonts, attachments=attachments, pdf_tags=True, **options
             )

@@ -29,7 +29,7 @@ def _prediction_limits(profile: Profile) -> tuple[float, float]:
         [part for series in profile.series for part in (series.y, series.low, series.high)]
     )
     drawn = drawn[~np.isnan(drawn)].clip(*profile.bounds)
-    low, high = widened(*((drawn.min(), drawn.max()) if len(drawn) else (0, 0)), profile.least_span)
+    low, high = widened(*_ends(drawn), profile.least_span)
     shift = max(profile.bounds[0] - low, 0) + min(profile.bounds[1] - high, 0)
     return widened(low + shift, high + shift, margin=0.05)
 
@@ -39,10 +39,10 @@ def _along_numbers(canvas: Canvas, profile: Profile) -> None:
     has_missing, present = bool(np.isnan(all_x).any()), all_x[~np.isnan(all_x)]
     low, high = _prediction_limits(profile)
     floor, top = _AXIS + (_STRIP + 1 if profile.bars else 0), profile.height - 1.2
-    y_ticks = number_ticks(low, high, 7 if top - floor > 40 else 5)
+    y_ticks = number_ticks(low, high, 8 if top - floor > 40 else 6)
     left, right = label_width(y_ticks) + 1.5, profile.width - 0.5
     y = Scale(low, high, floor, top)
-    ends = widened(*((present.min(), present.max()) if len(present) else (0, 0)), margin=0.025)
+    ends = widened(*_ends(present), margin=0.025)
     x = Scale(*ends, left, right - _MISSING * has_missing)
     aside = (right - _MISSING + 3, right)
 
@@ -122,9 +122,9 @@ def _draw_bars(canvas: Canvas, bars: Bars, x: Scale, aside: tuple[float, float])
         lower, upper = lower - half, upper + half
     else:
         lower, upper = lower + 0.12, upper - 0.12
-    middle = sum(aside) / 2
     columns = np.c_[lower, upper, shares][(shares > 0) & (upper >= x.start) & (lower <= x.end)].tolist()
-    columns += [[middle - 1.5, middle + 1.5, bars.missing_share]] if bars.missing_share else []
+    if bars.missing_share:  # in words, since one bar for all gaps would dwarf the rest
+        canvas.text(sum(aside) / 2, _AXIS + 2, _short_percent(bars.missing_share))
     tallest = max((share for _, _, share in columns), default=1)
     canvas.boxes([(a, b, _AXIS, _AXIS + max(_STRIP * share / tallest, 0.25)) for a, b, share in columns], BAR)
 
@@ -150,7 +150,7 @@ def _down_levels(canvas: Canvas, profile: Profile) -> None:
         ends = [(right + 3 + 8 * share / longest, y.at(at)) for at, share in enumerate(profile.bars.shares)]
         canvas.boxes([(right + 3, end, up - half, up + half) for end, up in ends], BAR)
         for (end, up), share in zip(ends, profile.bars.shares, strict=True):
-            canvas.text(end + 0.8, up, percent(share).replace("under ", "<").replace("over ", ">"), "left")
+            canvas.text(end + 0.8, up, _short_percent(share), "left")
 
     for series in profile.series:
         spans = zip(
@@ -166,6 +166,14 @@ def _down_levels(canvas: Canvas, profile: Profile) -> None:
         canvas.markers(
             points, series.look, 0.3 if series.look == OWN_CURVE else 0.85 if series.whiskers else 1.05
         )
+
+
+def _ends(values: NDArray[np.float64]) -> tuple[float, float]:
+    return (float(values.min()), float(values.max())) if len(values) else (0.0, 0.0)
+
+
+def _short_percent(share: float) -> str:
+    return percent(share).replace("under ", "<").replace("over ", ">")
 
 
 def _runs(mask: NDArray[np.bool_]) -> list[NDArray[np.intp]]:

@@ -85,9 +85,15 @@ def caveat(feature: Feature, terms: Terms) -> tuple[str, ...]:
     elif not found.partners:
         first = f"No other feature was found to vary with {label}. Unlikely rows: {share_text(feature)}."
     elif rate(feature) == "low":
-        first = f"Few of the rows behind this curve are unlikely ({share_text(feature)}), judged against {_partners(feature, terms)}."
+        first = (
+            f"Few of the rows behind this curve are unlikely ({share_text(feature)}), judged against "
+            f"{_partners(feature, terms)}."
+        )
     else:
-        first = f"{share_text(feature).capitalize()} of the rows behind this curve look like no real row, because {label} varies with {_partners(feature, terms)}."
+        first = (
+            f"{share_text(feature).capitalize()} of the rows behind this curve look like no real row, "
+            f"because {label} varies with {_partners(feature, terms)}."
+        )
     example = _example(feature, found.example, terms) if found.example and rate(feature) != "low" else ""
     return tuple(filter(None, [first, example, _stretches(feature, terms)]))
 
@@ -99,8 +105,10 @@ def ale_sentence(feature: Feature, gap: AleGap, terms: Terms) -> str:
             f"from the curve (by at most {terms.size(gap.gap)} between any two values)."
         )
     return (
-        f"ALE, which stays near the data, disagrees: it spans {terms.size(gap.ale_range)} where the curve spans "
-        f"{terms.size(gap.pd_range)}, and they differ by up to {terms.size(gap.gap)} about the change between two "
+        f"ALE, which stays near the data, disagrees: it spans {terms.size(gap.ale_range)} where the "
+        "curve spans "
+        f"{terms.size(gap.pd_range)}, and they differ by up to {terms.size(gap.gap)} about the "
+        "change between two "
         f"values. For what a small change in {terms.label(feature.name)} does to real rows, read ALE."
     )
 

@@ -95,7 +95,8 @@ def _failed_checks(checks: Sequence[Check]) -> Iterator[Finding]:
                 "check-failed",
                 "serious",
                 features,
-                f'The check "{check.claim}" {"failed" if check.status == "failed" else "was not tested"}. {check.detail}',
+                f'The check "{check.claim}" '
+                f"{'failed' if check.status == 'failed' else 'was not tested'}. {check.detail}",
             )
 
 
@@ -122,8 +123,10 @@ def _fit_gaps(terms: Terms) -> Iterator[Finding]:
             0.2 * abs(actual), by_chance, 1e-6 * terms.explanation.prediction.yardstick[index]
         ):
             message = (
-                f"On these rows the mean {terms.quantity(index, on_response_scale=True)} is {significant(predicted)}, "
-                f"but the mean actual is {significant(actual)}. Check that the target and the weights suit the model."
+                f"On these rows the mean {terms.quantity(index, on_response_scale=True)} is "
+                f"{significant(predicted)}, "
+                f"but the mean actual is {significant(actual)}. Check that the target and the "
+                "weights suit the model."
             )
             yield Finding("fit-gap", "caution", (), message)
 
@@ -145,8 +148,10 @@ def _verdict(readings: Sequence[FeatureReading], terms: Terms) -> Finding:
         return Finding("independence", "note", (), message)
     worst, line = (high, HIGH_FROM) if high else (moderate, MODERATE_FROM)
     message = (
-        f"Partial dependence assumes independent features, and {'here many' if len(worst) > 4 else 'here some'} are not. "
-        f"For {len(worst)} of {plural(len(readings), 'curve')} ({terms.labels(worst)}), {percent(line)} or more of the rows averaged "
+        "Partial dependence assumes independent features, and "
+        f"{'here many' if len(worst) > 4 else 'here some'} are not. "
+        f"For {len(worst)} of {plural(len(readings), 'curve')} ({terms.labels(worst)}), "
+        f"{percent(line)} or more of the rows averaged "
         "look like no real row."
     )
     if high:
@@ -170,12 +175,13 @@ def _dependence(
         names = terms.labels(members)
         if each.letter:
             clustered.update(members)
-            shaky = any(
-                by_name[name].rating == "high" and not by_name[name].quiet
-                for name in members
-                if name in by_name
+            shaky = (
+                any(by_name[name].rating == "high" for name in members if name in by_name) and each.matters
             )
-            message = f"The {len(members)} features of cluster {each.letter} ({names}) vary together. {each.sentence}"
+            message = (
+                f"The {len(members)} features of cluster {each.letter} ({names}) vary together. "
+                f"{each.sentence}"
+            )
             yield Finding(
                 "dependent-cluster",
                 "caution" if shaky or each.strong_together else "note",
@@ -194,7 +200,9 @@ def _dependence(
         "note",
         [each for each in readings if each.rating == "high" and each.name not in clustered],
         lambda each: (
-            f"{each.share_text.capitalize()} of the rows behind the curve of {terms.label(each.name)} look like no real row, given {terms.labels([partner.name for partner in each.feature.dependence.partners]) or 'the other features'}."
+            f"{each.share_text.capitalize()} of the rows behind the curve of "
+            f"{terms.label(each.name)} look like no real row, given "
+            f"{terms.labels([partner.name for partner in each.feature.dependence.partners]) or 'the other features'}."
         ),
         "Outside the clusters, {count} features depend highly on others: {names}.",
         terms,
@@ -204,7 +212,8 @@ def _dependence(
         "caution",
         [each for each in readings if each.ale and each.ale.material],
         lambda each: f"The curve of {terms.label(each.name)} may mislead. {each.ale_text}",
-        "For {count} features ({names}), ALE, which stays near the data, disagrees materially with the curve. "
+        "For {count} features ({names}), ALE, which stays near the data, disagrees materially with "
+        "the curve. "
         "For what a small change does to real rows, read the ALE on their pages.",
         terms,
     )
@@ -230,7 +239,8 @@ def _effects(readings: Sequence[FeatureReading], terms: Terms) -> Iterator[Findi
         "caution",
         [each for each in readings if each.opposite],
         lambda each: each.opposite,
-        "The curves of {count} features ({names}) hide opposite effects: some rows rise and others fall, so the average shows little of either.",
+        "The curves of {count} features ({names}) hide opposite effects: some rows rise and others "
+        "fall, so the average shows little of either.",
         terms,
     )
     large = [
@@ -256,7 +266,8 @@ def _effects(readings: Sequence[FeatureReading], terms: Terms) -> Iterator[Findi
     errors = [(each.feature.spread.sampling_error or 0) for each in readings]
     if max(errors) > 0.05 * max(prediction.yardstick):
         message = (
-            f"The curves average a sample of {terms.explanation.method.pd_rows:,} rows, and a point's standard error "
+            f"The curves average a sample of {terms.explanation.method.pd_rows:,} rows, and a "
+            "point's standard error "
             f"is as large as {terms.size(max(errors))}. More rows would make it smaller."
         )
         yield Finding("sampling-error", "caution", (), message)
@@ -283,7 +294,10 @@ def _baseline(changes: Sequence[ChangeReading], terms: Terms) -> Iterator[Findin
     origin = origin_sentence(comparison)
     if changes and (worst := changes[0]).max_change:
         large = worst.max_change >= 0.1 * terms.explanation.prediction.yardstick[worst.output]
-        message = f"{origin} The curve of {terms.label(worst.change.feature)} has moved most. {change_sentence(worst, terms)}"
+        message = (
+            f"{origin} The curve of {terms.label(worst.change.feature)} has moved most. "
+            f"{change_sentence(worst, terms)}"
+        )
         yield Finding("baseline-change", "caution" if large else "note", (worst.change.feature,), message)
     else:
         yield Finding(

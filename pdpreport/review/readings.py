@@ -7,6 +7,8 @@ from pdpreport.review import caveats, sentences
 from pdpreport.review.shapes import FLAT_BELOW, Shape, classify, opposite_effects, trace
 from pdpreport.review.terms import Terms
 
+_LITTLE = 0.05  # of the predictions' standard deviation
+
 
 @dataclass(frozen=True)
 class FeatureReading:
@@ -54,7 +56,7 @@ def _read(feature: Feature, rank: int, strength: float, terms: Terms) -> Feature
     whole_range, beyond = feature.highest.pd - feature.lowest.pd, sentences.undrawn_effect(feature)
     goes_further = beyond > max(FLAT_BELOW * yardstick, whole_range / 4)
     uneven = any(
-        own > FLAT_BELOW * unit
+        own > _LITTLE / 2 * unit
         for own, unit in zip(feature.spread.unevenness, prediction.yardstick, strict=True)
     )
     ale = caveats.compare_ale(feature, yardstick)
@@ -76,7 +78,9 @@ def _read(feature: Feature, rank: int, strength: float, terms: Terms) -> Feature
         caveat=caveats.caveat(feature, terms),
         ale=ale,
         ale_text=caveats.ale_sentence(feature, ale, terms) if ale else "",
-        quiet=still and not (uneven or contrast or (ale and ale.material)),
+        quiet=shape.name == "flat"
+        and whole_range <= _LITTLE * yardstick
+        and not (uneven or contrast or (ale and ale.material)),
     )
 
 

@@ -36,7 +36,7 @@ def headline(feature: Feature, shape: Shape, terms: Terms) -> str:
     else:
         course = stays if shape.name == "flat" else _course(shape, curve, x, y)
         if round(shape.setback, -terms.power(span, feature.lead)):
-            course += f", with setbacks of up to {terms.level(shape.setback, span, feature.lead)}"
+            course += f", with reversals of up to {terms.level(shape.setback, span, feature.lead)}"
         said = f"As {label} goes from {terms.value(name, curve.values[0])} to {x[-1]}, {subject} {course}."
     if feature.curve.values[-1] is None:
         said += f" When {label} is missing, it is {gap}."
@@ -50,7 +50,8 @@ def opposite_effects_sentence(feature: Feature, contrast: Contrast, terms: Terms
         terms.amount(feature.name, feature.curve.values[at]) for at in (contrast.start, contrast.end)
     )
     return (
-        f"The average curve of {terms.label(feature.name)} hides opposite effects: from {start} to {end}, the "
+        f"The average curve of {terms.label(feature.name)} hides opposite effects: from {start} to "
+        f"{end}, the "
         f"{terms.quantity(contrast.output)} rises for {percent(contrast.share_up)} of rows, by "
         f"{terms.size(contrast.mean_up)} on average, and falls for {percent(contrast.share_down)}, by "
         f"{terms.size(contrast.mean_down)}."
@@ -92,7 +93,10 @@ def binned_sentence(feature: Feature, terms: Terms) -> str:
     ends += [terms.level(end, curve.range, lead) for end in (curve.y.min(), curve.y.max())]
     thin = any(each.rows < explanation.settings.min_rows for each in feature.bins)
     bins = f"bins of {explanation.settings.min_rows} or more rows" if thin else "the bins"
-    said = f"Over {bins}, the mean prediction runs from {ends[0]} to {ends[1]}; the curve above, from {ends[2]} to {ends[3]}."
+    said = (
+        f"Over {bins}, the mean prediction runs from {ends[0]} to {ends[1]}; the curve above, from "
+        f"{ends[2]} to {ends[3]}."
+    )
     if abs(extent - curve.range) < max(0.25 * yardstick, 0.5 * min(extent, curve.range)):
         return said
     partners = [partner.name for partner in feature.dependence.partners]

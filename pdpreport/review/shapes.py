@@ -19,6 +19,7 @@ FLAT_BELOW = 0.02  # of the predictions' standard deviation
 # The rest are shares of the curve's own range.
 _STRAIGHT = 0.02
 _WOBBLE = 0.15
+_ROUGH = 0.3
 _MOSTLY = 0.7
 _STEP = 0.85
 
@@ -64,25 +65,20 @@ def classify(feature: Feature, prediction: Prediction) -> Shape:
     if feature.kind == "categorical":
         return Shape("varies")
     rising = y if y[-1] >= y[0] else -y
-    if (setback := _largest_fall(rising)) <= _WOBBLE * extent:
-        spaced = feature.kind != "ordered" and len(y) > 2 and x[-1] > x[0]
-        if spaced and np.abs(y - np.interp(x, x[[0, -1]], y[[0, -1]])).max() <= _STRAIGHT * extent:
-            return Shape("linear", setback)
-        if (
-            spaced
-            and len(y) > 3
-            and (jump := _shortest_stretch(x, rising, _STEP, max(0.1, 1.01 / (len(y) - 1))))
-        ):
+    setback = _largest_fall(rising)
+    if setback > _WOBBLE * extent and (turn := _single_turn(y)):
+        return turn
+    if setback > _ROUGH * extent:
+        return Shape("irregular")
+    spaced = feature.kind != "ordered" and len(y) > 2 and x[-1] > x[0]
+    if spaced and np.abs(y - np.interp(x, x[[0, -1]], y[[0, -1]])).max() <= _STRAIGHT * extent:
+        return Shape("linear", setback)
+    if spaced and len(y) > 3 and setback <= _WOBBLE * extent:
+        jump = _shortest_stretch(x, rising, _STEP, max(0.1, 1.01 / (len(y) - 1)))
+        if jump:
             return Shape("step", setback, jump)
-        mostly = _shortest_stretch(x, rising, _MOSTLY, 0.5) if len(y) > 2 else None
-        return Shape("increasing" if y[-1] > y[0] else "decreasing", setback, mostly)
-    turns: tuple[tuple[ShapeName, Floats], ...] = (("peak", y), ("valley", -y))
-    for name, upright in turns:
-        top = int(upright.argmax())
-        setback = max(_largest_fall(upright[: top + 1]), _largest_fall(upright[top:][::-1]))
-        if setback <= _WOBBLE * extent < upright[top] - max(upright[0], upright[-1]):
-            return Shape(name, setback)
-    return Shape("irregular")
+    mostly = _shortest_stretch(x, rising, _MOSTLY, 0.5) if len(y) > 2 else None
+    return Shape("increasing" if y[-1] > y[0] else "decreasing", setback, mostly)
 
 
 def opposite_effects(feature: Feature, prediction: Prediction) -> Contrast | None:
@@ -93,8 +89,19 @@ def opposite_effects(feature: Feature, prediction: Prediction) -> Contrast | Non
     gross = contrast.share_up * contrast.mean_up + contrast.share_down * contrast.mean_down
     shown = float(np.ptp(feature.curve.pd[contrast.output]))
     yardstick = prediction.yardstick[contrast.output]
-    matters = gross >= (2 * FLAT_BELOW if shown <= FLAT_BELOW * yardstick else 0.1) * yardstick
-    return contrast if matters and shown <= gross / 2 else None
+    if shown <= FLAT_BELOW * yardstick:
+        return contrast if gross >= 2 * FLAT_BELOW * yardstick else None
+    return contrast if gross >= max(0.1 * yardstick, 3 * shown) else None
+
+
+def _single_turn(y: Floats) -> Shape | None:
+    turns: tuple[tuple[ShapeName, Floats], ...] = (("peak", y), ("valley", -y))
+    for name, upright in turns:
+        top = int(upright.argmax())
+        setback = max(_largest_fall(upright[: top + 1]), _largest_fall(upright[top:][::-1]))
+        if setback <= _WOBBLE * np.ptp(y) < upright[top] - max(upright[0], upright[-1]):
+            return Shape(name, setback)
+    return None
 
 
 def _largest_fall(y: Floats) -> float:

@@ -87,7 +87,7 @@ class Terms:
         prediction = self.explanation.prediction
         power = power_below(max(span, 0.02 * prediction.yardstick[output]) / 20)
         if prediction.quantity == "probability":
-            return min(power, -2)
+            return -2 if span >= 0.1 else power
         return min(power, 0) if abs(prediction.outputs[output].mean) + span < 10_000 else power
 
     def level(self, number: float, span: float, output: int) -> str:

@@ -8,7 +8,7 @@ from pdpreport.results import Explanation, Group, Interaction
 from pdpreport.review.numbers import percent
 from pdpreport.review.terms import Terms
 
-_STRONGER = 1.5  # a group is strong together from this multiple of its strongest member's range
+_STRONGER = 1.75  # a group is strong together from this multiple of its strongest member's range
 _MATTERS = 0.25  # and from this share of the predictions' standard deviation
 
 
@@ -21,6 +21,7 @@ class GroupReading:
     output: int
     joint_range: float | None  # None when there were too few typical combinations to move through
     alone: dict[str, float]  # each explained member's own range
+    matters: bool
     strong_together: bool
     sentence: str
 
@@ -63,11 +64,15 @@ def explained_sentence(explanation: Explanation) -> str:
     incomplete = any(column.read for column in explanation.data.left_out)
     rest = "interactions, and inputs that have no curve here" if incomplete else "interactions"
     if share <= 0:
-        return f"Added up, the one-way curves do no better than a constant at reproducing the predictions: the model lies in {rest}."
+        return (
+            "Added up, the one-way curves do no better than a constant at reproducing the predictions: "
+            f"the model lies in {rest}."
+        )
     worst = " for the output that they explain least" if len(explanation.prediction.outputs) > 1 else ""
     amount = percent(min(share, 0.999))
     return (
-        f"Added up, the one-way curves explain {'' if ' ' in amount else 'about '}{amount} of the variance of the "
+        f"Added up, the one-way curves explain {'' if ' ' in amount else 'about '}{amount} of the "
+        "variance of the "
         f"predictions{worst}. The rest is due to {rest}."
     )
 
@@ -89,15 +94,13 @@ def _read(group: Group, number: int, letter: str, output: int, terms: Terms) -> 
     }
     if not group.pd:
         sentence = "The data has too few typical combinations of these features to move them together."
-        return GroupReading(group, number, title, letter, output, None, alone, False, sentence)
+        return GroupReading(group, number, title, letter, output, None, alone, False, False, sentence)
     joint = float(np.ptp(group.pd[output]))
     sentence = f"Moved together, they shift {terms.subject(output)} by {terms.size(joint)}"
-    strong = False
+    matters, strong = joint >= _MATTERS * terms.explanation.prediction.yardstick[output], False
     if len(alone) == len(group.members):
         least, most = terms.size(min(alone.values())), terms.size(max(alone.values()))
         sentence += f"; one at a time, by {least if least == most else f'{least} to {most}'}"
-        strong = joint >= max(
-            _STRONGER * max(alone.values()), _MATTERS * terms.explanation.prediction.yardstick[output]
-        )
-    sentence += ". They look weak alone and are strong together." if strong else "."
-    return GroupReading(group, number, title, letter, output, joint, alone, strong, sentence)
+        strong = matters and joint >= _STRONGER * max(alone.values())
+    sentence += ". So each looks weak alone, and they are strong together." if strong else "."
+    return GroupReading(group, number, title, letter, output, joint, alone, matters, strong, sentence)
