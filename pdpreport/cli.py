@@ -16,14 +16,15 @@ from pdpreport.settings import Settings
 from pdpreport.version import __version__
 
 _PATH = click.Path(path_type=Path)
-_MODEL_HELP = """MODEL is a joblib, pickle, skops or ONNX file, a LightGBM, XGBoost or CatBoost file, an MLflow
-folder, or package.module:name or file.py:name. Loading a pickle, a joblib file or most MLflow folders runs
-the code in it, so use only files that you trust. DATA is a CSV, TSV (either gzipped), Parquet or Excel file."""
+_MODEL_HELP = """MODEL is a joblib, pickle, skops or ONNX file, a LightGBM, XGBoost or CatBoost file, an
+MLflow folder, or package.module:name or file.py:name. Loading a pickle, a joblib file or most MLflow folders
+runs the code in it, so use only files that you trust. DATA is a CSV or TSV file (also gzipped), or a Parquet
+or Excel file."""
 
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
-        # Laying out pages makes millions of objects that live to the end, and the collector keeps walking them.
+        # Laying out pages makes millions of long-lived objects, which the collector would keep walking.
         threshold = gc.get_threshold()
         gc.set_threshold(500_000, 50, 100)
         ctx.call_on_close(lambda: gc.set_threshold(*threshold))

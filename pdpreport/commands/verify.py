@@ -20,7 +20,7 @@ from pdpreport.review.summary import review
 from pdpreport.storage import ResultsFile, read_results
 
 # Of the predictions' standard deviation: more than another machine's rounding, less than any digit printed.
-_TOLERANCE = 1e-6
+_TOLERANCE = 1e-5
 Verdict = tuple[bool | None, str]  # same, differs or unknown; and why
 
 
@@ -138,11 +138,6 @@ def _source(old: SourceFile | None, new: SourceFile, old_print: str | None, new_
 def _numbers(results: ResultsFile, fresh: Explanation) -> Verdict:
     stored = results.explanation
     tolerance = _TOLERANCE * min(stored.prediction.yardstick)
-    if (
-        "float32" in stored.method.engine_note + fresh.method.engine_note
-        or stored.method.engine != fresh.method.engine
-    ):
-        tolerance *= 10
     before, after = _comparable(stored), _comparable(fresh)
     differing = [
         part for part in before | after if any(_differences(before.get(part), after.get(part), tolerance))

@@ -1,4 +1,4 @@
-"""Partial dependence and nothing else: PD(v) is the mean prediction with the feature set to v in every row."""
+"""Partial dependence alone. PD(v) is the mean prediction with the feature set to v in every row."""
 
 from pdpreport.compute.columns import describe, plain
 from pdpreport.compute.engines import open_engine

@@ -68,7 +68,7 @@ def _stretch(partner: Ranked, inside: Mask) -> Values:
 def _by_range(
     feature: Ranked, inside: Mask, weights: Floats, tried: Floats
 ) -> tuple[Values, float, Floats, Floats]:
-    """What is usual and its share; then for each tried value the share that reaches it, and how far out it is."""
+    """What is usual and its share; per tried value, the share that reaches it and how far out it is."""
     positions, weights = feature.positions[inside], weights[inside]
     present = ~np.isnan(positions)
     marks = feature.column.marks

@@ -42,7 +42,7 @@ def partner_distances(partners: Sequence[Places], probes: int) -> Places:
 
 
 def unlikely_shares(feature: Places, apart: Places, weights: Floats, values: Places) -> Shares:
-    """`apart` holds the distances in the partners. Its diagonal is overwritten, to hide each row from itself."""
+    """`apart` holds the distances in the partners. Its diagonal is overwritten: no row matches itself."""
     probe_weights = weights[: len(apart)]
     np.fill_diagonal(apart, FULL_RANGE)
     nearest = np.maximum(apart, distances(feature, len(apart))).min(axis=1)

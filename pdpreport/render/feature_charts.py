@@ -23,7 +23,11 @@ _FEW_POINTS = 12
 
 
 def axis_of(feature: Feature) -> Literal["numeric", "date", "levels"]:
-    return "levels" if feature.kind == "categorical" or feature.kind == "ordered" else feature.kind
+    # A line would suggest that a 0/1 flag takes the values in between.
+    is_flag = feature.distinct <= 2 and feature.grid == "observed" and feature.bins[0].role == "level"
+    if is_flag or feature.kind == "categorical" or feature.kind == "ordered":
+        return "levels"
+    return feature.kind
 
 
 def positions(feature: Feature, values: Values, among: Values = ()) -> list[float]:
@@ -53,7 +57,7 @@ def titled(
 
 
 def drawn_outputs(feature: Feature, terms: Terms) -> list[int]:
-    """Classes share an axis, up to the number of looks. Other outputs have their own units, so one is drawn."""
+    """Classes share an axis, as far as the looks go. Other outputs have their own units: one is drawn."""
     if not terms.explanation.prediction.classes:
         return [feature.lead]
     most_moved = sorted(
@@ -88,7 +92,7 @@ def curve_chart(
             (Swatch(form, look_of[each]), terms.output_name(each) if of_lead else "Partial dependence")
         )
     if feature.spread.unevenness[lead] > 1e-3 * terms.explanation.prediction.yardstick[lead]:
-        legend.append((Swatch("band", look_of[lead]), f"Middle 80% of rows’ own curves{of_lead}"))
+        legend.append((Swatch("band", look_of[lead]), f"Middle 80% of rows’ curves, centred{of_lead}"))
     if feature.spread.lines:
         legend.append((Swatch("line", looks.OWN_CURVE), f"Individual rows{of_lead}"))
     for overlay, name in _overlays(reading, change, lead):
@@ -103,13 +107,7 @@ def curve_chart(
         (Swatch("bars", replace(looks.ALE, description="grey bars")), "Share of rows" + _outside(feature))
     )
 
-    # The owner's comment and expectation take room on the page, and Letter is shorter than A4.
-    notes, paper = terms.explanation.config.notes(feature.name), terms.explanation.config.report.paper
-    height = (
-        44
-        if output is not None
-        else 80 - 12 * (bool(notes.comment) + bool(notes.expect) + (paper == "Letter"))
-    )
+    height = 44 if output is not None else _curve_height(reading, len(outputs), terms)
     picture = frame(
         feature,
         terms,
@@ -221,6 +219,17 @@ def thumbnails(review: Review) -> tuple[list[Chart], float]:
         picture = Thumbnail(across.tolist(), ((y - low) / span).tolist(), float(-low / span), joined)
         charts.append(Chart(picture, f"Curve of {review.terms.label(reading.name)}: {reading.shape_text}"))
     return charts, span
+
+
+def _curve_height(reading: FeatureReading, outputs: int, terms: Terms) -> float:
+    """As tall as the rest of the page allows. Letter is shorter than A4."""
+    config = terms.explanation.config
+    notes = config.notes(reading.name)
+    room = 76.0 if reading.rating in ("moderate", "high") else 105.0
+    room -= 18 * (config.report.paper == "Letter") + 8 * (outputs > 1) + 11 * bool(notes.expect)
+    room -= 5 * (len(reading.headline + reading.opposite + reading.undrawn) // 200)
+    room -= (8 + len(notes.comment) / 25) if notes.comment else 0
+    return min(max(room, 48), 80)
 
 
 def _overlays(reading: FeatureReading, change: Change | None, lead: int) -> list[tuple[Series, str]]:

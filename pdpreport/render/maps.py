@@ -27,7 +27,7 @@ def draw_map(chart: Map) -> Canvas:
 
     names = [shortened(level, 0.36 * chart.height) for level in chart.across.levels]
     widest = max(map(text_width, names), default=0)
-    upright = bool(names) and widest > (columns[-1, 1] - columns[-1, 0]) * (1.05 if len(names) > 1 else 2.5)
+    upright = x is None and widest > 1.05 * (columns[0, 1] - columns[0, 0])
     floor, top = (max(widest + 2, 5) if upright else 5), chart.height - 1.2
     y, rows = _cells(chart.up, *((top, floor) if chart.downwards else (floor, top)))
 
@@ -61,7 +61,7 @@ def _cells(axis: MapAxis, start: float, end: float) -> tuple[Scale | None, Float
         edges = np.linspace(start, end, len(axis.levels) + 1)
         return None, np.c_[edges[:-1], edges[1:]]
     # Beside numbers, the only level is the missing value.
-    aside = 0.2 * (end - start) * bool(axis.levels)
+    aside = min(0.28 * (end - start), 14) * bool(axis.levels)
     scale = Scale(*widened(axis.edges[0], axis.edges[-1]), start, end - aside)
     cells = np.c_[scale(axis.edges[:-1]), scale(axis.edges[1:])]
     return scale, np.vstack([cells, [end - 0.45 * aside, end]]) if axis.levels else cells

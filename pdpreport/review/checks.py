@@ -86,10 +86,7 @@ def _trial_detail(trial: Trial, terms: Terms) -> str:
     outcome = f"never {verb}s"
     if trial.violation:
         start, end = terms.value(name, trial.start), terms.amount(name, trial.end)
-        if start == terms.value(name, trial.end):
-            stretch = f"near {end}"
-        else:
-            stretch = f"between {start} and {end}"
+        stretch = f"near {end}" if start == terms.value(name, trial.end) else f"between {start} and {end}"
         outcome = f"{verb}s by at most " if trial.violation <= trial.tolerance else f"{verb}s by as much as "
         outcome += f"{_beside(trial.violation, trial.tolerance)}, {stretch}"
     rows = f"{percent(trial.share_breaking).capitalize()} of the rows' own curves break the rule."

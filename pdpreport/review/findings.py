@@ -68,7 +68,7 @@ def find(
 
 
 def first_page(findings: Sequence[Finding], most: int = 5) -> tuple[Finding, ...]:
-    """The verdict and the largest effect, then the weightiest of each other kind. Checks have their own box."""
+    """The verdict, the largest effect, and the weightiest of each other kind. Checks have a box."""
     firsts = [
         next(each for each in findings if each.code == code)
         for code in dict.fromkeys(f.code for f in findings)
@@ -199,11 +199,7 @@ def _dependence(
         "dependent-feature",
         "note",
         [each for each in readings if each.rating == "high" and each.name not in clustered],
-        lambda each: (
-            f"{each.share_text.capitalize()} of the rows behind the curve of "
-            f"{terms.label(each.name)} look like no real row, given "
-            f"{terms.labels([partner.name for partner in each.feature.dependence.partners]) or 'the other features'}."
-        ),
+        lambda each: each.caveat[0].replace("this curve", f"the curve of {terms.label(each.name)}", 1),
         "Outside the clusters, {count} features depend highly on others: {names}.",
         terms,
     )

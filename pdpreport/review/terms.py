@@ -50,7 +50,8 @@ class Terms:
     def output_name(self, output: int) -> str:
         prediction = self.explanation.prediction
         found = prediction.outputs[output]
-        if found.name != found.label or not prediction.classes:
+        speaks_for_itself = len(prediction.classes) > 2 and found.label[:3].isalpha() and len(found.label) > 3
+        if found.name != found.label or not prediction.classes or speaks_for_itself:
             return found.name
         return f"{prediction.target} = {found.label}" if prediction.target else f"class {found.label}"
 
@@ -68,7 +69,7 @@ class Terms:
                 link, "margin"
             )
             return f"predicted {noun}" if name == "prediction" else f"predicted {noun} of {name}"
-        plain = "prediction" if output is None or name == "prediction" else f"predicted {name}"
+        plain = "prediction" if output is None or name == "prediction" else f"prediction of {name}"
         plain += f" per unit of {exposure}" if exposure else ""
         return {"identity": plain, "log": f"log of the {plain}", "logit": f"log-odds of the {plain}"}.get(
             link, f"margin of the {plain}"

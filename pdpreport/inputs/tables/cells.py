@@ -26,7 +26,7 @@ _MOSTLY = 0.9
 class CellStyle:
     """What holds for the whole file."""
 
-    decimals: Decimals = Decimals()  # noqa: RUF009 - it is frozen
+    decimals: Decimals = Decimals()
     date_format: str | None = None
     missing: frozenset[str] | None = None  # as the user named them; None leaves it to MARKERS
     seen_missing: frozenset[str] = frozenset()  # markers that stand among numbers, and so are no levels
