@@ -47,7 +47,9 @@ class Prediction:
     @property
     def yardstick(self) -> Numbers:
         """For each output, the spread of the predictions, against which an effect is large or small."""
-        spreads = [max(output.sd, 1e-9 * abs(output.mean)) or 1.0 for output in self.outputs]
+        spreads = [
+            each.sd if each.sd > 1e-13 * abs(each.mean) else abs(each.mean) or 1.0 for each in self.outputs
+        ]
         # Classes share one scale, and a rare class's small spread would make its every wobble look large.
         return (max(spreads),) * len(spreads) if self.classes else tuple(spreads)
 

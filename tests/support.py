@@ -1,12 +1,19 @@
 """Independent references, and guards for what a machine may lack."""
 
+import html
 import importlib
+import json
 import os
+import re
 import shutil
+import subprocess
 
 import numpy as np
 import pandas as pd
 import pytest
+from click.testing import CliRunner
+
+from pdpreport.cli import main
 
 
 def unavailable(reason):
@@ -52,3 +59,47 @@ def assert_matches_loop(table, predict, frame, weights=None, tolerance=1e-9):
     for feature, curve in table.groupby("feature"):
         expected = loop_pd(predict, frame, feature, curve["value"], weights)
         np.testing.assert_allclose(curve["pd"], expected, rtol=tolerance, atol=tolerance, err_msg=feature)
+
+
+def normal_frame(rows, names, seed=0):
+    generator = np.random.default_rng(seed)
+    return pd.DataFrame({name: generator.normal(size=rows) for name in names})
+
+
+def feature_row(report, name):
+    return report.table("features").set_index("feature").loc[name]
+
+
+def rows_of(report, table, name):
+    return report.table(table).query("feature == @name").reset_index(drop=True)
+
+
+def messages(report, code):
+    return " ".join(report.table("findings").query("code == @code")["message"])
+
+
+def stored(report, folder):
+    """The report's results file, parsed."""
+    report.save(folder / "stored.json")
+    return json.loads((folder / "stored.json").read_text(encoding="utf-8"))
+
+
+def html_text(report, folder):
+    """What a reader of the HTML report sees."""
+    report.save(folder / "text.html")
+    page = re.sub(r"<style>.*?</style>", "", (folder / "text.html").read_text(encoding="utf-8"), flags=re.S)
+    return " ".join(
+        html.unescape(re.sub(r"<[^>]*>", " ", re.sub(r"</?(a|b|i|span)\b[^>]*>", "", page))).split()
+    )
+
+
+def pdf_pages(path):
+    text = subprocess.run(
+        [program("pdftotext"), "-layout", path, "-"], capture_output=True, check=True
+    ).stdout
+    return text.decode().split("\f")[:-1]
+
+
+def run_cli(*arguments):
+    """Run a command in this process. An exception that escapes fails the test."""
+    return CliRunner().invoke(main, [str(argument) for argument in arguments], catch_exceptions=False)

@@ -44,7 +44,7 @@ def eml_bytes(review: Review, layout: page.Page, pdf: bytes) -> bytes:
     if recipients := [_recipient(name, address) for name, address in page.reviewers(explanation) if address]:
         message["To"] = recipients
     message["Date"] = email.utils.format_datetime(datetime.fromisoformat(explanation.record.created))
-    message["X-Unsent"] = "1"  # opens as a draft in Outlook and Thunderbird
+    message["X-Unsent"] = "1"  # a client that knows this header opens the file as a draft
     message.set_content(fill("email.txt", review, **context))
     message.add_alternative(fill("email.html", review, **context), subtype="html")
     *_, rich = message.iter_parts()

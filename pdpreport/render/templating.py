@@ -6,7 +6,6 @@ from typing import Any
 
 import jinja2
 from jinja2.sandbox import ImmutableSandboxedEnvironment
-from markupsafe import Markup
 
 from pdpreport.errors import PdpReportError, first_line, suggestion
 from pdpreport.render import page
@@ -54,7 +53,12 @@ def _customised(environment: jinja2.Environment, name: str, folder: Path) -> jin
     if not (folder / "custom.html").is_file():
         return base
     source = (folder / "custom.html").read_text(encoding="utf-8-sig")
-    for block in environment.get_template("custom.html").blocks:
+    blocks = environment.get_template("custom.html").blocks
+    if not blocks:
+        raise PdpReportError(
+            "custom.html has no block. Put its content in {% block appendix %}...{% endblock %}."
+        )
+    for block in blocks:
         if block not in base.blocks:
             raise PdpReportError(
                 f"custom.html has a block {block!r} that the report lacks. {suggestion(block, base.blocks)}"
@@ -86,11 +90,7 @@ def _environment(folder: Path | None) -> jinja2.Environment:
 
 
 def _printable(value: Any) -> Any:
-    return (
-        numbers.printable(value)
-        if isinstance(value, str) and not isinstance(value, Markup) and not value.startswith("data:image/")
-        else value
-    )
+    return numbers.printable(value) if type(value) is str else value  # markup is already made of such text
 
 
 def _context(review: Review) -> Mapping[str, Any]:

@@ -27,7 +27,7 @@ def open_cluster(address: str, predictor: Predictor, frame: pd.DataFrame) -> Ite
     try:
         distributed = importlib.import_module("distributed")
     except ImportError:
-        raise PdpReportError('scheduler needs Dask. Install it: pip install "pdpreport[dask]"') from None
+        raise PdpReportError('scheduler needs Dask. Install it: pip install "dask[distributed]"') from None
     call = make_call(predictor.predict)
     try:
         parcel = _Parcel(cloudpickle.dumps(call), find_sharing(predictor) == "threads")

@@ -1,0 +1,30 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint bench schema
+
+demo: .venv/installed-core
+	$(BIN)/pdpreport demo --dir demo
+
+# A file's tests share their fixtures, so each file stays on one worker.
+test: .venv/installed-dev
+	$(BIN)/python -m pytest -n auto --dist loadfile
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/installed-bench
+	$(BIN)/python -m benchmarks
+
+schema: .venv/installed-core
+	$(BIN)/python -c "import json; from pdpreport.storage import results_schema; print(json.dumps(results_schema(), indent=1))" > docs/results.schema.json
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/installed-%: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable ".$(if $(filter core,$*),,[$*])"
+	touch $@

@@ -1,0 +1,96 @@
+import json
+import pickle
+import subprocess
+import sys
+
+import joblib
+import pandas as pd
+import pytest
+from sklearn.ensemble import HistGradientBoostingRegressor, RandomForestRegressor
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+import pdpreport
+from pdpreport.compute.fingerprints import model_fingerprint
+from tests.support import library, normal_frame, run_cli
+
+
+def verdicts(results="out.json", model="model.joblib", data="data.csv", *more):
+    result = run_cli("verify", results, model, data, *more)
+    return result.exit_code, [line.split()[1].rstrip(".") for line in result.output.splitlines()[:3]]
+
+
+@pytest.fixture
+def built(work):
+    (work / "c.toml").write_text('[features.age]\nexpect = "decreasing"')
+    run_cli("build", "other.joblib", "data.csv", "--target", "y", "--rows", "90", "-o", "old.json")
+    flags = ["--target", "y", "--rows", "100", "--seed", "7", "--config", "c.toml", "--baseline", "old.json"]
+    run_cli("build", "model.joblib", "data.csv", *flags, "-o", "out.json")
+    return work
+
+
+def test_the_same_inputs_verify_without_the_baseline_or_the_config(built):
+    (built / "old.json").unlink()
+    (built / "c.toml").unlink()
+    assert verdicts() == (0, ["same", "same", "same"])
+
+
+def test_another_model_or_other_data_is_named(built):
+    assert verdicts(model="other.joblib") == (1, ["DIFFERENT", "same", "DIFFERENT"])
+    pd.read_csv("data.csv").iloc[1:].to_csv("fewer.csv", index=False)
+    assert verdicts(data="fewer.csv") == (1, ["same", "DIFFERENT", "DIFFERENT"])
+    pd.read_csv("data.csv").to_csv("resaved.csv", index=False, sep=";")
+    assert verdicts(data="resaved.csv") == (1, ["same", "DIFFERENT", "same"])
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda results: results["explanation"]["features"][1]["curve"]["pd"][0].__setitem__(3, 0.123),
+        lambda results: results["explanation"]["trials"][0].update(violation=0.0),
+        lambda results: results.update(passed=True),
+    ],
+)
+def test_edited_results_do_not_verify(built, edit):
+    results = json.loads((built / "out.json").read_bytes())
+    edit(results)
+    (built / "out.json").write_text(json.dumps(results))
+    assert verdicts() == (1, ["same", "same", "DIFFERENT"])
+
+
+def test_results_made_in_python_verify_against_files(work):
+    rows = pd.read_csv("data.csv").assign(w=range(1, 121))
+    rows.to_csv("data.csv", index=False)
+    pdpreport.explain(joblib.load("model.joblib"), rows, "y", "w").save("out.json")
+    assert verdicts() == (0, ["same", "same", "same"])
+    assert verdicts(model="other.joblib") == (1, ["DIFFERENT", "same", "DIFFERENT"])
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda size: make_pipeline(StandardScaler(), RandomForestRegressor(size, random_state=0)),
+        lambda size: HistGradientBoostingRegressor(max_iter=size, random_state=0),
+        lambda size: library("lightgbm").LGBMRegressor(n_estimators=size, verbose=-1),
+        lambda size: library("xgboost").XGBRegressor(n_estimators=size),
+    ],
+)
+def test_a_fingerprint_survives_use_saving_and_refitting_but_not_a_change(make, tmp_path):
+    rows = normal_frame(200, "ab")
+    model, twin, other = (make(size).fit(rows, rows["a"]) for size in (3, 3, 4))
+    first = model_fingerprint(model).sha256
+    pdpreport.partial_dependence(model, rows)
+    joblib.dump(model, tmp_path / "model.joblib")
+    alike = [model, twin, pickle.loads(pickle.dumps(model)), joblib.load(tmp_path / "model.joblib")]
+    assert [model_fingerprint(each).sha256 for each in alike] == [first] * 4
+    assert model_fingerprint(other).sha256 not in (first, None)
+
+
+def test_a_functions_fingerprint_covers_what_it_refers_to_in_every_process():
+    script = (
+        "import sys; from pdpreport.compute.fingerprints import model_fingerprint\n"
+        "levels, slope = {'a', 'b', 'c', 'd'}, int(sys.argv[1])\n"
+        "print(model_fingerprint(lambda rows: rows.x.isin(levels) * slope).sha256)"
+    )
+    prints = [subprocess.check_output([sys.executable, "-c", script, slope]) for slope in "112"]
+    assert prints[0] == prints[1] != prints[2]

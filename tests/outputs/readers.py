@@ -1,0 +1,45 @@
+"""Open outputs the way their readers do."""
+
+import re
+import subprocess
+from contextlib import closing
+
+from tests.support import pdf_pages, program
+
+
+def assert_sound_in_browser(browser, path):
+    """No request, no dialog, no broken image or link, and no sideways scroll. Gives the visible text."""
+    with closing(browser.new_page(viewport={"width": 400, "height": 800})) as page:
+        events = []
+        page.on("request", lambda request: events.append(request.url))
+        page.on("dialog", lambda dialog: (events.append(dialog.message), dialog.dismiss()))
+        page.on("console", lambda message: events.append(message.text))
+        page.goto(path.as_uri())
+        assert [event for event in events if not event.startswith("data:")] == [path.as_uri()]
+        assert page.locator("script").count() == 0
+        assert page.locator("img").count() > 3
+        assert page.evaluate("[...document.images].filter(i => !i.naturalWidth || !i.alt).length") == 0
+        assert (
+            page.evaluate("[...document.links].filter(a => !document.getElementById(a.hash.slice(1))).length")
+            == 0
+        )
+        for width in (400, 1200):
+            page.set_viewport_size({"width": width, "height": 800})
+            assert page.evaluate("document.documentElement.scrollWidth") <= width
+        return page.inner_text("body")
+
+
+def assert_contents_are_right(path, entries):
+    """Each entry's number on the contents page is the page on which its heading stands."""
+    pages = pdf_pages(path)
+    for entry in entries:
+        number = int(re.search(rf"(?:^|  ){re.escape(entry)}  .*?(?<!\S)(\d+)(?:  |$)", pages[1], re.M)[1])
+        body = pages[number - 1].lstrip().partition("\n")[2]  # without the running header
+        assert re.search(rf"^\s*{re.escape(entry)}$", body, re.M | re.I), (entry, number)
+    for number, page in enumerate(pages, start=1):
+        assert f"Page {number} of {len(pages)}" in page
+
+
+def conforms(path, flavour):
+    command = [program("verapdf"), "--flavour", flavour, "--format", "text", "--verbose", path]
+    return subprocess.run(command, capture_output=True, text=True).stdout

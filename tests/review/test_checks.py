@@ -1,0 +1,136 @@
+"""Expectations, limits and the comparison with a baseline."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.linear_model import LogisticRegression
+
+import pdpreport
+from pdpreport import PdpReportError
+from tests.support import html_text, messages, normal_frame, rows_of
+
+ROWS = pd.DataFrame({"x": np.arange(200), "group": ["a", "a", "a", "b"] * 50})
+
+
+def check(model, rows=ROWS, feature="x", **notes):
+    report = pdpreport.explain(model, rows, config={"features": {feature: notes}})
+    (row,) = report.table("checks").itertuples()
+    assert report.passed == row.passed
+    return row
+
+
+def test_a_violation_outside_the_drawn_range_fails():
+    row = check(lambda rows: rows["x"] - 8.0 * (rows["x"] == 198), expect="increasing")
+    assert not row.passed
+    assert "At 200 values from 0 to 199" in row.detail
+    assert "falls by as much as 7, between 197 and 198" in row.detail
+
+
+def test_many_small_steps_the_wrong_way_add_up():
+    def model(rows):
+        return (rows["x"] - 150).abs() / 100
+
+    assert not check(model, expect="increasing", tolerance=1.4).passed
+    assert check(model, expect="increasing", tolerance=1.6).passed
+    assert check(model, expect="decreasing", tolerance=0.5).passed
+
+
+def test_rows_that_break_the_rule_are_counted_when_the_average_holds():
+    row = check(lambda rows: rows["x"] * np.where(rows["group"] == "a", 1, -1), expect="increasing")
+    assert row.passed
+    assert "never falls. 25% of the rows' own curves break the rule." in row.detail
+
+
+def test_flat_covers_levels_and_the_missing_value_but_not_rounding():
+    assert not check(lambda rows: rows["x"] + (rows["group"] == "b"), feature="group", expect="flat").passed
+    gappy = ROWS.assign(x=ROWS["x"].mask(ROWS["x"] == 3))
+    assert not check(lambda rows: 1.0 * rows["x"].isna(), gappy, expect="flat").passed
+    assert check(
+        lambda rows: (rows["x"] * 0.1 + 0.7 * (rows["group"] == "b")) - rows["x"] * 0.1, expect="flat"
+    ).passed
+
+
+def test_an_expectation_that_cannot_be_tested_does_not_pass():
+    row = check(lambda rows: rows["x"], ROWS.assign(same=1), feature="same", expect="increasing")
+    assert (row.passed, row.status) == (False, "not tested")
+    with pytest.raises(PdpReportError, match="category without an order"):
+        check(lambda rows: rows["x"], feature="group", expect="increasing")
+
+
+def test_with_several_classes_an_expectation_names_one():
+    rows = ROWS[["x"]] / 50
+    model = LogisticRegression().fit(rows, pd.cut(ROWS["x"], 3, labels=["low", "mid", "high"]).astype(str))
+    assert check(model, rows, expect="increasing", output="high").passed
+    assert not check(model, rows, expect="increasing", output="mid").passed
+    with pytest.raises(PdpReportError, match="must name one"):
+        check(model, rows, expect="increasing")
+
+
+@pytest.mark.parametrize(
+    ("count", "link", "status"), [(500, 0, "passed"), (500, 9, "failed"), (20, 0, "not tested")]
+)
+def test_the_limit_on_unlikely_rows(count, link, status):
+    rows = normal_frame(count, "ab").assign(b=lambda rows: rows["b"] + link * rows["a"])
+    report = pdpreport.explain(lambda rows: rows["a"], rows, config={"checks": {"max_unlikely_share": 0.2}})
+    assert list(report.table("checks")["status"]) == [status]
+    assert report.passed == (status == "passed")
+
+
+def test_changes_are_measured_on_the_old_grid_without_the_old_model(tmp_path):
+    rows, config = normal_frame(300, "ab"), {"checks": {"max_change": 0.5}}
+    old = pdpreport.explain(lambda rows: rows["a"] + rows["b"], rows, config=config)
+    assert old.passed
+    assert list(old.table("checks")["status"]) == ["not applicable"]
+    old.save(tmp_path / "old.json")
+    wider = rows.assign(a=rows["a"] * 2)
+    new = pdpreport.explain(
+        lambda rows: 3 * rows["a"] + rows["b"], wider, config=config, baseline=tmp_path / "old.json"
+    )
+
+    grid = rows_of(old, "pd", "a")["value"]
+    assert list(rows_of(new, "pd", "a")["value"]) == list(grid)
+    first = new.table("changes").iloc[0]
+    assert first["feature"] == "a"
+    assert [first["max_change"], first["mean_change"]] == pytest.approx(
+        [2 * grid.abs().max(), 2 * grid.abs().mean()]
+    )
+    assert not new.passed
+    assert "The data has changed as well as the model" in messages(new, "baseline-change")
+    assert "Baseline" in html_text(new, tmp_path)
+
+
+def test_the_same_run_shows_no_change_even_on_another_grid():
+    def model(rows):
+        return rows["x"] ** 0.5
+
+    again = pdpreport.explain(model, ROWS, grid_points=7, baseline=pdpreport.explain(model, ROWS))
+    assert len(rows_of(again, "pd", "x")) == 7
+    assert list(again.table("changes")["max_change"]) == [0, 0]
+    assert "The model and the data are the same" in messages(again, "baseline-change")
+
+
+def test_features_and_levels_that_came_or_went_are_listed(tmp_path):
+    def model(rows):
+        return rows["x"]
+
+    old = pdpreport.explain(model, ROWS.assign(gone=ROWS["x"] % 7))
+    new = pdpreport.explain(model, ROWS.replace("b", "c").assign(fresh=ROWS["x"] % 5), baseline=old)
+    text = html_text(new, tmp_path)
+    for sentence in (
+        "Features added: fresh.",
+        "Features removed: gone.",
+        "Levels added to group: c.",
+        "Levels removed from group: b.",
+    ):
+        assert sentence in text
+    assert "The model is the same as in the baseline, but the data has changed." in text
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"), [({"scale": "link"}, "response scale"), ({"outputs": [0]}, "outputs are '1'")]
+)
+def test_a_baseline_with_other_outputs_or_another_scale_is_refused(settings, message):
+    rows = normal_frame(80, "ab")
+    model = LogisticRegression().fit(rows, (rows["a"] > 0).astype(int))
+    with pytest.raises(PdpReportError, match=message):
+        pdpreport.explain(model, rows, baseline=pdpreport.explain(model, rows), **settings)

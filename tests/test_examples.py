@@ -1,0 +1,81 @@
+"""Every example runs on its real data."""
+
+import email
+import email.policy
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import pdpreport
+from examples import bike_sharing, penguins, titanic
+from tests.support import assert_matches_loop, feature_row, messages, pdf_pages
+
+CREDIT = Path(__file__).parents[1] / "examples" / "credit"
+
+
+def run(*command):
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    environment = os.environ | {"PATH": path, "GITHUB_STEP_SUMMARY": ""}
+    return subprocess.run(command, env=environment, capture_output=True, text=True)
+
+
+def test_titanic(data_dir, tmp_path, monkeypatch):
+    monkeypatch.setattr(
+        sys, "argv", ["titanic.py", "--data", str(data_dir / "titanic.csv"), "--out", str(tmp_path)]
+    )
+    titanic.main()
+    X, X_test, y, y_test = titanic.split(titanic.passengers(data_dir / "titanic.csv"))
+    model, report = titanic.fit(X, y), pdpreport.load(tmp_path / "results.json")
+    assert [model.score(X, y), model.score(X_test, y_test)] == pytest.approx([0.972, 0.787], abs=0.005)
+    assert report.table("pd")["feature"].nunique() == 7
+    assert_matches_loop(report.table("pd"), lambda rows: model.predict_proba(rows)[:, 1], X)
+    assert feature_row(report, "pclass")["kind"] == "categorical"
+    assert feature_row(report, "sex")["dependence"] == "low"
+    assert feature_row(report, "fare")["partner"] == "pclass"
+
+
+def test_penguins(data_dir, tmp_path):
+    penguins.main(data_dir / "penguins.csv", tmp_path)
+    curves = pdpreport.load(tmp_path / "results.json").table("pd").query("feature == 'island'")
+    assert set(curves["output"]) == {"Adelie", "Chinstrap", "Gentoo"}
+    assert list(curves.groupby("value")["pd"].sum()) == pytest.approx([1, 1, 1])
+    assert "Adelie, Chinstrap and Gentoo" in pdf_pages(tmp_path / "report.pdf")[0]
+
+
+def test_bike_sharing(data_dir, tmp_path):
+    bike_sharing.main(data_dir / "bike_hour.csv.gz", tmp_path)
+    report = pdpreport.load(tmp_path / "results.json")
+    assert feature_row(report, "temp")["partner"] == "atemp"
+    assert tuple(report.table("pairs").loc[0, ["feature_a", "feature_b"]]) == ("hr", "workingday")
+    assert "workingday hides opposite effects" in messages(report, "opposite-effects")
+
+
+def test_governance(data_dir, tmp_path):
+    done = run("sh", CREDIT / "governance.sh", data_dir / "german_credit.csv", tmp_path)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert done.stdout.endswith("Verified.\n")
+
+
+def test_email(data_dir, tmp_path):
+    assert run("sh", CREDIT / "email.sh", data_dir / "german_credit.csv", tmp_path).returncode == 0
+    message = email.message_from_bytes((tmp_path / "report.eml").read_bytes(), policy=email.policy.default)
+    assert [each.username for each in message["To"].addresses] == ["validation", "committee"]
+
+
+def test_the_release_gate_passes_a_good_model_and_stops_a_worse_one(data_dir, tmp_path):
+    def release(*training):
+        data, model = data_dir / "german_credit.csv", tmp_path / "model.joblib"
+        run("python", CREDIT / "train.py", data, model, *training)
+        return run("sh", CREDIT / "release.sh", model, data, tmp_path)
+
+    good = release()
+    assert (good.returncode, good.stdout, good.stderr) == (0, "", "")
+    released = (tmp_path / "released.json").read_bytes()
+    assert release("--worse").returncode == 1
+    assert (tmp_path / "released.json").read_bytes() == released
+    failed = pdpreport.load(tmp_path / "candidate.json").table("checks").query("status == 'failed'")
+    assert {"increasing", "max_change"} <= set(failed["check"])
+    assert "Checks not passed" in (tmp_path / "summary.md").read_text(encoding="utf-8")
