@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench schema
+.PHONY: demo test lint bench docs
 
 demo: .venv/installed-core
 	$(BIN)/pdpreport demo --dir demo
@@ -19,8 +19,8 @@ lint: .venv/installed-dev
 bench: .venv/installed-bench
 	$(BIN)/python -m benchmarks
 
-schema: .venv/installed-core
-	$(BIN)/python -c "import json; from pdpreport.storage import results_schema; print(json.dumps(results_schema(), indent=1))" > docs/results.schema.json
+docs: .venv/installed-core
+	$(BIN)/python docs/generate.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -107,7 +107,7 @@ def test_a_scheduler_that_is_gone_is_reported():
         pdpreport.partial_dependence(shifted, FRAME, scheduler=address)
 
 
-def test_without_dask_the_message_names_the_extra(cluster, monkeypatch):
+def test_without_dask_the_message_says_what_to_install(cluster, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(pdpreport.PdpReportError, match=r"pdpreport\[dask\]"):
+    with pytest.raises(pdpreport.PdpReportError, match=r"dask\[distributed\]"):
         pdpreport.partial_dependence(shifted, FRAME, scheduler=cluster.scheduler_address)
