@@ -1,5 +1,6 @@
 """The command line. It imports nothing heavy, so that --help answers at once; commands/ does the work."""
 
+import atexit
 import gc
 import sys
 import traceback
@@ -24,10 +25,12 @@ or Excel file."""
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
-        # Laying out pages makes millions of long-lived objects, which the collector would keep walking.
+        # Laying out pages makes millions of long-lived objects, which the collector would keep walking,
+        # during the run and again at exit.
         threshold = gc.get_threshold()
         gc.set_threshold(500_000, 50, 100)
         ctx.call_on_close(lambda: gc.set_threshold(*threshold))
+        atexit.register(gc.freeze)
         try:
             return super().invoke(ctx)
         except PdpReportError as error:

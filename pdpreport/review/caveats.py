@@ -99,6 +99,8 @@ def caveat(feature: Feature, terms: Terms) -> tuple[str, ...]:
 
 
 def ale_sentence(feature: Feature, gap: AleGap, terms: Terms) -> str:
+    if gap.gap <= terms.explanation.prediction.noise[feature.lead]:
+        return "ALE, which moves each row only a little and so stays near the data, has the same shape."
     if not gap.material:
         return (
             "ALE, which moves each row only a little and so stays near the data, does not differ materially "
