@@ -5,9 +5,11 @@ from dataclasses import MISSING, Field, fields
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from pdpreport.config import Details, FeatureNotes, Limits
 from pdpreport.settings import Settings
-from pdpreport.storage import results_schema
+from pdpreport.storage import ResultsFile
 
 CONFIG_PAGE = """\
 <!-- Written by docs/generate.py. Edit that file, then run `make docs`. -->
@@ -81,7 +83,13 @@ def pages() -> dict[str, str]:
         features=_keys(FeatureNotes),
         checks=_keys(Limits),
     )
-    return {"settings.md": config, "results.schema.json": json.dumps(results_schema(), indent=1) + "\n"}
+    return {"settings.md": config, "results.schema.json": json.dumps(_schema(), indent=1) + "\n"}
+
+
+def _schema() -> dict[str, Any]:
+    # Only some versions of msgspec state an empty default.
+    schema = json.loads(json.dumps(msgspec.json.schema(ResultsFile)).replace(', "default": {}', ""))
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}
 
 
 def _keys(kind: type) -> str:

@@ -17,6 +17,8 @@ from sklearn.preprocessing import OneHotEncoder, SplineTransformer
 
 import pdpreport
 
+DETAILS = {"title": "Motor claim frequency", "data": "dataCar (de Jong and Heller 2008)."}
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Report on a claim frequency model.")
@@ -35,11 +37,10 @@ def main() -> None:
     model.fit(policies, claims_a_year, poissonregressor__sample_weight=policies["exposure"])
 
     # `exposure` weights the policies by their years of cover, and turns the claim counts into rates.
-    report = pdpreport.explain(model, policies, "numclaims", exposure="exposure", scale=arguments.scale)
-    arguments.folder.mkdir(parents=True, exist_ok=True)
-    for name in ("report.pdf", "results.json"):
-        report.save(arguments.folder / name)
-        print(f"Wrote {arguments.folder / name}")
+    report = pdpreport.explain(
+        model, policies, "numclaims", exposure="exposure", scale=arguments.scale, config={"report": DETAILS}
+    )
+    report.save(arguments.folder / "report.pdf", arguments.folder / "results.json")
 
 
 if __name__ == "__main__":

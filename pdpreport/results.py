@@ -89,7 +89,7 @@ class Spread:
     high: ByOutput
     unevenness: Numbers  # [output], root mean square gap between the centred curves and their mean
     contrast: Contrast | None
-    sampling_error: float | None  # largest standard error of a point; None when every row is used
+    sampling_error: float | None  # largest of a point, in the leading output's units; None with every row
     lines: tuple[ByOutput, ...]  # individual curves, only on request
 
 

@@ -4,7 +4,7 @@ import io
 import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import msgspec
 
@@ -37,10 +37,6 @@ def results_json(review: Review) -> bytes:
         "pdpreport-results", FORMAT_VERSION, review.passed, review.checks, review.findings, review.explanation
     )
     return msgspec.json.encode(content) + b"\n"
-
-
-def results_schema() -> dict[str, Any]:
-    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **msgspec.json.schema(ResultsFile)}
 
 
 def read_results(path: Path) -> ResultsFile:

@@ -22,7 +22,8 @@ def main() -> None:
 
     X = pd.read_csv(given.data)
     y = X.pop("default")
-    X = X.astype(dict.fromkeys(X.select_dtypes(exclude="number"), "category"))
+    # Categories first: scikit-learn 1.4 would otherwise put the constraint on another column.
+    X = X.select_dtypes(exclude="number").astype("category").join(X.select_dtypes("number"))
     model = HistGradientBoostingClassifier(max_iter=given.rounds, categorical_features="from_dtype")
     if given.worse:
         model.set_params(learning_rate=0.3, min_samples_leaf=5)

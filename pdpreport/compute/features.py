@@ -58,7 +58,7 @@ def explain_features(
             lead=lead,
             lowest=lowest,
             highest=highest,
-            spread=spread(swept.own_curves, sample.weights, drawn, run.yardstick, lines, factor),
+            spread=spread(swept.own_curves, sample.weights, drawn, run.yardstick, lead, lines, factor),
             histogram=histogram(column, grid.values),
             bins=binned_view(column, grid.values, outcomes, settings),
             ale=accumulate(plans[name], moved[name], at_edges, size.mean_if_present)

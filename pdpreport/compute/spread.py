@@ -15,7 +15,13 @@ _ROUNDING = 1e-6  # of the predictions' spread; float32 libraries are no more ex
 
 
 def spread(
-    curves: Floats, weights: Floats, pd: Floats, yardstick: Floats, lines: Indices, error_factor: float | None
+    curves: Floats,
+    weights: Floats,
+    pd: Floats,
+    yardstick: Floats,
+    lead: int,
+    lines: Indices,
+    error_factor: float | None,
 ) -> Spread:
     """`curves` is (rows, points, outputs) and `pd` is (points, outputs)."""
     centred = curves - curves.mean(axis=1, keepdims=True)
@@ -23,12 +29,13 @@ def spread(
     low, high = pd + weighted.quantiles(gaps, weights, [0.1, 0.9])
     unevenness = np.sqrt(weighted.mean(gaps**2, weights).mean(axis=0))
     output = int((unevenness / yardstick).argmax())
+    one_unit = curves[:, :, yardstick == yardstick[lead]]  # a regressor's other outputs have their own
     return Spread(
         low=weighted.by_output(low),
         high=weighted.by_output(high),
         unevenness=weighted.numbers(unevenness),
         contrast=_contrast(curves[:, :, output], weights, output, _ROUNDING * yardstick[output]),
-        sampling_error=None if error_factor is None else _standard_error(curves, weights) * error_factor,
+        sampling_error=None if error_factor is None else _standard_error(one_unit, weights) * error_factor,
         lines=tuple(weighted.by_output(curves[row]) for row in lines),
     )
 

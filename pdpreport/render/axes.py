@@ -48,13 +48,18 @@ def number_ticks(low: float, high: float, most: int, whole: bool = False) -> Tic
 
 def fitted_ticks(low: float, high: float, length: float, is_date: bool = False, whole: bool = False) -> Ticks:
     """As many ticks along a horizontal axis as have room for their labels."""
+
+    def fit(ticks: Ticks) -> bool:
+        gaps = np.diff([tick for tick, _ in ticks]) / (high - low) * length
+        return len(ticks) < 2 or gaps.min() >= label_width(ticks) + 1.5
+
     ticks: Ticks = []
     for most in range(min(8, max(int(length // 9), 3)), 0, -1):
         ticks = _date_ticks(low, high, most) if is_date else number_ticks(low, high, most, whole)
-        gaps = np.diff([tick for tick, _ in ticks]) / (high - low) * length
-        if len(ticks) < 2 or gaps.min() >= max(text_width(label) for _, label in ticks) + 1.5:
+        if fit(ticks):
             return ticks
-    return ticks[:1]
+    ends = [ticks[0], ticks[-1]]
+    return ends if fit(ends) else ticks[:1]
 
 
 def label_width(ticks: Ticks) -> float:

@@ -107,7 +107,7 @@ def curve_chart(
         (Swatch("bars", replace(looks.ALE, description="grey bars")), "Share of rows" + _outside(feature))
     )
 
-    height = 44 if output is not None else _curve_height(reading, len(outputs), terms)
+    height = 38 if output is not None else _curve_height(reading, len(outputs), terms)
     picture = frame(
         feature,
         terms,
@@ -126,6 +126,7 @@ def curve_chart(
     alt = (
         f"Partial dependence of the {quantity} on {label}. {reading.headline if lead == feature.lead else ''}"
     )
+    legend = legend if output is None else []  # the main chart's serves both
     return titled(picture, alt.strip(), f"Average {quantity}", terms.axis_label(feature.name), legend)
 
 
@@ -227,6 +228,7 @@ def _curve_height(reading: FeatureReading, outputs: int, terms: Terms) -> float:
     notes = config.notes(reading.name)
     room = 76.0 if reading.rating in ("moderate", "high") else 105.0
     room -= 18 * (config.report.paper == "Letter") + 8 * (outputs > 1) + 11 * bool(notes.expect)
+    room -= 50 * (len(reading.feature.importance) > 1 and not terms.explanation.prediction.classes)
     room -= 5 * (len(reading.headline + reading.opposite + reading.undrawn) // 200)
     room -= (8 + len(notes.comment) / 25) if notes.comment else 0
     return min(max(room, 48), 80)

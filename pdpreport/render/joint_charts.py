@@ -97,7 +97,7 @@ def pair_chart(pair: Pair, output: int, terms: Terms) -> Chart:
     (across, columns), (up, rows) = (
         _pair_axis(feature, axis, terms) for feature, axis in zip(features, values, strict=True)
     )
-    height = max(74, 3.0 * len(up.levels) + 30)
+    height = max(64, 3.0 * len(up.levels) + 30)
     picture = Map(116, min(height, 130), across, up, surface[np.ix_(columns, rows)].tolist(), "steps")
     legend = (
         [(Swatch("masked", replace(looks.ALE, description="grey dots")), "No real rows nearby")]
@@ -107,7 +107,7 @@ def pair_chart(pair: Pair, output: int, terms: Terms) -> Chart:
     return Chart(
         picture,
         alt,
-        f"{terms.axis_label(features[1].name)}. Shade: {quantity[0].lower()}{quantity[1:]}",
+        f"Vertical axis: {terms.axis_label(features[1].name)}. Shade: {quantity[0].lower()}{quantity[1:]}",
         terms.axis_label(features[0].name),
         legend,
     )

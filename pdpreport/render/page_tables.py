@@ -39,7 +39,7 @@ def values_table(reading: FeatureReading, outputs: Sequence[int], terms: Terms) 
     present = len(values) - (values[-1] is None)
     points = list(range(len(values)))
     if feature_charts.axis_of(feature) != "levels" and present > _TABLE_POINTS + 1:
-        points = [*np.linspace(0, present - 1, _TABLE_POINTS - 1).round().astype(int), *points[present:]]
+        points = [*_telling_points(feature.curve.pd[feature.lead][:present]), *points[present:]]
     columns = {}
     for output in outputs:
         curve = feature.curve.pd[output]
@@ -100,6 +100,17 @@ def strengths_table(terms: Terms) -> Table | None:
                 (terms.labels(pair.features) + which, terms.size(pair.h[output]), percent(pair.h2[output]))
             )
     return Table(["Pair", "H", "H²"], rows) if rows else None
+
+
+def _telling_points(curve: Sequence[float]) -> list[int]:
+    """Even steps, moved to take in the curve's lowest and highest point, which the sentence may quote."""
+    steps = np.linspace(0, len(curve) - 1, _TABLE_POINTS - 1).round().astype(int).tolist()
+    kept = {0, len(curve) - 1, int(np.argmin(curve)), int(np.argmax(curve))}
+    for extreme in sorted(kept.difference(steps)):
+        steps[min((abs(step - extreme), at) for at, step in enumerate(steps) if step not in kept)[1]] = (
+            extreme
+        )
+    return sorted(steps)
 
 
 def _measure(value: float) -> str:

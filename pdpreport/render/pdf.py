@@ -16,6 +16,9 @@ from pdpreport.errors import PdpReportError, PdpReportWarning, first_line
 from pdpreport.render.fonts import font_rules
 from pdpreport.storage import ATTACHMENT
 
+# When a last line fits but for such a space, WeasyPrint breaks it after its first word.
+_TRAILING_SPACE = re.compile(r"(?<!\s)\s++(?=</(?:p|td|li)>)")
+
 
 def load_weasyprint() -> ModuleType:
     try:
@@ -55,7 +58,7 @@ def write_pdf(html: str, created: str, archived_results: bytes | None) -> bytes:
         )
     with _logged() as records, _interruptible():
         try:
-            document = weasyprint.HTML(string=html, url_fetcher=fetcher)
+            document = weasyprint.HTML(string=_TRAILING_SPACE.sub("", html), url_fetcher=fetcher)
             fonts = weasyprint.text.fonts.FontConfiguration()
             weasyprint.CSS(string=font_rules(), font_config=fonts, url_fetcher=fetcher)  # fills `fonts`
             pdf: bytes = document.write_pdf(

@@ -60,6 +60,7 @@ def find(
         _verdict(readings, terms),
         *_dependence(readings, groups, terms),
         *_effects(readings, terms),
+        *_sampling(terms),
         *_interactions(terms),
         *_baseline(changes, terms),
     ]
@@ -259,12 +260,20 @@ def _effects(readings: Sequence[FeatureReading], terms: Terms) -> Iterator[Findi
         "For {count} features ({names}), most of the curve's range lies at values outside the chart.",
         terms,
     )
-    errors = [(each.feature.spread.sampling_error or 0) for each in readings]
-    if max(errors) > 0.05 * max(prediction.yardstick):
+
+
+def _sampling(terms: Terms) -> Iterator[Finding]:
+    explanation = terms.explanation
+    share, error, lead = max(
+        (error / explanation.prediction.yardstick[feature.lead], error, feature.lead)
+        for feature in explanation.features
+        for error in [feature.spread.sampling_error or 0.0]
+    )
+    if share > 0.05:
+        which = f" for {terms.output_name(lead)}" if len(set(explanation.prediction.yardstick)) > 1 else ""
         message = (
-            f"The curves average a sample of {terms.explanation.method.pd_rows:,} rows, and a "
-            "point's standard error "
-            f"is as large as {terms.size(max(errors))}. More rows would make it smaller."
+            f"The curves average a sample of {explanation.method.pd_rows:,} rows, and a point's standard "
+            f"error is as large as {terms.size(error)}{which}. More rows would make it smaller."
         )
         yield Finding("sampling-error", "caution", (), message)
 

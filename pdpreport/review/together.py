@@ -102,5 +102,5 @@ def _read(group: Group, number: int, letter: str, output: int, terms: Terms) -> 
         least, most = terms.size(min(alone.values())), terms.size(max(alone.values()))
         sentence += f"; one at a time, by {least if least == most else f'{least} to {most}'}"
         strong = matters and joint >= _STRONGER * max(alone.values())
-    sentence += ". So each looks weak alone, and they are strong together." if strong else "."
+    sentence += ". So they are strong together, and by comparison each looks weak alone." if strong else "."
     return GroupReading(group, number, title, letter, output, joint, alone, matters, strong, sentence)

@@ -10,6 +10,7 @@ from tests.support import (
     assert_matches_loop,
     feature_row,
     html_text,
+    messages,
     normal_frame,
     rows_of,
     stored,
@@ -191,3 +192,13 @@ def test_all_rows_means_all_rows_even_beyond_the_spreads_sample():
 def test_bad_settings_name_the_cause(settings, message):
     with pytest.raises(PdpReportError, match=message):
         pdpreport.explain(mixed_model, mixed_rows(30), **settings)
+
+
+def test_a_stated_sampling_error_is_in_the_units_of_the_features_own_output(tmp_path):
+    def model(rows):
+        return pd.DataFrame({"metres": rows["a"] + rows["b"], "microns": 1e6 * rows["b"]})
+
+    report = pdpreport.explain(model, normal_frame(5_000, "ab"), features="a", rows=100)
+    (feature,) = stored(report, tmp_path)["explanation"]["features"]
+    assert feature["spread"]["sampling_error"] == pytest.approx(1 / 100**0.5, rel=0.25)
+    assert "for metres" in messages(report, "sampling-error")
