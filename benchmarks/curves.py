@@ -12,7 +12,7 @@ from sklearn.neural_network import MLPRegressor
 
 import pdpreport
 from benchmarks import workloads
-from benchmarks.measuring import Row, best_time, faster, multiple
+from benchmarks.measuring import Row, best_time, faster, in_turns, multiple
 
 POINTS = 100
 BOOSTED = "300 trees, 100,000 × 50"
@@ -21,9 +21,14 @@ EXTRAPOLATED = "scikit-learn, extrapolated"
 
 def forest(threads: int) -> Iterator[Row]:
     model, table = workloads.breast_cancer_forest(threads)
-    work, ours = "breast cancer forest", _ours(model, table, threads, repeats=10)
-    yield faster(work, ours, EXTRAPOLATED, _scikit_learn(model, table, features=3), 300)
-    yield faster(work, ours, "woodelf", _woodelf(model, table, repeats=5), 5)
+    ours, theirs, woodelf = in_turns(
+        5,
+        lambda: _ours(model, table, threads),
+        lambda: _scikit_learn(model, table, features=1),
+        lambda: _woodelf(model, table, repeats=3),
+    )
+    yield faster("breast cancer forest", ours, EXTRAPOLATED, theirs, 300)
+    yield faster("breast cancer forest", ours, "woodelf", woodelf, 5)
 
 
 def boosted(threads: int) -> Iterator[Row]:
@@ -59,8 +64,9 @@ def classifier(threads: int) -> Iterator[Row]:
 def deep(threads: int) -> Iterator[Row]:
     table, target = workloads.synthetic(5_000, 10)
     model = RandomForestRegressor(30, random_state=0, n_jobs=threads).fit(table, target)
-    work, ours = "full-depth forest, 30 trees, 5,000 × 10", _ours(model, table, threads)
-    yield faster(work, ours, EXTRAPOLATED, _scikit_learn(model, table, features=1), 50)
+    work = "full-depth forest, 30 trees, 5,000 × 10"
+    ours, theirs = in_turns(5, lambda: _ours(model, table, threads), lambda: _scikit_learn(model, table, 1))
+    yield faster(work, ours, EXTRAPOLATED, theirs, 50)
     yield faster(work, ours, "woodelf", _woodelf(model, table), 30)
 
 
@@ -74,9 +80,9 @@ def predict_mlp(threads: int) -> Iterator[Row]:
     table, target = workloads.synthetic(5_000, 10)
     with warnings.catch_warnings(action="ignore"):  # it need not converge to be timed
         model = MLPRegressor(hidden_layer_sizes=(64, 64), max_iter=20, random_state=0).fit(table, target)
-    # The two are close, so they take turns and share any drift in the machine's speed.
-    turns = [(_ours(model, table, threads, "predict", 1), _scikit_learn(model, table, 10)) for _ in range(3)]
-    ours, theirs = np.min(turns, axis=0)
+    ours, theirs = in_turns(
+        5, lambda: _ours(model, table, threads, "predict", 1), lambda: _scikit_learn(model, table, 10)
+    )
     yield faster('`engine="predict"`, MLP (64, 64), 5,000 × 10', ours, "scikit-learn", theirs, 1)
 
 

@@ -31,6 +31,12 @@ def best_time(work: Callable[[], object], repeats: int = 3) -> float:
     return min(times)
 
 
+def in_turns(turns: int, *timings: Callable[[], float]) -> list[float]:
+    """The best of each timing. They take turns, and so share any drift in the machine's speed."""
+    results = [[timing() for timing in timings] for _ in range(turns)]
+    return [min(times) for times in zip(*results, strict=True)]
+
+
 def figure(value: float) -> str:
     return f"{value:,.0f}" if value >= 100 else f"{value:#.2g}".rstrip(".") if value < 10 else f"{value:.0f}"
 

@@ -11,7 +11,7 @@ from pdpreport.problem import Indices
 
 BATCH_CELLS = 2_000_000
 # A network or a kernel model holds many numbers for each row, and slows down once they outgrow the cache.
-BATCH_ROWS = 8_192
+BATCH_ROWS = 12_288
 
 
 def batch_rows(columns: int) -> int:
@@ -29,9 +29,14 @@ class Batch:
     def frame(self, rows: pd.DataFrame) -> pd.DataFrame:
         """A new frame from the block's rows. A row's copies are adjacent, which trees predict fastest."""
         choices = self.choice.shape[1]
+        point = np.broadcast_to(self.choice, (len(rows), choices)).ravel()
+        if {*rows.dtypes, *self.grid.dtypes} == {np.dtype(float)}:  # without pandas, whose cost would show
+            matrix = np.repeat(rows.to_numpy().T, choices, axis=1)
+            for name, values in zip(self.grid.columns, self.grid.to_numpy().T, strict=True):
+                matrix[rows.columns.get_loc(name)] = values[point]
+            return pd.DataFrame(matrix.T, columns=rows.columns, copy=False)
         changed = rows.take(np.repeat(np.arange(len(rows)), choices)) if choices > 1 else rows.copy()
         changed.index = pd.RangeIndex(len(changed))
-        point = np.broadcast_to(self.choice, (len(rows), choices)).ravel()
         for name, values in self.grid.items():
             changed[name] = _taken(values, point)
         return changed

@@ -145,7 +145,10 @@ def describe_series(series: pd.Series, kind: Kind, weights: Floats) -> Column:
         marks, weights = (marks, weights) if finite.all() else (marks[finite], weights[finite])
     if len(weights) and weights.min() == weights.max():  # a plain sort is several times faster
         distinct, counts = np.unique(marks, return_counts=True)
-        totals = counts * weights[0]
+        # A view where no value repeats, since a weight for each would double the column's memory.
+        totals = (
+            counts * weights[0] if len(distinct) < len(marks) else np.broadcast_to(weights[0], len(marks))
+        )
     else:
         distinct, inverse = np.unique(marks, return_inverse=True)
         totals = np.bincount(inverse, weights)

@@ -41,11 +41,14 @@ def make_plan(forest: Forest, owner: Indices, points: Floats, sizes: Sequence[in
         in_order[owner == grid, :size] = owned[:, order]
         places.append(starts[grid] + np.argsort(order))
 
+    rising = np.logical_and.accumulate(in_order >= np.maximum.accumulate(in_order, axis=1), axis=1).sum(
+        axis=1
+    )
     first_run = np.empty(len(forest.nodes) + 1, np.int32)
     count, room = -1, len(forest.nodes) + len(sizes)
     while count < 0:
         runs = np.empty((room := 4 * room, 2), np.int32)
-        count = find_reach(forest.nodes, forest.level_bits, owner, starts, in_order, first_run, runs)
+        count = find_reach(forest.nodes, forest.level_bits, owner, starts, in_order, rising, first_run, runs)
     is_edge = np.zeros(starts[-1] + 1, dtype=bool)
     is_edge[runs[:count]] = is_edge[-1] = True
     cell = np.cumsum(is_edge, dtype=np.intp) - 1
@@ -94,6 +97,7 @@ def counted_totals(forest: Forest, plan: Plan, numbers: Floats, weights: Floats)
         np.array(weights[:0] if is_even else weights),
         sets,
         np.zeros(shape, np.intp),
+        np.zeros(shape[1], np.intp),
         np.zeros((shape[0], 2), np.intp),
         sums,
         steps,

@@ -87,7 +87,8 @@ class Threads:
             self._pools.limit(limits=1),
             open_threads(self._count) as threads,
         ):
-            return list(threads.map(self._on_one_core, blocks, batches))
+            each = threads.map if self._count > 1 else map
+            return list(each(self._on_one_core, blocks, batches))
 
     def recover(self, error: Exception) -> None:
         self._count = 1

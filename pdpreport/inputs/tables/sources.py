@@ -77,4 +77,5 @@ def _read_parquet(path: Path) -> Table:
         stored = sum(layout.row_group(group).total_byte_size for group in range(layout.num_row_groups))
         check_size(size=max(stored, 8 * layout.num_rows * layout.num_columns))
         frame: pd.DataFrame = file.read().to_pandas(date_as_object=False)
+    pa.default_memory_pool().release_unused()  # Arrow would otherwise keep a second table's worth
     return replace(as_table(frame), origin="converted")

@@ -26,6 +26,7 @@ def descend(
     weights: Floats,
     sets: Words,
     turns: Indices,
+    sweeps: Indices,
     pending: Indices,
     sums: Floats,
     steps: Floats,
@@ -33,9 +34,9 @@ def descend(
     """Add the rows' weighted leaves to `sums` (outputs,) and their changes to `steps` (cells, outputs).
 
     Each level of a depth-first stack has `sets` (level, slot, word). Slot 0 holds the rows that meet every
-    condition so far, and is given for level 0. Each further slot belongs to a sweep on the path and holds
-    the rows that fail only that sweep's conditions; `turns` (level, slot) has its last node. `numbers` is
-    (columns, words, 64). Empty `weights` mean that every row counts 1.
+    condition so far, and is given for level 0. Each further slot belongs to one of the `sweeps` on the path
+    and holds the rows that fail only that sweep's conditions; `turns` (level, slot) has its last node.
+    `numbers` is (columns, words, 64). Empty `weights` mean that every row counts 1.
     """
     words, top = sets.shape[2], len(sets) - 1
     for word in range(words):
@@ -58,8 +59,7 @@ def descend(
                             sums[output + k] += own * values[at, k]
                         continue
                     # The leaf's own rows leave it at every point, and come back at those that reach it.
-                    turn = turns[level, slot]
-                    whole = owner[nodes[nodes[turn].parent].column]
+                    turn, whole = turns[level, slot], sweeps[slot]
                     for k in range(values.shape[1]):
                         steps[runs[whole, 0], output + k] -= own * values[at, k]
                         change = (own + weight) * values[at, k]
@@ -73,10 +73,11 @@ def descend(
             _mark_right(node, numbers, level_bits, sets, top)
             sweep, swept = owner[node.column], 0
             for slot in range(1, slots):
-                if owner[nodes[nodes[turns[level, slot]].parent].column] == sweep:
+                if sweeps[slot] == sweep:
                     swept = slot
             if sweep >= 0 and swept == 0:
                 swept, slots = slots, slots + 1
+                sweeps[swept] = sweep
                 for word in range(words):
                     sets[level, swept, word] = 0
             if swept:

@@ -13,7 +13,8 @@ F = TypeVar("F", bound=Callable[..., Any])
 def kernel(function: F) -> F:
     """Compile on first use, and keep the result on disk for later runs."""
     compile_with: Any = numba.njit
-    options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    # Kernels allocate nothing, and counting references to their arrays would take a third of their time.
+    options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
     try:
         return cast(F, compile_with(function, cache=True, **options))
     except RuntimeError:  # numba can write neither beside the package nor in the user's cache

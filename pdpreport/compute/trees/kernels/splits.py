@@ -29,12 +29,14 @@ def find_reach(
     owner: Indices,
     starts: Indices,
     points: Floats,
+    rising: Indices,
     first_run: NDArray[np.int32],
     runs: NDArray[np.int32],
 ) -> int:
     """For each child of a swept node, the points that pass all of that sweep's splits on the way to it.
 
-    No row comes into this, so it is done once. `points` is (columns, points of the longest sweep).
+    No row comes into this, so it is done once. `points` is (columns, points of the longest sweep), and
+    `rising` counts each column's first points that are in order and not missing.
     Node n gets runs[first_run[n]:first_run[n + 1]], each from a first point up to a last plus one, and
     the first runs are the whole sweeps. Returns the number of runs, or -1 if `runs` is too short.
     """
@@ -56,16 +58,25 @@ def find_reach(
                 first, last = first_run[above], first_run[above + 1]
             is_right, start = child != split.left, starts[sweep]
             for run in range(first, last):
-                is_open = False
-                for point in range(runs[run, 0], runs[run, 1]):
-                    passes = goes_right(split, points[split.column, point - start], level_bits) == is_right
+                is_open, point, end = False, runs[run, 0] - start, runs[run, 1] - start
+                while point < end:
+                    right, stop = goes_right(split, points[split.column, point], level_bits), point + 1
+                    # Along rising points a threshold's answer changes once at most, so bisect for that.
+                    beyond = stop if split.words else min(end, rising[split.column])
+                    while stop < beyond:
+                        middle = (stop + beyond) // 2
+                        if (points[split.column, middle] > split.threshold) == right:
+                            stop = middle + 1
+                        else:
+                            beyond = middle
+                    passes = right == is_right
                     if passes and not is_open:
                         if count == len(runs):
                             return -1
-                        runs[count, 0] = point
+                        runs[count, 0] = start + point
                         count += 1
                     if passes:
-                        runs[count - 1, 1] = point + 1
-                    is_open = passes
+                        runs[count - 1, 1] = start + stop
+                    is_open, point = passes, stop
         first_run[child + 1] = count
     return count
