@@ -7,7 +7,7 @@ from importlib.metadata import version
 import joblib
 from threadpoolctl import threadpool_limits
 
-from benchmarks import curves, reports
+from benchmarks import curves, diagnostics, reports
 
 CURVES = {
     "forest": curves.forest,
@@ -19,7 +19,12 @@ CURVES = {
     "predict-forest": curves.predict_forest,
     "predict-mlp": curves.predict_mlp,
 }
-REPORTS = {"build": reports.build, "million": reports.million, "wide": reports.wide}
+REPORTS = {
+    "build": reports.build,
+    "million": reports.million,
+    "wide": reports.wide,
+    "diagnostics": diagnostics.dependence,
+}
 
 
 def main() -> None:

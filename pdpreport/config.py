@@ -2,6 +2,7 @@
 
 import datetime
 import os
+import re
 import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -38,7 +39,7 @@ class Details:
     date: str = _key("", "The report's date. Default: the day of the run.")
     reviewers: tuple[str, ...] = _key((), 'Who signs, as "Name" or, for email drafts, "Name <address>".')
     logo: str = _key("", "A PNG, JPEG or SVG file, relative to the config file.")
-    paper: Literal["A4", "Letter"] = _key("A4", '"A4" or "Letter".')
+    paper: Literal["A4", "Letter"] = _key("A4", 'The paper size is "A4" or "Letter".')
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ class FeatureNotes:
     label: str = _key("", "Name to show in place of the column's.")
     unit: str = _key("", "Unit of the feature's values.")
     comment: str = _key("", "The owner's comment, printed with the curve.")
-    expect: Direction | None = _key(None, '"increasing", "decreasing" or "flat".')
+    expect: Direction | None = _key(None, 'How the curve should run: "increasing", "decreasing" or "flat".')
     tolerance: Amount = _key(0.0, "Largest move against the expectation that passes, in the curve's units.")
     output: str | None = _key(
         None, "The class or output that the expectation is about, if there are several."
@@ -55,7 +56,7 @@ class FeatureNotes:
 
 @dataclass(frozen=True)
 class Limits:
-    max_change: Amount | None = _key(None, "Largest change of any curve from the baseline, in its units.")
+    max_change: Amount | None = _key(None, "Largest change of any curve at the baseline's grid values.")
     max_unlikely_share: Share | None = _key(None, "Largest share of unlikely rows behind any curve, 0 to 1.")
 
 
@@ -101,7 +102,9 @@ def _parse(path: Path) -> dict[str, Any]:
     except UnicodeDecodeError:
         raise PdpReportError("TOML files are UTF-8, and this one is not. Save it as UTF-8.") from None
     except ValueError as error:
-        raise PdpReportError(f"Not valid TOML: {error}. Text needs straight double quotes.") from None
+        is_repeated = any(word in str(error) for word in ("twice", "overwrite"))
+        remedy = "Edit the one that is already there" if is_repeated else "Text needs straight double quotes"
+        raise PdpReportError(f"Not valid TOML: {error}. {remedy}.") from None
     except RecursionError:
         raise PdpReportError(_TOO_DEEP) from None
 
@@ -140,7 +143,13 @@ def _details(given: dict[str, Any], folder: Path) -> Details:
         given["paper"] = given["paper"].capitalize()
     if given.get("logo") and isinstance(given["logo"], str | os.PathLike):
         given["logo"] = logo_url(folder / given["logo"])
-    return convert(given, Details, "[report] key")
+    details = convert(given, Details, "[report] key")
+    for reviewer in details.reviewers:
+        if re.search("[,;]", reviewer.partition("@")[2].rpartition("@")[0]):
+            raise PdpReportError(
+                f'The reviewer {reviewer!r:.80} has several addresses. Write a list, as in ["a@x", "b@x"].'
+            )
+    return details
 
 
 def _notes(feature: str, value: Any) -> FeatureNotes:

@@ -22,6 +22,7 @@ ByOutput = tuple[Numbers, ...]  # [output][point]
 
 # The unlikely shares from which dependence is rated moderate and high.
 MODERATE_FROM, HIGH_FROM = 0.10, 0.30
+IS_TARGET = "it is the target"
 
 
 @dataclass(frozen=True)
@@ -272,8 +273,11 @@ class Change:
 class Comparison:
     version: str  # of the baseline's model, as its config gave it
     created: str
+    model: str  # the baseline's kind of model
+    model_fingerprint: str | None
     same_model: bool | None  # None when either has no fingerprint
-    same_data: bool
+    same_data: bool  # in the columns that both read
+    same_sample: bool  # false when the curves average different draws of the rows
     changes: tuple[Change, ...]
     features_added: tuple[str, ...]
     features_removed: tuple[str, ...]
@@ -308,8 +312,10 @@ class Data:
     weight: str | None  # the name of the weights; None when rows count equally
     total_weight: float
     rows_with_actual: int
+    effective_rows: float  # how many equal rows those with an actual are worth, under their weights
     fit: tuple[Metric, ...]
     left_out: tuple[LeftOut, ...]
+    unexamined: tuple[str, ...]  # the model reads them and they vary, but dependence on them is not measured
     notices: tuple[Notice, ...]
 
 
@@ -330,6 +336,7 @@ class Method:
 class SourceFile:
     name: str  # without its folder
     sha256: str | None
+    is_code: bool = False  # such a file may hold several models, or load one, so its hash alone tells little
 
 
 @dataclass(frozen=True)
@@ -349,6 +356,7 @@ class Record:
     versions: dict[str, str]
     model_fingerprint: str | None
     data_fingerprint: str
+    data_parts: dict[str, str]  # a fingerprint of each column read, of the weights and of the actuals
     files: Files | None
     command: str
 

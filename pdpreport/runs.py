@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pdpreport.config import Config, ConfigSource, check_feature_names, read_config
+from pdpreport.config import Config, ConfigSource, Limits, check_feature_names, read_config
 from pdpreport.errors import PdpReportWarning, quoted
 from pdpreport.problem import Problem
 from pdpreport.progress import Progress
@@ -71,8 +71,7 @@ def reconfigure(explanation: Explanation, config: Config, settings: Mapping[str,
             features[name] = dataclasses.replace(
                 config.notes(name), expect=old.expect, tolerance=old.tolerance, output=old.output
             )
-    limits = {key: value for key, value in vars(config.checks).items() if value is not None}
-    config = Config(config.report, features, dataclasses.replace(explanation.config.checks, **limits))
+    config = Config(config.report, features, _stricter(explanation.config.checks, config.checks))
 
     asked = make_settings(settings)
     unused = [
@@ -83,9 +82,23 @@ def reconfigure(explanation: Explanation, config: Config, settings: Mapping[str,
     if unused:
         warnings.warn(
             f"The results were computed with other settings than the config's ({quoted(unused)}), "
-            "and redrawing "
-            "keeps them. To apply the config's, build again.",
+            "and redrawing keeps them. To apply the config's, build again.",
             PdpReportWarning,
             stacklevel=3,
         )
     return dataclasses.replace(explanation, config=config)
+
+
+def _stricter(old: Limits, new: Limits) -> Limits:
+    limits = vars(old).copy()
+    for key, value in vars(new).items():
+        if value is not None and (limits[key] is None or value <= limits[key]):
+            limits[key] = value
+        elif value is not None:
+            warnings.warn(
+                f"The results were judged by a stricter {key} ({limits[key]:g}), and redrawing keeps it. "
+                "To apply the config's, build again.",
+                PdpReportWarning,
+                stacklevel=4,
+            )
+    return Limits(**limits)

@@ -131,9 +131,9 @@ def convert(given: Mapping[str, Any], kind: type[T], noun: str) -> T:
         try:
             checked[key] = msgspec.convert(value, fields[key].type, strict=False)
         except (msgspec.ValidationError, OverflowError) as error:
-            cause = str(error).replace("`", "").replace("Invalid enum value", "No such choice as")
+            cause = "" if "enum value" in str(error) else str(error).replace("`", "") + ". "
             meaning = fields[key].metadata.get("help", "")
-            raise PdpReportError(f"The {noun} {key} cannot be {value!r:.80}. {cause}. {meaning}") from None
+            raise PdpReportError(f"The {noun} {key} cannot be {value!r:.80}. {cause}{meaning}") from None
     return kind(**checked)
 
 

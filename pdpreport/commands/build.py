@@ -24,7 +24,7 @@ def build(
 ) -> int:
     with working(quiet) as progress:
         config, settings = runs.configure(config_path, given)
-        _refuse_to_overwrite(destination, [Path(sources.model), sources.data])
+        _refuse_to_overwrite(destination, [Path(sources.model), sources.data, *filter(None, [baseline_path])])
         destination.check()
         baseline = read_results(baseline_path).explanation if baseline_path else None
         problem, files = sources.read(settings)
@@ -49,7 +49,7 @@ def render(results_path: Path, config_path: Path | None, destination: runs.Desti
             runs.reconfigure(explanation, *read_config(config_path)) if config_path else explanation
         )
         destination.write(reviewed, None, progress)
-    return conclude(reviewed, destination.paths, quiet)
+    return conclude(reviewed, destination.paths, quiet, verb="Redrew")
 
 
 def _refuse_to_overwrite(destination: runs.Destination, inputs: Iterable[Path]) -> None:

@@ -45,7 +45,7 @@ def init(sources: Sources, given: Mapping[str, Any], path: Path) -> None:
     new = [name for name in problem.features if name not in config.features]
     sections = "".join(_feature(name, problem) for name in new)
     if not path.exists():
-        write_files({path: (_start(problem, settings, given) + sections).encode()})
+        write_files({path: (_start(settings, given) + sections).encode()})
         say(f"Wrote {path} with {plural(len(new), 'feature')}. Fill it in, then build with --config {path}.")
         return
     if new:
@@ -61,10 +61,9 @@ def init(sources: Sources, given: Mapping[str, Any], path: Path) -> None:
         )
 
 
-def _start(problem: Problem, settings: Settings, given: Mapping[str, Any]) -> str:
-    details = Details(model=problem.predictor.description)
+def _start(settings: Settings, given: Mapping[str, Any]) -> str:
     lines = ["# What the report says about the model, and what is expected of it.", "", "[report]"]
-    lines += _keys(fields(Details), vars(details))
+    lines += _keys(fields(Details), vars(Details()))
     lines += ["", "[settings]", "# Remove a key's # to set it. Flags on the command line override these."]
     lines += _keys(fields(Settings), {name: getattr(settings, name) for name in given})
     lines += [

@@ -10,6 +10,7 @@ import click
 
 from pdpreport.errors import PdpReportWarning
 from pdpreport.progress import Progress, silent
+from pdpreport.results import IS_TARGET
 from pdpreport.review.checks import checks_sentence
 from pdpreport.review.findings import first_page
 from pdpreport.review.numbers import one_line, plural
@@ -41,19 +42,17 @@ def say(line: str, is_problem: bool = False) -> None:
     click.echo(indent + one_line(line).encode(encoding, "backslashreplace").decode(encoding), err=is_problem)
 
 
-def conclude(review: Review, paths: Sequence[Path], quiet: bool) -> int:
+def conclude(review: Review, paths: Sequence[Path], quiet: bool, verb: str = "Explained") -> int:
     """Print the summary, and give the exit status."""
     if not quiet:
         explanation = review.explanation
         rows = explanation.method.pd_rows
         sample = f" of {explanation.data.rows:,}" if rows < explanation.data.rows else ""
         say(
-            f"Explained {plural(len(review.features), 'feature')} on {rows:,}{sample} rows "
+            f"{verb} {plural(len(review.features), 'feature')} on {rows:,}{sample} rows "
             f"({explanation.method.engine} engine)."
         )
-        if left_out := [
-            column for column in explanation.data.left_out if column.column != explanation.prediction.target
-        ]:
+        if left_out := [column for column in explanation.data.left_out if column.reason != IS_TARGET]:
             say(
                 f"No curve for {review.terms.labels([column.column for column in left_out], 6)}; "
                 "the report says why."

@@ -21,6 +21,11 @@ from pdpreport.storage import ResultsFile, read_results
 
 # Of the predictions' standard deviation: more than another machine's rounding, less than any digit printed.
 _TOLERANCE = 1e-5
+_IN_PREDICTION_UNITS = {
+    *("pd", "ale", "importance", "mean_pd", "low", "high", "lines", "unevenness", "sampling_error"),
+    *("mean_up", "mean_down", "predicted", "predicted_sd", "actual", "h", "violation", "after", "mean", "sd"),
+}
+_OTHER_TOLERANCE = 1e-4  # for shares, associations and the like
 Verdict = tuple[bool | None, str]  # same, differs or unknown; and why
 
 
@@ -65,7 +70,8 @@ def _as_recorded(sources: Sources, stored: Explanation) -> Sources:
         target, weight = files.target, files.weight
     else:  # made in Python, where the target and the weights need not have had names
         reading, target = {}, stored.prediction.target
-        weight = None if weight == stored.settings.exposure else weight
+        exposure = stored.settings.exposure
+        weight = None if weight in (None, exposure) else str(weight).removesuffix(f" × {exposure}")
         if stored.data.rows_with_actual and not (target or sources.target):
             raise PdpReportError(
                 "The results were computed with a target that had no name. Name its column with --target."
@@ -116,6 +122,8 @@ def _old_baseline(stored: Explanation, problem: Problem) -> Explanation | None:
 
 def _source(old: SourceFile | None, new: SourceFile, old_print: str | None, new_print: str | None) -> Verdict:
     if old and old.sha256 and new.sha256:
+        if old.sha256 == new.sha256 and old.is_code and (_named(old), old_print) != (_named(new), new_print):
+            return False, "The file is the one on record, but the name, what it loads or the Python is not."
         if old.sha256 == new.sha256:
             return True, "The file's SHA-256 is the one on record."
         alike = (
@@ -135,6 +143,10 @@ def _source(old: SourceFile | None, new: SourceFile, old_print: str | None, new_
     )
 
 
+def _named(code: SourceFile) -> str:
+    return code.name.rpartition(":")[2]
+
+
 def _numbers(results: ResultsFile, fresh: Explanation) -> Verdict:
     stored = results.explanation
     tolerance = _TOLERANCE * min(stored.prediction.yardstick)
@@ -149,7 +161,7 @@ def _numbers(results: ResultsFile, fresh: Explanation) -> Verdict:
             claimed != (judged.passed, judged.checks, judged.findings)
         )
     if not differing:
-        return True, f"All agree to within {significant(tolerance, 1)}."
+        return True, f"All agree; the predictions to within {significant(tolerance, 1)}."
     curves = {feature.name: feature.curve for feature in fresh.features}
     gaps = [
         (abs(a - b), feature.name)
@@ -170,29 +182,37 @@ def _numbers(results: ResultsFile, fresh: Explanation) -> Verdict:
 def _comparable(explanation: Explanation) -> dict[str, Any]:
     """The results part by part, without the names that depend on how the inputs were passed."""
     changes = explanation.comparison.changes if explanation.comparison else ()
+    prediction, data = explanation.prediction, explanation.data
     parts = {
         **{repr(feature.name): feature for feature in explanation.features},
-        "the predictions": [(output.mean, output.sd) for output in explanation.prediction.outputs],
-        "the rows": (explanation.data.rows, explanation.data.total_weight),
-        "the fit": [(metric.name, metric.value) for metric in explanation.data.fit],
+        "the predictions": [{"mean": output.mean, "sd": output.sd} for output in prediction.outputs],
+        "what is predicted": (prediction.quantity, prediction.scale, prediction.link, prediction.classes),
+        "the rows": (data.rows, data.total_weight, data.rows_with_actual, data.effective_rows),
+        "the samples": [count for name, count in vars(explanation.method).items() if name.endswith("_rows")],
+        "the columns left out": ([each.column for each in data.left_out if each.read], data.unexamined),
+        "the fit": [(metric.name, metric.value) for metric in data.fit],
         "the associations": explanation.associations,
         "the groups": explanation.groups,
         "the interactions": explanation.interactions,
         "the expectations": [
-            (trial.feature, trial.violation, trial.share_breaking) for trial in explanation.trials
+            {"feature": trial.feature, "violation": trial.violation, "share": trial.share_breaking}
+            for trial in explanation.trials
         ],
-        "the changes": [(change.feature, change.after) for change in changes],
+        "the changes": [{"feature": change.feature, "after": change.after} for change in changes],
     }
     return {name: msgspec.to_builtins(part) for name, part in parts.items()}
 
 
-def _differences(old: Any, new: Any, tolerance: float) -> Iterator[bool]:
+def _differences(old: Any, new: Any, tolerance: float, key: str = "") -> Iterator[bool]:
     if isinstance(old, dict) and isinstance(new, dict):
-        old, new = list(old.values()), list(new.values())
-    if isinstance(old, list | tuple) and isinstance(new, list | tuple) and len(old) == len(new):
+        for name in old | new:
+            yield from _differences(old.get(name), new.get(name), tolerance, name)
+    elif isinstance(old, list | tuple) and isinstance(new, list | tuple) and len(old) == len(new):
         for pair in zip(old, new, strict=True):
-            yield from _differences(*pair, tolerance)
-    elif isinstance(old, float) and isinstance(new, float):
+            yield from _differences(*pair, tolerance, key)
+    elif isinstance(old, float) and isinstance(new, float) and key in _IN_PREDICTION_UNITS:
         yield abs(old - new) > max(tolerance, 1e-9 * abs(old))
+    elif isinstance(old, float) and isinstance(new, float):
+        yield abs(old - new) > _OTHER_TOLERANCE * max(1, abs(old))
     else:
         yield old != new

@@ -29,7 +29,7 @@ class Matrix:
 
 def associate(features: Sequence[Ranked], weights: Floats) -> Matrix:
     sizes = np.array([feature.cells.max() + 1 for feature in features])
-    rows = weights.sum() ** 2 / (weights**2).sum()  # the effective number, which uneven weights lower
+    rows = 1 / ((weights / weights.sum()) ** 2).sum()  # the effective number, which uneven weights lower
     phi2, g = _departures(features, sizes, weights)
     freedom = np.outer(sizes - 1, sizes - 1)
     spare = max(rows - 1, 1)

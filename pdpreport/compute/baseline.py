@@ -5,13 +5,14 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from pdpreport.compute.binned import drawn_range
 from pdpreport.compute.columns import Column, level_text, plain
 from pdpreport.compute.grids import Grid, joined
 from pdpreport.compute.weighted import by_output
 from pdpreport.errors import PdpReportError, quoted
 from pdpreport.problem import Floats, Indices, Problem
 from pdpreport.results import Change, Comparison, Explanation, Feature, Record
-from pdpreport.settings import Settings
+from pdpreport.settings import Settings, Value
 
 _UNNAMED = ["prediction"]
 
@@ -47,7 +48,7 @@ def common_points(column: Column, old: Feature) -> tuple[pd.Series, Indices]:
     else:
         levels = _level_texts(column)
         usable = [
-            level_text(value) in levels if value is not None else column.missing_share > 0
+            _is_among(value, levels) if value is not None else column.missing_share > 0
             for value in old.curve.values
         ]
     kept = np.flatnonzero(usable)
@@ -56,12 +57,19 @@ def common_points(column: Column, old: Feature) -> tuple[pd.Series, Indices]:
 
 
 def shared_grid(column: Column, own: Grid, old: Feature, baseline: Explanation, settings: Settings) -> Grid:
-    """Draw a number on the old grid too, unless this run asks for another or shows every value."""
+    """Draw a number on the old grid too, unless this run asks for another or most rows have left it."""
     spacings = [(each.grid, each.grid_points, each.percentiles) for each in (settings, baseline.settings)]
     spaced = {"even", "quantile", "sparse", "baseline"}
     if old.kind != column.kind or not {own.kind, old.grid} <= spaced or spacings[0] != spacings[1]:
         return own
-    return Grid("baseline", joined(common_points(column, old)[0].dropna(), column.gap()))
+    values = common_points(column, old)[0].dropna()
+    low, high = drawn_range(column, values)
+    own_low, own_high = drawn_range(column, own.values)
+    inside = (column.marks >= own_low) & (column.marks <= own_high)
+    covered = inside & (column.marks >= low) & (column.marks <= high)
+    if column.weights[covered].sum() <= column.weights[inside].sum() / 2:
+        return own
+    return Grid("baseline", joined(values, column.gap()))
 
 
 def change(column: Column, grid: pd.Series, old: Feature, after: Floats) -> Change:
@@ -69,11 +77,11 @@ def change(column: Column, grid: pd.Series, old: Feature, after: Floats) -> Chan
     added, removed = [], []
     if not column.is_continuous:
         before, now = {level_text(value) for value in old.curve.values}, _level_texts(column)
-        removed = [value for value in old.curve.values if value is not None and level_text(value) not in now]
+        removed = [value for value in old.curve.values if value is not None and not _is_among(value, now)]
         # A baseline that drew only some of its levels cannot tell whether another is new.
         if old.grid == "levels" and sum(value is not None for value in old.curve.values) == old.distinct:
             drawn = plain(joined(grid, column.at(column.heaviest(2 * len(grid)))).dropna())
-            added = [value for value in drawn if level_text(value) not in before and level_text(value) in now]
+            added = [value for value in drawn if not _is_among(value, before) and _is_among(value, now)]
     return Change(
         feature=column.name,
         values=tuple(old.curve.values[position] for position in kept),
@@ -84,24 +92,36 @@ def change(column: Column, grid: pd.Series, old: Feature, after: Floats) -> Chan
     )
 
 
-def comparison(baseline: Explanation, record: Record, features: Mapping[str, Change | None]) -> Comparison:
+def comparison(
+    baseline: Explanation, current: Explanation, features: Mapping[str, Change | None]
+) -> Comparison:
     """`features` holds this run's features, with None for those that the baseline lacks."""
-    old, old_names = baseline.record, [feature.name for feature in baseline.features]
+    old, record = baseline.record, current.record
+    old_names = [feature.name for feature in baseline.features]
+    shared = old.data_parts.keys() & record.data_parts.keys()
     changes = [found for found in features.values() if found]
     return Comparison(
         version=baseline.config.report.version,
         created=old.created,
-        same_model=same_model(old, record),
-        same_data=old.data_fingerprint == record.data_fingerprint,
+        model=baseline.prediction.model,
+        model_fingerprint=old.model_fingerprint,
+        same_model=_same_model(old, record),
+        same_data=all(old.data_parts[part] == record.data_parts[part] for part in shared),
+        same_sample=_sample(baseline) == _sample(current),
         changes=tuple(changes),
         features_added=tuple(name for name, found in features.items() if found is None),
         features_removed=tuple(name for name in old_names if name not in features),
     )
 
 
-def same_model(first: Record, second: Record) -> bool | None:
+def _sample(run: Explanation) -> tuple[int, int] | None:
+    return None if run.method.pd_rows == run.data.rows else (run.method.pd_rows, run.settings.seed)
+
+
+def _same_model(first: Record, second: Record) -> bool | None:
     """None when there is nothing to tell by."""
-    files = [record.files.model.sha256 if record.files else None for record in (first, second)]
+    sources = [record.files.model if record.files else None for record in (first, second)]
+    files = [source.sha256 if source and not source.is_code else None for source in sources]
     fingerprints = [first.model_fingerprint, second.model_fingerprint]
     verdicts = [pair[0] == pair[1] for pair in (files, fingerprints) if None not in pair]
     return any(verdicts) if verdicts else None
@@ -109,6 +129,12 @@ def same_model(first: Record, second: Record) -> bool | None:
 
 def _level_texts(column: Column) -> set[str]:
     return {level_text(value) for value in plain(column.at(column.marks))}
+
+
+def _is_among(value: Value, texts: set[str]) -> bool:
+    """A flag may be 0 and 1 in one table, and False and True in the next."""
+    spellings = (int(value), bool(value)) if value is not None and value in (0, 1) else (value,)
+    return any(level_text(spelling) in texts for spelling in spellings)
 
 
 def _all_numbers(feature: Feature) -> bool:

@@ -43,6 +43,13 @@ def survey(problem: Problem, columns: Mapping[str, Column], seed: int) -> Survey
     return Survey(rows, features, associate(features, rows.weights))
 
 
+def unexamined(problem: Problem) -> tuple[str, ...]:
+    """Columns that the model reads and that vary, but that are outside the survey since none is swept."""
+    unswept = (each.column for each in problem.left_out if each.read and each.column not in problem.kinds)
+    rows = problem.frame.iloc[:: max(1, len(problem.frame) // SAMPLE_ROWS)]
+    return tuple(name for name in unswept if name in rows and rows[name].map(str).nunique() > 1)
+
+
 def measure_dependence(
     sample: Survey, grids: Mapping[str, pd.Series], settings: Settings, progress: Progress
 ) -> dict[str, Dependence]:

@@ -10,10 +10,10 @@ from pdpreport.compute import weighted
 from pdpreport.compute.ale import ALE_ROWS
 from pdpreport.compute.binned import Outcomes
 from pdpreport.compute.columns import Column, describe
-from pdpreport.compute.dependence import find_clusters, measure_dependence, survey
+from pdpreport.compute.dependence import find_clusters, measure_dependence, survey, unexamined
 from pdpreport.compute.engines import open_engine
 from pdpreport.compute.features import explain_features
-from pdpreport.compute.fit import fit_metrics, rows_with_actual
+from pdpreport.compute.fit import effective_rows, fit_metrics, rows_with_actual
 from pdpreport.compute.grids import Grid, make_grid
 from pdpreport.compute.groups import move_groups
 from pdpreport.compute.interactions import find_interactions
@@ -89,7 +89,7 @@ def compute_explanation(
             dependence_rows=len(sample.rows),
             interaction_rows=len(run.interaction_rows),
         )
-    return Explanation(
+    explanation = Explanation(
         config=config,
         # Where the work ran changes no number, and a cluster's address is not for the report's readers.
         settings=dataclasses.replace(settings, jobs=None, scheduler=None),
@@ -102,8 +102,11 @@ def compute_explanation(
         groups=groups,
         interactions=interactions,
         trials=trials,
-        comparison=baselines.comparison(baseline, record, changes) if baseline else None,
+        comparison=None,
     )
+    if baseline is None:
+        return explanation
+    return dataclasses.replace(explanation, comparison=baselines.comparison(baseline, explanation, changes))
 
 
 def _grids(
@@ -151,7 +154,9 @@ def _data(problem: Problem, response: Floats, settings: Settings) -> Data:
         weight=problem.weight_name,
         total_weight=float(problem.weights.sum()),
         rows_with_actual=rows_with_actual(problem),
+        effective_rows=effective_rows(problem),
         fit=fit_metrics(problem, response, settings.min_rows),
         left_out=problem.left_out,
+        unexamined=unexamined(problem),
         notices=problem.notices,
     )

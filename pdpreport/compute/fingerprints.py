@@ -19,14 +19,13 @@ class ModelPrint:
     libraries: dict[str, str]  # the versions of the packages that its parts come from
 
 
-def data_fingerprint(problem: Problem) -> str:
-    """Covers the values that the model reads, the weights and the actuals; not dtypes or column order."""
-    digest = hashlib.sha256()
-    for name in sorted(problem.frame.columns):
-        digest.update(f"{len(name)}:{name}".encode(errors="replace") + _column_bytes(problem.frame[name]))
-    for numbers in (problem.weights, problem.actual):
-        digest.update(b"" if numbers is None else _float_bytes(numbers))
-    return digest.hexdigest()
+def data_fingerprints(problem: Problem) -> tuple[str, dict[str, str]]:
+    """Of all the values that the run reads, and of each part. Dtypes and column order do not count."""
+    parts = {f"column {name}": _hash(_column_bytes(problem.frame[name])) for name in sorted(problem.frame)}
+    parts["weights"] = _hash(_float_bytes(problem.weights))
+    if problem.actual is not None:
+        parts["actuals"] = _hash(_float_bytes(problem.actual))
+    return _hash(ascii(parts).encode()), parts
 
 
 def model_fingerprint(model: object) -> ModelPrint:
@@ -40,6 +39,10 @@ def model_fingerprint(model: object) -> ModelPrint:
     return ModelPrint(
         sha256, {name: version for name, version in foreign.items() if isinstance(version, str)}
     )
+
+
+def _hash(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
 
 
 def _float_bytes(numbers: Any) -> bytes:
@@ -66,7 +69,7 @@ def _digest(thing: object, packages: set[str], within: tuple[object, ...]) -> st
             if isinstance(part, np.ndarray) and part.dtype != object:
                 # Field by field, because the padding between a record's fields holds stray bytes.
                 fields = [part[name] for name in part.dtype.names] if part.dtype.names else [part]
-                return f"{part.shape}{[hashlib.sha256(field.tobytes()).hexdigest() for field in fields]}"
+                return f"{part.shape}{[_hash(field.tobytes()) for field in fields]}"
             if isinstance(part, set | frozenset):
                 return str(sorted(_digest(item, packages, within) for item in part))
             if isinstance(part, types.ModuleType):

@@ -11,6 +11,14 @@ def rows_with_actual(problem: Problem) -> int:
     return 0 if problem.actual is None else int((~np.isnan(problem.actual).any(axis=1)).sum())
 
 
+def effective_rows(problem: Problem) -> float:
+    """Kish's effective number of the rows that have an actual."""
+    if problem.actual is None or not rows_with_actual(problem):
+        return 0.0
+    weights = problem.weights[~np.isnan(problem.actual).any(axis=1)]
+    return float(1 / ((weights / weights.sum()) ** 2).sum())
+
+
 def fit_metrics(problem: Problem, response: Floats, min_rows: int) -> tuple[Metric, ...]:
     """`response` is (rows, every output). Like a bin's actuals, the fit is withheld for too few rows."""
     if problem.actual is None or rows_with_actual(problem) < min_rows:

@@ -7,7 +7,7 @@ import platform
 import numpy as np
 import pandas as pd
 
-from pdpreport.compute.fingerprints import data_fingerprint, model_fingerprint
+from pdpreport.compute.fingerprints import data_fingerprints, model_fingerprint
 from pdpreport.errors import PdpReportError
 from pdpreport.problem import Problem
 from pdpreport.results import Files, Record
@@ -25,7 +25,7 @@ def make_record(problem: Problem, files: Files | None, command: str) -> Record:
         "pandas": pd.__version__,
     }
     versions |= {_DISTRIBUTIONS.get(name, name): version for name, version in model.libraries.items()}
-    return Record(_now().isoformat(), versions, model.sha256, data_fingerprint(problem), files, command)
+    return Record(_now().isoformat(), versions, model.sha256, *data_fingerprints(problem), files, command)
 
 
 def _now() -> datetime.datetime:

@@ -12,6 +12,7 @@ from pdpreport.compute.run import Run
 from pdpreport.compute.sampling import SAMPLE_ROWS
 from pdpreport.config import Config, Direction, FeatureNotes
 from pdpreport.errors import PdpReportError, quoted, suggestion
+from pdpreport.limits import MAX_GRID_POINTS
 from pdpreport.problem import Floats, Problem
 from pdpreport.results import Trial
 
@@ -79,7 +80,12 @@ def _moves_against(curves: Floats, expect: Direction) -> Floats:
 
 
 def _whole_range(column: Column, expect: Direction) -> pd.Series:
-    marks = column.heaviest(ALL_VALUES_UP_TO)
+    marks = column.marks
+    if not column.is_continuous and len(marks) > MAX_GRID_POINTS:
+        raise PdpReportError(
+            f"{column.name!r} has {len(marks):,} levels, and an expectation can be tried on at most "
+            f"{MAX_GRID_POINTS:,}. Remove its expect."
+        )
     if column.is_continuous and len(column.marks) > ALL_VALUES_UP_TO:
         # Quantiles cover where the rows are, and even steps cover the thin tails.
         half = ALL_VALUES_UP_TO // 2
@@ -100,9 +106,14 @@ def _outputs(problem: Problem, name: str, notes: FeatureNotes) -> list[int]:
                 f'Add output = "..." with one of {quoted(labels)}.'
             )
         return list(range(len(labels)))
-    for known in (labels, names):
-        if notes.output in known:
-            return [known.index(notes.output)]
+    found = {known.index(notes.output) for known in (labels, names) if notes.output in known}
+    if len(found) > 1:
+        raise PdpReportError(
+            f"The expectation for {name!r} is about {notes.output!r}, which is one class's label and "
+            "another's name. Give the classes names that differ from the labels."
+        )
+    if found:
+        return list(found)
     raise PdpReportError(
         f"The expectation for {name!r} is about {notes.output!r}, which has no curve. "
         f"{suggestion(notes.output, labels)}"

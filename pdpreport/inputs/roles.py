@@ -10,6 +10,7 @@ from pdpreport.errors import PdpReportError, suggestion
 from pdpreport.inputs.spelling import counted, name_finder
 from pdpreport.inputs.table import Table
 from pdpreport.problem import Floats
+from pdpreport.results import IS_TARGET
 from pdpreport.settings import Settings
 
 
@@ -33,7 +34,7 @@ class Roles:
             (self.weight, "it holds the weights"),
             (self.offset, "it is the offset"),
             (self.exposure, "it is the exposure"),
-            *((target, "it is the target") for target in self.targets),
+            *((target, IS_TARGET) for target in self.targets),
         ]
         return {role.column: reason for role, reason in roles if role and role.column}
 

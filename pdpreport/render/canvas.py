@@ -31,6 +31,7 @@ FONT_POINTS = 7.5
 _POINT = 25.4 / 72
 _FONT = font_file(SANS, "Regular")
 _WIDER_FALLBACK = 1.12  # a browser without the font uses a wider one
+_BROWSER_WIDTH = 1.08  # and is held to this, since some are wider still and would be cut off
 _OUTLINES = {
     "square": np.array([(-0.8, -0.8), (0.8, -0.8), (0.8, 0.8), (-0.8, 0.8)]),
     "diamond": np.array([(-1.1, 0), (0, -1.1), (1.1, 0), (0, 1.1)]),
@@ -202,6 +203,9 @@ def _compact(drawn: ElementTree.Element) -> bytes:
             kept |= {name: _rounded(value) for name, value in element.attrib.items()}
             if re.match(r"rotate\(-?0[ ,]", kept.get("transform", "")):
                 del kept["transform"]
+            if tag == "text" and element.text and len(element.text) > 4 and has_glyphs(element.text):
+                length = text_width(element.text) / _POINT * _BROWSER_WIDTH / _WIDER_FALLBACK
+                kept |= {"textLength": f"{length:.1f}", "lengthAdjust": "spacingAndGlyphs"}
             ElementTree.SubElement(root, tag, kept).text = element.text
     return ElementTree.tostring(root, encoding="unicode").encode()
 

@@ -227,11 +227,12 @@ def _curve_height(reading: FeatureReading, outputs: int, terms: Terms) -> float:
     config = terms.explanation.config
     notes = config.notes(reading.name)
     room = 76.0 if reading.rating in ("moderate", "high") else 105.0
-    room -= 18 * (config.report.paper == "Letter") + 8 * (outputs > 1) + 11 * bool(notes.expect)
+    room -= 18 * (config.report.paper == "Letter") + 8 * (outputs > 1) + 13 * bool(notes.expect)
+    room -= 6 * bool(terms.explanation.comparison)
     room -= 50 * (len(reading.feature.importance) > 1 and not terms.explanation.prediction.classes)
     room -= 5 * (len(reading.headline + reading.opposite + reading.undrawn) // 200)
     room -= (8 + len(notes.comment) / 25) if notes.comment else 0
-    return min(max(room, 48), 80)
+    return min(max(room, 42), 80)
 
 
 def _overlays(reading: FeatureReading, change: Change | None, lead: int) -> list[tuple[Series, str]]:

@@ -67,13 +67,15 @@ class Publication:
         return eml_bytes(self.review, self._page, self._pdf)
 
     def html(self, for_pdf: bool) -> str:
-        urls = self._urls
+        from pdpreport.render.pictures import data_url  # matplotlib is slow to import
+
+        drawn = self._drawn
         return templating.fill(
             "report.html",
             self.review,
             self.templates,
             page=self._page,
-            url=lambda picture: urls[_key(picture)],
+            url=lambda picture: data_url(drawn[_key(picture)], for_pdf),
             pdf=for_pdf,
             sans=SANS_STACK,
         )
@@ -83,8 +85,8 @@ class Publication:
         return lay_out(self.review)
 
     @cached_property
-    def _urls(self) -> dict[object, str]:
-        from pdpreport.render.pictures import draw_pictures  # matplotlib is slow to import
+    def _drawn(self) -> dict[object, bytes]:
+        from pdpreport.render.pictures import draw_pictures
 
         pictures: dict[object, Picture] = {}
         for chart in self._page.charts():

@@ -123,6 +123,12 @@ def title(explanation: Explanation) -> str:
     return details.title or details.model or "Partial dependence report"
 
 
+def model_name(explanation: Explanation) -> str:
+    """The kind of model is always given, since a config outlives the model that it was written for."""
+    name, kind = explanation.config.report.model, explanation.prediction.model
+    return f"{name} ({kind})" if name and name != kind else kind
+
+
 def report_date(explanation: Explanation) -> str:
     return (
         explanation.config.report.date

@@ -1,6 +1,7 @@
-"""Turn charts into SVG data URLs, on several cores when there are enough of them to repay the start."""
+"""Turn charts into SVG, on several cores when there are enough of them to repay the start."""
 
 import base64
+import re
 from collections.abc import Sequence
 
 import joblib
@@ -12,29 +13,34 @@ from pdpreport.render.maps import draw_map
 from pdpreport.render.miniatures import draw_swatch, draw_thumbnail
 from pdpreport.render.profiles import draw_profile
 
+_HELD_LENGTH = re.compile(rb' textLength="[\d.]+" lengthAdjust="\w+">')
 _BATCH = 25
 _PICTURES_PER_WORKER = 250
 
 
-def draw_pictures(pictures: Sequence[Picture], jobs: int | None, progress: Progress) -> list[str]:
+def draw_pictures(pictures: Sequence[Picture], jobs: int | None, progress: Progress) -> list[bytes]:
     cores = joblib.cpu_count() if jobs in (None, -1) else jobs
     workers = max(1, min(cores or 1, len(pictures) // _PICTURES_PER_WORKER))
     batches = (
         joblib.delayed(_draw_batch)(pictures[at : at + _BATCH]) for at in range(0, len(pictures), _BATCH)
     )
-    urls: list[str] = []
+    drawn: list[bytes] = []
     # Processes, whatever backend the caller has configured: matplotlib is not thread-safe.
     for batch in joblib.Parallel(workers, backend="loky", return_as="generator")(batches):
-        urls += batch
-        progress("Charts", len(urls), len(pictures))
-    return urls
+        drawn += batch
+        progress("Charts", len(drawn), len(pictures))
+    return drawn
 
 
-def _draw_batch(pictures: Sequence[Picture]) -> list[str]:
+def data_url(svg: bytes, for_pdf: bool) -> str:
+    """The PDF has the charts' own font, so its labels need not be held to a length."""
+    content = _HELD_LENGTH.sub(b">", svg) if for_pdf else svg
+    return "data:image/svg+xml;base64," + base64.b64encode(content).decode()
+
+
+def _draw_batch(pictures: Sequence[Picture]) -> list[bytes]:
     with drawing():
-        return [
-            "data:image/svg+xml;base64," + base64.b64encode(_draw(each).svg()).decode() for each in pictures
-        ]
+        return [_draw(each).svg() for each in pictures]
 
 
 def _draw(picture: Picture) -> Canvas:

@@ -98,6 +98,7 @@ def _context(review: Review) -> Mapping[str, Any]:
     return {
         "title": page.title(explanation),
         "date": page.report_date(explanation),
+        "model": page.model_name(explanation),
         "details": explanation.config.report,
         "reviewers": page.reviewers(explanation),
         "findings": review.findings,
@@ -115,11 +116,12 @@ def _context(review: Review) -> Mapping[str, Any]:
         "settings_used": page.settings_used(explanation.settings),
         "record": explanation.record,
         "comparison": comparison,
-        "origin_sentence": changes.origin_sentence(comparison) if comparison else "",
+        "origin_sentence": changes.origin_sentence(explanation),
         "structure_sentences": changes.structure_sentences(comparison, review.terms, most=40)
         if comparison
         else [],
         "change_sentence": lambda reading: changes.change_sentence(reading, review.terms),
+        "change_level": lambda number, output: changes.level(number, output, review.changes, review.terms),
         "explained_sentence": together.explained_sentence(explanation),
         "output_names": [
             output.name if output.name == output.label else f"{output.name} ({output.label})"

@@ -85,10 +85,9 @@ def caveat(feature: Feature, terms: Terms) -> tuple[str, ...]:
     elif not found.partners:
         first = f"No other feature was found to vary with {label}. Unlikely rows: {share_text(feature)}."
     elif rate(feature) == "low":
-        first = (
-            f"Few of the rows behind this curve are unlikely ({share_text(feature)}), judged against "
-            f"{_partners(feature, terms)}."
-        )
+        few = f"Few of the rows behind this curve are unlikely ({share_text(feature)})"
+        none = "None of the rows behind this curve was found unlikely"
+        first = f"{few if found.unlikely_share else none}, judged against {_partners(feature, terms)}."
     else:
         first = (
             f"{share_text(feature).capitalize()} of the rows behind this curve look like no real row, "
@@ -96,6 +95,11 @@ def caveat(feature: Feature, terms: Terms) -> tuple[str, ...]:
         )
     example = _example(feature, found.example, terms) if found.example and rate(feature) != "low" else ""
     return tuple(filter(None, [first, example, _stretches(feature, terms)]))
+
+
+def unexamined_sentence(terms: Terms) -> str:
+    names = terms.explanation.data.unexamined
+    return f"Dependence on {terms.labels(names)} was not measured." if names else ""
 
 
 def ale_sentence(feature: Feature, gap: AleGap, terms: Terms) -> str:
@@ -134,6 +138,12 @@ def _partners(feature: Feature, terms: Terms) -> str:
 def _example(feature: Feature, example: Example, terms: Terms) -> str:
     partner, name = feature.dependence.partners[0].name, feature.name
     tried = "leaving it missing" if example.tried is None else terms.amount(name, example.tried)
+    share = percent(example.tried_share) if example.tried_share else "none"
+    if feature.kind in ("categorical", "ordered"):
+        tried = tried if example.tried is None else f"the level {tried}"
+        tried += f", found in {share} of them"
+    elif None not in example.usual:
+        tried += f", reached by {share} of them"
     return (
         f"Where {terms.label(partner)} is {_between(partner, example.where, terms)}, {terms.label(name)} is "
         f"{_between(name, example.usual, terms)} in {percent(example.usual_share)} of the rows examined; "

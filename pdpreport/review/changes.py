@@ -1,5 +1,6 @@
 """How far each curve has moved since the baseline."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -48,8 +49,33 @@ def change_sentence(reading: ChangeReading, terms: Terms) -> str:
     )
 
 
-def origin_sentence(comparison: Comparison) -> str:
-    """Which of the model and the data changed, since a curve depends on both."""
+def level(number: float, output: int, readings: Sequence[ChangeReading], terms: Terms) -> str:
+    """To the same last digit for all changes of one output, so that a column of them lines up."""
+    largest = next(each.max_change for each in readings if each.output == output)
+    return terms.level(number, min(largest, terms.explanation.prediction.yardstick[output] / 5), output)
+
+
+def any_value(change: Change) -> bool:
+    """Whether the two curves share more than the missing value."""
+    return any(value is not None for value in change.values)
+
+
+def origin_sentence(explanation: Explanation) -> str:
+    """What changed, since a curve depends on the model, the data and the sample of its rows."""
+    comparison, model = explanation.comparison, explanation.prediction.model
+    if comparison is None:
+        return ""
+    said = [_what_changed(comparison)]
+    if comparison.same_model is False and comparison.model != model:
+        said.append(f"The baseline's model was {comparison.model}, and this one is {model}.")
+    if comparison.same_model is False and comparison.version == explanation.config.report.version != "":
+        said.append(f"Both are called version {comparison.version}.")
+    if comparison.same_data and not comparison.same_sample:
+        said.append("The curves average another sample of the rows, which by itself moves them.")
+    return " ".join(said)
+
+
+def _what_changed(comparison: Comparison) -> str:
     if comparison.same_data:
         return {
             True: "The model and the data are the same as in the baseline.",
@@ -69,7 +95,7 @@ def structure_sentences(comparison: Comparison, terms: Terms, most: int) -> list
         "Features added": [terms.label(name) for name in comparison.features_added],
         "Features removed": [terms.label(name) for name in comparison.features_removed],
         "Not compared, for lack of a common value": [
-            terms.label(change.feature) for change in comparison.changes if not change.values
+            terms.label(change.feature) for change in comparison.changes if not any_value(change)
         ],
     }
     for change in comparison.changes:

@@ -1,13 +1,15 @@
 """The owner's expectations and limits, held against the results."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from pdpreport.config import FeatureNotes
 from pdpreport.results import Explanation, Trial
-from pdpreport.review.changes import ChangeReading, change_sentence
-from pdpreport.review.numbers import percent, plural, significant
+from pdpreport.review.caveats import unexamined_sentence
+from pdpreport.review.changes import ChangeReading, any_value, change_sentence
+from pdpreport.review.numbers import capitalised, listed, percent, plural, significant
 from pdpreport.review.terms import Terms
 
 Status = Literal["failed", "not tested", "passed", "not applicable"]
@@ -52,9 +54,9 @@ def checks_sentence(checks: Sequence[Check]) -> str:
 def _expectation(name: str, notes: FeatureNotes, terms: Terms) -> Check:
     assert notes.expect
     explanation = terms.explanation
-    within = f", within {significant(notes.tolerance, 6)}" if notes.tolerance else ""
+    within = f", within {significant(notes.tolerance, 6)}" if notes.tolerance else ", with no tolerance"
     about = f" for {notes.output}" if notes.output else ""
-    claim = f"The curve of {terms.label(name)} is {notes.expect}{about}{within}"
+    claim = f"The curve of {terms.label(name)} should be {notes.expect}{about}{within}"
     for trial in explanation.trials:
         if (trial.feature, trial.expect, trial.tolerance, trial.asked) == (
             name,
@@ -66,7 +68,7 @@ def _expectation(name: str, notes: FeatureNotes, terms: Terms) -> Check:
             return Check(notes.expect, name, status, claim, _trial_detail(trial, terms))
     for column in explanation.data.left_out:
         if column.column == name and notes.expect == "flat" and not column.read:
-            return Check("flat", name, "passed", claim, "The model does not read this column.")
+            return _unread(name, claim, explanation)
         if column.column == name:
             return Check(
                 notes.expect, name, "not tested", claim, f"The column has no curve: {column.reason}."
@@ -77,11 +79,23 @@ def _expectation(name: str, notes: FeatureNotes, terms: Terms) -> Check:
     return Check(notes.expect, name, "not tested", claim, detail)
 
 
+def _unread(name: str, claim: str, explanation: Explanation) -> Check:
+    """A column that the model ignores is flat, unless the model seems to read it as dummy columns."""
+    read = [feature.name for feature in explanation.features]
+    read += [column.column for column in explanation.data.left_out if column.read]
+    if derived := [other for other in read if re.match(rf"{re.escape(name)}[\W_]", other)]:
+        detail = f"The model reads not this column but {listed(derived)}. Set the expectation there."
+        return Check("flat", name, "not tested", claim, detail)
+    return Check("flat", name, "passed", claim, "The model does not read this column.")
+
+
 def _trial_detail(trial: Trial, terms: Terms) -> str:
     name, outputs = trial.feature, [output.label for output in terms.explanation.prediction.outputs]
     subject = terms.subject(outputs.index(trial.output))
     unordered = name in terms.features and terms.features[name].kind == "categorical"
-    reach = "" if unordered else f" from {terms.value(name, trial.first)} to {terms.amount(name, trial.last)}"
+    reach = (
+        "" if unordered else f", from {terms.value(name, trial.first)} to {terms.amount(name, trial.last)}"
+    )
     verb = {"increasing": "fall", "decreasing": "rise", "flat": "move"}[trial.expect]
     outcome = f"never {verb}s"
     if trial.violation:
@@ -89,10 +103,10 @@ def _trial_detail(trial: Trial, terms: Terms) -> str:
         stretch = f"near {end}" if start == terms.value(name, trial.end) else f"between {start} and {end}"
         outcome = f"{verb}s by at most " if trial.violation <= trial.tolerance else f"{verb}s by as much as "
         outcome += f"{_beside(trial.violation, trial.tolerance)}, {stretch}"
-    rows = f"{percent(trial.share_breaking).capitalize()} of the rows' own curves break the rule."
+    rows = f"{percent(trial.share_breaking).capitalize()} of the rows' own curves break the rule somewhere."
     if not trial.share_breaking:
         rows = "None of the rows' own curves that were examined breaks the rule."
-    return f"At {trial.points:,} values{reach}, {subject} {outcome}. {rows}"
+    return f"{trial.points:,} values were tried{reach}. {capitalised(subject)} {outcome}. {rows}"
 
 
 def _beside(number: float, limit: float) -> str:
@@ -102,7 +116,9 @@ def _beside(number: float, limit: float) -> str:
 
 
 def _max_change(limit: float, changes: Sequence[ChangeReading], terms: Terms) -> Check:
-    claim = f"No curve has changed by more than {significant(limit, 6)}"
+    claim = (
+        f"No curve should change by more than {significant(limit, 6)} at the values that the baseline drew"
+    )
     if terms.explanation.comparison is None:
         return Check("max_change", None, "not applicable", claim, "There is no baseline to compare with.")
     if not changes:
@@ -111,11 +127,15 @@ def _max_change(limit: float, changes: Sequence[ChangeReading], terms: Terms) ->
     detail = f"The largest change is {_beside(worst.max_change, limit)}."
     detail += f" {change_sentence(worst, terms)}" if worst.max_change else ""
     detail += f" {len(over)} curves are over the limit." if len(over) > 1 else ""
-    return Check("max_change", worst.change.feature, "failed" if over else "passed", claim, detail)
+    status: Status = "failed" if over else "passed"
+    if uncompared := [each.feature for each in terms.explanation.comparison.changes if not any_value(each)]:
+        detail += f" No value of {terms.labels(uncompared)} is in both, so there is no comparison."
+        status = "failed" if over else "not tested"
+    return Check("max_change", worst.change.feature, status, claim, detail)
 
 
 def _max_unlikely_share(limit: float, terms: Terms) -> Check:
-    claim = f"At most {significant(100 * limit, 6)}% of the rows behind each curve are unlikely"
+    claim = f"At most {significant(100 * limit, 6)}% of the rows behind each curve should be unlikely"
     shares = {}
     for feature in terms.explanation.features:
         if feature.dependence.unlikely_share is None:
@@ -124,4 +144,5 @@ def _max_unlikely_share(limit: float, terms: Terms) -> Check:
     worst, over = max(shares, key=shares.__getitem__), sum(share > limit for share in shares.values())
     detail = f"The largest share is {_beside(100 * shares[worst], 100 * limit)}%, for {terms.label(worst)}."
     detail += f" {over} curves are over the limit." if over > 1 else ""
+    detail = f"{detail} {unexamined_sentence(terms)}".strip()
     return Check("max_unlikely_share", worst, "failed" if over else "passed", claim, detail)

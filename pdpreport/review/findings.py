@@ -6,6 +6,7 @@ from typing import Literal, get_args
 
 from pdpreport.results import HIGH_FROM, MODERATE_FROM, Explanation
 from pdpreport.review import sentences
+from pdpreport.review.caveats import marked_points, unexamined_sentence
 from pdpreport.review.changes import ChangeReading, change_sentence, origin_sentence, structure_sentences
 from pdpreport.review.checks import Check
 from pdpreport.review.numbers import percent, plural, significant
@@ -119,7 +120,7 @@ def _fit_gaps(terms: Terms) -> Iterator[Finding]:
         if predicted is None or actual is None:
             continue
         error = fit.get(("rmse", output.label)) or fit.get(("brier", output.label), 0.0) ** 0.5
-        by_chance = 3 * error / max(terms.explanation.data.rows_with_actual, 1) ** 0.5
+        by_chance = 3 * error / max(terms.explanation.data.effective_rows, 1) ** 0.5
         if abs(predicted - actual) > max(
             0.2 * abs(actual), by_chance, 1e-6 * terms.explanation.prediction.yardstick[index]
         ):
@@ -143,10 +144,12 @@ def _verdict(readings: Sequence[FeatureReading], terms: Terms) -> Finding:
     )
     if not high and not moderate:
         message = (
-            "The independence that partial dependence assumes holds well here: behind every curve, under "
-            f"{percent(MODERATE_FROM)} of the rows are unlike any real row."
+            "The independence that partial dependence assumes holds well here: over each feature's own "
+            f"values, under {percent(MODERATE_FROM)} of the rows behind its curve are unlike any real row."
         )
-        return Finding("independence", "note", (), message)
+        if marked := [each.name for each in readings if any(marked_points(each.feature))]:
+            message += f" Still, some points drawn for {terms.labels(marked)} rest mostly on such rows."
+        return Finding("independence", "note", (), f"{message} {unexamined_sentence(terms)}".strip())
     worst, line = (high, HIGH_FROM) if high else (moderate, MODERATE_FROM)
     message = (
         "Partial dependence assumes independent features, and "
@@ -160,6 +163,7 @@ def _verdict(readings: Sequence[FeatureReading], terms: Terms) -> Finding:
         message += (
             f" For {len(moderate)} more, the share is {percent(MODERATE_FROM)} or more." if moderate else ""
         )
+    message = f"{message} {unexamined_sentence(terms)}".strip()
     leading = any(each.rating == "high" and not each.quiet for each in readings[:_LEADING])
     return Finding("independence", "serious" if leading else "caution", tuple(high + moderate), message)
 
@@ -208,10 +212,13 @@ def _dependence(
         "ale-disagrees",
         "caution",
         [each for each in readings if each.ale and each.ale.material],
-        lambda each: f"The curve of {terms.label(each.name)} may mislead. {each.ale_text}",
-        "For {count} features ({names}), ALE, which stays near the data, disagrees materially with "
-        "the curve. "
-        "For what a small change does to real rows, read the ALE on their pages.",
+        lambda each: (
+            f"The curve of {terms.label(each.name)} may mislead. "
+            + each.ale_text.replace("ALE", "ALE (accumulated local effects)", 1)
+        ),
+        "For {count} features ({names}), ALE (accumulated local effects), which stays near the data, "
+        "disagrees materially with the curve. For what a small change does to real rows, read the ALE on "
+        "their pages.",
         terms,
     )
 
@@ -296,7 +303,7 @@ def _baseline(changes: Sequence[ChangeReading], terms: Terms) -> Iterator[Findin
     comparison = terms.explanation.comparison
     if comparison is None:
         return
-    origin = origin_sentence(comparison)
+    origin = origin_sentence(terms.explanation)
     if changes and (worst := changes[0]).max_change:
         large = worst.max_change >= 0.1 * terms.explanation.prediction.yardstick[worst.output]
         message = (

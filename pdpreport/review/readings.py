@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from pdpreport.results import Explanation, Feature
+from pdpreport.results import Explanation, Feature, Prediction
 from pdpreport.review import caveats, sentences
 from pdpreport.review.shapes import FLAT_BELOW, Shape, classify, opposite_effects, trace
 from pdpreport.review.terms import Terms
@@ -60,15 +60,12 @@ def _read(feature: Feature, rank: int, strength: float, terms: Terms) -> Feature
         for own, unit in zip(feature.spread.unevenness, prediction.yardstick, strict=True)
     )
     ale = caveats.compare_ale(feature, yardstick)
-    still = whole_range <= FLAT_BELOW * yardstick
     return FeatureReading(
         feature=feature,
         rank=rank,
         strength=strength,
         shape=shape,
-        shape_text="opposite effects"
-        if contrast
-        else _shape_text(feature, shape, still, prediction.noise[feature.lead]),
+        shape_text="opposite effects" if contrast else _shape_text(feature, shape, prediction),
         headline=sentences.headline(feature, shape, terms),
         opposite=sentences.opposite_effects_sentence(feature, contrast, terms) if contrast else "",
         undrawn=sentences.undrawn_sentence(feature, terms) if goes_further else "",
@@ -84,9 +81,13 @@ def _read(feature: Feature, rank: int, strength: float, terms: Terms) -> Feature
     )
 
 
-def _shape_text(feature: Feature, shape: Shape, still: bool, noise: float) -> str:
+def _shape_text(feature: Feature, shape: Shape, prediction: Prediction) -> str:
+    noise, flat = prediction.noise[feature.lead], FLAT_BELOW * prediction.yardstick[feature.lead]
     if shape.name == "flat":
-        return "flat" if still else "flat where drawn"
+        drawn = feature.curve.pd[feature.lead]
+        if max(drawn) - min(drawn) > flat:
+            return "flat unless missing"
+        return "flat" if feature.highest.pd - feature.lowest.pd <= flat else "flat where drawn"
     y = trace(feature, feature.lead).y
     rises = y[-1] > y[0]
     if shape.name in ("increasing", "decreasing"):

@@ -99,11 +99,9 @@ def binned_sentence(feature: Feature, terms: Terms) -> str:
     )
     if abs(extent - curve.range) < max(0.25 * yardstick, 0.5 * min(extent, curve.range)):
         return said
-    partners = [partner.name for partner in feature.dependence.partners]
-    such_as = f", such as {terms.labels(partners)}" if partners else ""
     tails = feature.histogram.share_below + feature.histogram.share_above > 0
     return (
-        f"{said} The gap is large because these rows differ in other features too{such_as}"
+        f"{said} The gap is large because these rows differ in other features too"
         f"{', and the end bins take in the tails' if tails else ''}."
     )
 

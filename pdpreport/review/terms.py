@@ -53,7 +53,7 @@ class Terms:
         speaks_for_itself = len(prediction.classes) > 2 and found.label[:3].isalpha() and len(found.label) > 3
         if found.name != found.label or not prediction.classes or speaks_for_itself:
             return found.name
-        return f"{prediction.target} = {found.label}" if prediction.target else f"class {found.label}"
+        return f"“{prediction.target} = {found.label}”" if prediction.target else f"class {found.label}"
 
     def quantity(self, output: int | None, on_response_scale: bool = False) -> str:
         """What an axis shows, as "predicted probability of benign". None stands for several outputs."""

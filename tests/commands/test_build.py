@@ -81,6 +81,7 @@ def test_the_recorded_command_reproduces_the_run_and_names_no_folder(work):
     assert first["record"]["files"]["data"] == {
         "name": "data.csv",
         "sha256": hashlib.sha256((work / "data.csv").read_bytes()).hexdigest(),
+        "is_code": False,
     }
     assert work.name not in (work / "out.json").read_text()
     run_cli(*shlex.split(first["record"]["command"].replace("report.pdf", "again.json"))[1:])

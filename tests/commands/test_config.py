@@ -45,7 +45,7 @@ def test_a_failed_check_exits_1_with_the_report_written_and_render_cannot_hide_i
     (work / "c.toml").write_text('[features.age]\nexpect = "decreasing"')
     result = run_cli("build", *INPUTS, "--config", "c.toml", "-q", "-o", "out.json")
     assert result.exit_code == 1
-    assert "FAILED: The curve of age is decreasing" in result.output
+    assert "FAILED: The curve of age should be decreasing" in result.output
 
     (work / "model.joblib").unlink()
     # As Notepad saves it: with a byte order mark and Windows line ends.
@@ -76,6 +76,8 @@ def test_render_cannot_pass_a_new_expectation_and_says_which_settings_it_ignores
         ("[report]\nversion = 1.10", "in quotes"),
         ("[report]\nlogo = 'absent.png'", "does not exist"),
         ("[report]\ntitle = “x”", "straight double quotes"),
+        ("[features.age]\n[features.age]", "Edit the one that is already there"),
+        ("[report]\nreviewers = 'a@example.org, b@example.org'", "several addresses"),
         ("[settings]\ngridpoints = 3", "Did you mean 'grid_points'"),
         ("[checks]\nmax_unlikely_share = 30", "0 to 1"),
         ("[features.agee]", "Did you mean 'age'"),
@@ -92,3 +94,20 @@ def test_a_faulty_config_names_the_cause(work, text, message):
     (work / "c.toml").write_text(text, encoding="utf-8")
     with pytest.raises(PdpReportError, match=message):
         pdpreport.load("out.json", config="c.toml")
+
+
+def test_neither_redrawing_nor_a_second_try_turns_a_failed_limit_into_a_pass(work):
+    run_cli("build", "other.joblib", *INPUTS[1:], "-o", "old.json")
+    (work / "strict.toml").write_text("[checks]\nmax_change = 0.001")
+    (work / "loose.toml").write_text("[checks]\nmax_change = 1")
+    gate = ("build", *INPUTS, "--config", "strict.toml", "--baseline", "old.json")
+    assert run_cli(*gate, "-o", "old.json").exit_code == 2
+    assert run_cli(*gate, "-o", "new.json").exit_code == 1
+    redrawn = run_cli("render", "new.json", "--config", "loose.toml", "-o", "new.md")
+    assert (redrawn.exit_code, "stricter max_change" in redrawn.output) == (1, True)
+
+
+def test_a_config_cannot_hide_which_kind_of_model_was_explained(work):
+    (work / "c.toml").write_text('[report]\nmodel = "Scorecard"')
+    run_cli("build", *INPUTS, "--config", "c.toml", "-o", "out.html")
+    assert "Scorecard (RandomForestClassifier)" in (work / "out.html").read_text(encoding="utf-8")

@@ -49,6 +49,7 @@ def test_another_model_or_other_data_is_named(built):
         lambda results: results["explanation"]["features"][1]["curve"]["pd"][0].__setitem__(3, 0.123),
         lambda results: results["explanation"]["trials"][0].update(violation=0.0),
         lambda results: results.update(passed=True),
+        lambda results: results["explanation"]["data"].update(rows_with_actual=119),
     ],
 )
 def test_edited_results_do_not_verify(built, edit):
@@ -94,3 +95,29 @@ def test_a_functions_fingerprint_covers_what_it_refers_to_in_every_process():
     )
     prints = [subprocess.check_output([sys.executable, "-c", script, slope]) for slope in "112"]
     assert prints[0] == prints[1] != prints[2]
+
+
+def test_two_functions_in_one_file_are_two_models(work):
+    (work / "m.py").write_text("old = lambda rows: rows.age\nnew = lambda rows: 2 * rows.age")
+    run_cli("build", "m.py:old", "data.csv", "-o", "out.json")
+    assert verdicts(model="m.py:old") == (0, ["same", "same", "same"])
+    assert verdicts(model="m.py:new") == (1, ["DIFFERENT", "same", "DIFFERENT"])
+    compared = run_cli("build", "m.py:new", "data.csv", "--baseline", "out.json", "-o", "new.json")
+    assert "the model has changed" in compared.output
+
+
+def test_an_edited_share_does_not_hide_behind_large_predictions(work):
+    (work / "m.py").write_text("price = lambda rows: 1e7 * rows.age")
+    run_cli("build", "m.py:price", "data.csv", "-o", "out.json")
+    results = json.loads((work / "out.json").read_bytes())
+    results["explanation"]["features"][0]["dependence"]["by_value"][0] += 0.2
+    (work / "out.json").write_text(json.dumps(results))
+    assert verdicts(model="m.py:price") == (1, ["same", "same", "DIFFERENT"])
+
+
+def test_python_results_with_weights_and_an_exposure_verify(work):
+    rows = normal_frame(120, "ab").round(3).assign(w=range(1, 121), years=[0.5, 1] * 60)
+    rows.to_csv("data.csv", index=False)
+    joblib.dump(RandomForestRegressor(3).fit(rows[["a", "b"]], rows["a"]), "model.joblib")
+    pdpreport.explain(joblib.load("model.joblib"), rows, weights="w", exposure="years").save("out.json")
+    assert verdicts() == (0, ["same", "same", "same"])

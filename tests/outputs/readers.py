@@ -1,5 +1,6 @@
 """Open outputs the way their readers do."""
 
+import os
 import re
 import subprocess
 from contextlib import closing
@@ -42,4 +43,5 @@ def assert_contents_are_right(path, entries):
 
 def conforms(path, flavour):
     command = [program("verapdf"), "--flavour", flavour, "--format", "text", "--verbose", path]
-    return subprocess.run(command, capture_output=True, text=True).stdout
+    environment = os.environ | {"JAVA_OPTS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"}  # for a quick start
+    return subprocess.run(command, env=environment, capture_output=True, text=True).stdout

@@ -38,7 +38,7 @@ def test_the_pdf_is_tagged_titled_and_bookmarked_with_vector_charts(files):
 
 
 def test_a_failed_check_is_on_the_first_page(files):
-    assert "The curve of size is decreasing." in " ".join(pdf_pages(files / "out.pdf")[0].split())
+    assert "The curve of size should be decreasing" in " ".join(pdf_pages(files / "out.pdf")[0].split())
 
 
 @pytest.mark.parametrize(("name", "flavour"), [("out.pdf", "ua1"), ("archive.pdf", "3a")])
@@ -166,3 +166,14 @@ def test_a_faulty_template_stops_the_run_and_earlier_files_stay_whole(tmp_path, 
         tiny_report().save(tmp_path / "r.json", tmp_path / "r.pdf", templates=tmp_path)
     assert (tmp_path / "r.json").read_text() == "earlier"
     assert sorted(path.name for path in tmp_path.iterdir()) == ["custom.html", "local.png", "r.json"]
+
+
+def test_chart_labels_stay_inside_their_picture_in_a_wide_font(browser, tmp_path):
+    rows = normal_frame(60, "a").assign(band=["501 - 1000 DM", "fully repaid at this bank"] * 30)
+    pdpreport.explain(lambda rows: rows["a"] + rows["band"].str.len(), rows).save(tmp_path / "out.html")
+    found = re.findall(r"svg\+xml;base64,([^\"]+)", (tmp_path / "out.html").read_text(encoding="utf-8"))
+    charts = [chart for chart in map(base64.b64decode, found) if b"fully repaid" in chart]
+    page = browser.new_page()
+    page.set_content("<style>text { font-family: 'DejaVu Sans' }</style>" + b"".join(charts).decode())
+    assert len(charts) > 1
+    assert page.evaluate("Math.min(...[...document.querySelectorAll('text')].map(t => t.getBBox().x))") > -0.5

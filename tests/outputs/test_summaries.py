@@ -63,7 +63,7 @@ def test_the_email_is_a_draft_with_a_summary_a_picture_and_the_pdf(files):
     assert Image.open(io.BytesIO(parts["image/png"].get_content())).width > 600
     assert f'src="cid:{parts["image/png"]["Content-ID"][1:-1]}"' in parts["text/html"].get_content()
     for kind in ("text/plain", "text/html"):
-        assert "The curve of size is decreasing" in parts[kind].get_content()
+        assert "The curve of size should be decreasing" in parts[kind].get_content()
         assert "assumes independent features" in parts[kind].get_content()
         assert "svg" not in parts[kind].get_content()
 
@@ -79,7 +79,7 @@ def test_the_markdown_summary_leads_with_the_checks(files):
     assert summary.startswith(
         "## Test model, version 2\n\n**Checks not passed.** 2 checks: 1 failed, 1 passed."
     )
-    assert "| **failed** | The curve of size is decreasing |" in summary
+    assert "| **failed** | The curve of size should be decreasing, with no tolerance |" in summary
     assert "### Changes from the baseline" in summary
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LinearRegression, LogisticRegression
 
 import pdpreport
 from pdpreport import PdpReportError
@@ -22,7 +22,7 @@ def check(model, rows=ROWS, feature="x", **notes):
 def test_a_violation_outside_the_drawn_range_fails():
     row = check(lambda rows: rows["x"] - 8.0 * (rows["x"] == 198), expect="increasing")
     assert not row.passed
-    assert "At 200 values from 0 to 199" in row.detail
+    assert "200 values were tried, from 0 to 199" in row.detail
     assert "falls by as much as 7, between 197 and 198" in row.detail
 
 
@@ -38,7 +38,7 @@ def test_many_small_steps_the_wrong_way_add_up():
 def test_rows_that_break_the_rule_are_counted_when_the_average_holds():
     row = check(lambda rows: rows["x"] * np.where(rows["group"] == "a", 1, -1), expect="increasing")
     assert row.passed
-    assert "never falls. 25% of the rows' own curves break the rule." in row.detail
+    assert "never falls. 25% of the rows' own curves break the rule somewhere." in row.detail
 
 
 def test_flat_covers_levels_and_the_missing_value_but_not_rounding():
@@ -134,3 +134,57 @@ def test_a_baseline_with_other_outputs_or_another_scale_is_refused(settings, mes
     model = LogisticRegression().fit(rows, (rows["a"] > 0).astype(int))
     with pytest.raises(PdpReportError, match=message):
         pdpreport.explain(model, rows, baseline=pdpreport.explain(model, rows), **settings)
+
+
+def test_flat_is_tried_on_every_level():
+    rows = pd.DataFrame(
+        {"x": np.arange(2_400) % 7, "shop": [f"s{number % 1_200}" for number in range(2_400)]}
+    )
+    config = {"features": {"shop": {"expect": "flat"}}}
+    report = pdpreport.explain(lambda rows: 1.0 * (rows["shop"] == "s999"), rows, config=config, rows=20)
+    assert not report.passed
+
+
+def test_flat_is_not_granted_to_a_column_that_the_model_reads_as_dummies():
+    rows = ROWS.join(pd.get_dummies(ROWS[["group"]], dtype=int)).assign(spare=1)
+    model = LinearRegression().fit(rows[["x", "group_a", "group_b"]], rows["group_a"])
+    assert check(model, rows, feature="group", expect="flat").status == "not tested"
+    assert check(model, rows, feature="spare", expect="flat").status == "passed"
+
+
+def test_an_output_that_is_one_classs_label_and_anothers_name_is_refused():
+    model = LogisticRegression().fit(ROWS[["x"]], ROWS["x"] // 70)
+    config = {"features": {"x": {"expect": "increasing", "output": "2"}}}
+    with pytest.raises(PdpReportError, match="one class's label and another's name"):
+        pdpreport.explain(model, ROWS, config=config, class_names=["1", "2", "3"])
+
+
+def test_a_grid_that_the_rows_have_left_is_compared_but_not_drawn():
+    old = pdpreport.explain(lambda rows: rows["x"], ROWS)
+    new = pdpreport.explain(lambda rows: rows["x"] + 1, ROWS.assign(x=ROWS["x"] + 1_000), baseline=old)
+    assert rows_of(new, "pd", "x")["value"].min() > 1_000
+    assert list(rows_of(new, "changes", "x")["max_change"]) == pytest.approx([1])
+
+
+@pytest.mark.parametrize(("spelling", "status"), [((False, True), "failed"), (("no", "yes"), "not tested")])
+def test_a_flag_in_another_spelling_does_not_slip_through_max_change(spelling, status):
+    old = pdpreport.explain(lambda rows: rows["x"], ROWS.assign(group=[0, 1] * 100))
+    new = pdpreport.explain(
+        lambda rows: rows["x"] + (rows["group"] == spelling[1]) - 0.5,
+        ROWS.assign(group=list(spelling) * 100),
+        baseline=old,
+        config={"checks": {"max_change": 0.1}},
+    )
+    assert list(new.table("checks")["status"]) == [status]
+
+
+def test_the_comparison_says_what_changed_and_nothing_else():
+    config = {"report": {"version": "1"}}
+    rows = normal_frame(200, "ab")
+    old = pdpreport.explain(LinearRegression().fit(rows[["a"]], rows["b"]), rows, "b", config=config)
+    new = pdpreport.explain(lambda rows: rows["a"], rows, baseline=old, config=config, rows=50)
+    said = messages(new, "baseline-change")
+    assert "The data is the same as in the baseline, and the model has changed." in said
+    assert all(
+        part in said for part in ("was LinearRegression", "Both are called version 1", "another sample")
+    )

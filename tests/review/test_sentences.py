@@ -148,3 +148,19 @@ def test_the_table_beside_a_curve_has_the_peak_that_its_sentence_quotes(tmp_path
     assert "a peak of 500 at 8" in text
     table = re.search(r"Value Average ((?:\d+ )+)", text)[1].split()
     assert {("0", "420"), ("8", "500"), ("20", "380")} <= set(zip(table[::2], table[1::2], strict=True))
+
+
+def test_a_few_heavy_rows_do_not_make_an_unbiased_model_look_off():
+    for seed in range(10):
+        rows, weights = (
+            normal_frame(2_000, "ab", seed),
+            np.random.default_rng(99 - seed).lognormal(0, 2.5, 2_000),
+        )
+        settings = {"features": "a", "grid_points": 2, "rows": 5}
+        fair = pdpreport.explain(
+            lambda rows: rows["a"] / 9, rows, rows["a"] / 9 + rows["b"], weights, **settings
+        )
+        assert not messages(fair, "fit-gap")
+    assert messages(
+        pdpreport.explain(lambda rows: rows["a"] + 5, rows, rows["b"], weights, **settings), "fit-gap"
+    )

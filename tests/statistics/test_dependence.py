@@ -115,7 +115,7 @@ def test_the_caveats_example_is_true_of_the_data(tmp_path):
     text = html_text(pdpreport.explain(lambda rows: rows["radius"], rows, features="radius"), tmp_path)
     pattern = (
         r"Where area is between (\S+) and (\S+), radius is between (\S+) and (\S+) "
-        r"in (\d+)% of .*? tries ([\d.]+)\. "
+        r"in (\d+)% of .*? tries ([\d.]+), reached by none of them\."
     )
     area_from, area_to, low, high, share, tried = map(float, re.search(pattern, text).groups())
     beside = rows["radius"][rows["area"].between(area_from, area_to)]
@@ -143,3 +143,10 @@ def test_adult(data_dir):
     )
     assert {"education", "education-num"} in clusters
     assert found["education"].partners[0].name == "education-num"
+
+
+def test_the_verdict_names_what_it_does_not_cover():
+    rows = normal_frame(300, "abc").assign(b=lambda rows: rows["a"] + rows["b"] / 100, same=1)
+    report = pdpreport.explain(lambda rows: rows["a"] + rows["b"], rows, fixed="b", values={"c": [0, 99]})
+    assert "Dependence on b was not measured." in messages(report, "independence")
+    assert "some points drawn for c rest mostly on such rows" in messages(report, "independence")

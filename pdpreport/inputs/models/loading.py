@@ -104,7 +104,7 @@ def _load_reference(source: str, name: str) -> tuple[Adapter, SourceFile]:
         raise PdpReportError(f"{source} has no {name!r}. {suggestion(name, public)}") from None
     file = getattr(module, "__file__", None)
     digest = source_file(Path(file)).sha256 if file else None
-    return adapt(model), SourceFile(f"{Path(source).name}:{name}", digest)
+    return adapt(model), SourceFile(f"{Path(source).name}:{name}", digest, is_code=True)
 
 
 def _import_from(folder: Path) -> None:
