@@ -89,7 +89,7 @@ def html_text(report, folder):
     report.save(folder / "text.html")
     page = re.sub(r"<style>.*?</style>", "", (folder / "text.html").read_text(encoding="utf-8"), flags=re.S)
     return " ".join(
-        html.unescape(re.sub(r"<[^>]*>", " ", re.sub(r"</?(a|b|i|span)\b[^>]*>", "", page))).split()
+        html.unescape(re.sub(r"<[^>]*>", " ", re.sub(r"</?(a|b|i|span|wbr)\b[^>]*>", "", page))).split()
     )
 
 
