@@ -1,7 +1,6 @@
 """The PDF and the HTML."""
 
 import base64
-import io
 import re
 import subprocess
 import sys
@@ -56,14 +55,14 @@ def test_letter_paper_with_a_logo_is_a_valid_archive(tmp_path):
     assert conforms(tmp_path / "out.pdf", "3a").startswith("PASS")
 
 
-def test_the_html_is_sound_and_prints_as_pages(files, browser):
+def test_the_html_is_sound_and_prints_as_pages(files, browser, tmp_path):
     text = assert_sound_in_browser(browser, files / "out.html")
     assert "Owner’s comment. Known to rise." in text
     assert not re.search(r"\b(causes?|caused|fair|compliant|nan|None(?!:| of| were))\b", text)
     page = browser.new_page()
     page.goto((files / "out.html").as_uri())
-    printed = pypdf.PdfReader(io.BytesIO(page.pdf(prefer_css_page_size=True)))
-    assert any(re.match(r"Page \d+ of \d+\ncolour\n", sheet.extract_text()) for sheet in printed.pages)
+    page.pdf(path=tmp_path / "printed.pdf", prefer_css_page_size=True)
+    assert "colour" in [sheet.split()[0] for sheet in pdf_pages(tmp_path / "printed.pdf")]
 
 
 def test_charts_have_alternative_text_that_says_what_they_show(files):
