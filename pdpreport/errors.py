@@ -32,3 +32,8 @@ def first_line(error: BaseException) -> str:
     """Another library's error, short enough to quote."""
     lines = str(error).strip().splitlines()
     return f"{type(error).__name__}: {lines[0][:300]}" if lines else type(error).__name__
+
+
+def cause(error: Exception) -> str:
+    """Why a call of the model failed, as a sentence."""
+    return str(error) if isinstance(error, PdpReportError) else f"It raised {first_line(error).rstrip('.')}."

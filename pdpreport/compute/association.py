@@ -14,6 +14,7 @@ from scipy.spatial.distance import squareform
 from scipy.special import chdtrc, xlogy
 
 from pdpreport.compute.ranks import Ranked
+from pdpreport.compute.weighted import effective_count
 from pdpreport.problem import Floats
 
 CLUSTER_FROM = 0.4  # mean association between the two halves of a cluster
@@ -29,7 +30,7 @@ class Matrix:
 
 def associate(features: Sequence[Ranked], weights: Floats) -> Matrix:
     sizes = np.array([feature.cells.max() + 1 for feature in features])
-    rows = 1 / ((weights / weights.sum()) ** 2).sum()  # the effective number, which uneven weights lower
+    rows = effective_count(weights)
     phi2, g = _departures(features, sizes, weights)
     freedom = np.outer(sizes - 1, sizes - 1)
     spare = max(rows - 1, 1)

@@ -16,7 +16,7 @@ def effective_rows(problem: Problem) -> float:
     if problem.actual is None or not rows_with_actual(problem):
         return 0.0
     weights = problem.weights[~np.isnan(problem.actual).any(axis=1)]
-    return float(1 / ((weights / weights.sum()) ** 2).sum())
+    return weighted.effective_count(weights)
 
 
 def fit_metrics(problem: Problem, response: Floats, min_rows: int) -> tuple[Metric, ...]:

@@ -11,7 +11,7 @@ import pandas as pd
 from pdpreport.compute.batches import Batch, batch_rows
 from pdpreport.compute.sweep import Move
 from pdpreport.compute.workers.calling import Workers
-from pdpreport.errors import PdpReportError, first_line
+from pdpreport.errors import PdpReportError, cause
 from pdpreport.problem import Floats, Indices, Predict
 
 
@@ -21,7 +21,7 @@ def predict_unchanged(predict: Predict, frame: pd.DataFrame) -> Floats:
     try:
         parts = [_finite(predict(frame.iloc[at : at + step].copy())) for at in range(0, len(frame), step)]
     except Exception as error:
-        raise PdpReportError(f"The model cannot predict the rows as they are. {_cause(error)}") from error
+        raise PdpReportError(f"The model cannot predict the rows as they are. {cause(error)}") from error
     return np.concatenate(parts)
 
 
@@ -90,7 +90,7 @@ class PredictEngine:
                 setting = " and ".join(f"{name!r} set to {grid[name].iloc[point]}" for name in grid)
                 break
         raise PdpReportError(
-            f"The model cannot predict with {setting}. {_cause(failure)} "
+            f"The model cannot predict with {setting}. {cause(failure)} "
             "Give the feature other `values`, or name it in `fixed`."
         ) from failure
 
@@ -115,7 +115,3 @@ def _finite(predictions: Floats) -> Floats:
         faulty = int((~np.isfinite(predictions)).any(axis=1).sum())
         raise PdpReportError(f"It gave NaN or infinity for {faulty:,} of {len(predictions):,} rows.")
     return predictions
-
-
-def _cause(error: Exception) -> str:
-    return str(error) if isinstance(error, PdpReportError) else f"It raised {first_line(error).rstrip('.')}."

@@ -62,3 +62,8 @@ def numbers(array: NDArray[Any]) -> Numbers:
 def by_output(array: Floats) -> ByOutput:
     """(points, outputs) as results store it."""
     return tuple(numbers(column) for column in array.T)
+
+
+def effective_count(weights: Floats) -> float:
+    """How many equal rows these are worth (Kish), which uneven weights lower."""
+    return float(1 / ((weights / weights.sum()) ** 2).sum())

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from pdpreport.errors import PdpReportError
 from pdpreport.inputs.models.adapter import Adapter
 from pdpreport.inputs.roles import Role, Roles, as_weights, complete_floats
-from pdpreport.inputs.spelling import counted
 from pdpreport.problem import Floats
 from pdpreport.results import Notice
+from pdpreport.review.numbers import plural
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ def weigh_rows(roles: Roles, rows: int) -> Weighting:
         raise PdpReportError(f"The weight ({name}) is zero in every row. At least one must be positive.")
     if not dropped:
         return Weighting(slice(None), weights, name, ())
-    note = f"{counted(dropped, 'row')} of weight zero {'was' if dropped == 1 else 'were'} left out."
+    note = f"{plural(dropped, 'row')} of weight zero {'was' if dropped == 1 else 'were'} left out."
     return Weighting(weights > 0, weights[weights > 0], name, (Notice("note", note),))
 
 

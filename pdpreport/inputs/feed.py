@@ -9,8 +9,8 @@ import pandas as pd
 
 from pdpreport.errors import PdpReportError
 from pdpreport.inputs.one_hot import OneHot
-from pdpreport.inputs.spelling import counted
 from pdpreport.problem import Floats
+from pdpreport.review.numbers import plural
 
 Form = Literal["frame", "array", "sparse"]
 
@@ -65,7 +65,7 @@ def as_matrix(answer: Any, rows: int) -> Floats:
         matrix = matrix.reshape(1)
     if matrix.ndim not in (1, 2) or len(matrix) != rows or not matrix.size:
         raise PdpReportError(
-            f"It gave an array of shape {matrix.shape} for {counted(rows, 'row')}. "
+            f"It gave an array of shape {matrix.shape} for {plural(rows, 'row')}. "
             "It must give one number, or one row of numbers, for each."
         )
     return matrix.reshape(rows, -1)

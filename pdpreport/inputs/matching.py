@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from pdpreport.errors import PdpReportError, quoted, suggestion
 from pdpreport.inputs.models.adapter import Adapter
 from pdpreport.inputs.roles import Roles
-from pdpreport.inputs.spelling import counted, level_key, name_finder, name_key
+from pdpreport.inputs.spelling import level_key, name_finder, name_key
 from pdpreport.inputs.table import Table
 from pdpreport.results import Notice
+from pdpreport.review.numbers import plural
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ def match_columns(adapter: Adapter, table: Table, roles: Roles) -> Matching:
         columns = [name for name in columns if name not in optional]
     if len(columns) != width:
         raise PdpReportError(
-            f"The model takes {counted(width, 'column')} by position, and the table offers {len(columns):,}: "
+            f"The model takes {plural(width, 'column')} by position, and the table offers {len(columns):,}: "
             f"{quoted(columns)}. Keep only the model's columns, in the order it was fitted on, "
             "and name any target or weight column as such."
         )
@@ -98,6 +99,6 @@ def _absent(names: list[str], spare: list[str]) -> PdpReportError:
         if (hint := suggestion(name, spare)).startswith("Did you mean")
     ]
     return PdpReportError(
-        f"The table lacks {counted(len(names), 'column')} that the model reads: {quoted(names)}."
+        f"The table lacks {plural(len(names), 'column')} that the model reads: {quoted(names)}."
         + ("".join(hints) or " Use the table in the form that the model was fitted on.")
     )

@@ -8,9 +8,10 @@ from pdpreport.errors import PdpReportError, quoted, suggestion
 from pdpreport.inputs.models.adapter import Adapter
 from pdpreport.inputs.probing import Probe
 from pdpreport.inputs.roles import Role
-from pdpreport.inputs.spelling import counted, level_finder
+from pdpreport.inputs.spelling import level_finder
 from pdpreport.problem import Floats
 from pdpreport.results import Quantity
+from pdpreport.review.numbers import plural
 from pdpreport.settings import Settings
 
 
@@ -42,7 +43,7 @@ def describe_outputs(
         labels = own if is_labelled else _target_names(targets, count) or own
     if count != len(labels) and not (are_classes and count == 1 and len(labels) == 2):
         raise PdpReportError(
-            f"The model gives {counted(count, 'number')} for each row, but has {len(labels)} classes or "
+            f"The model gives {plural(count, 'number')} for each row, but has {len(labels)} classes or "
             "outputs. Give a function from a DataFrame to the numbers that should be explained."
         )
     names = _display_names(labels, settings)
@@ -84,7 +85,7 @@ def _display_names(labels: tuple[str, ...], settings: Settings) -> tuple[str, ..
         names = given
     else:
         raise PdpReportError(
-            f"class_names has {counted(len(given), 'name')}, but the model's classes or outputs are "
+            f"class_names has {plural(len(given), 'name')}, but the model's classes or outputs are "
             f"{quoted(labels)}. Give one name for each, in that order."
         )
     if len(set(names)) < len(names):

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pdpreport.errors import PdpReportError, first_line, quoted
+from pdpreport.errors import PdpReportError, cause, quoted
 from pdpreport.inputs.feed import Feed, Form, as_matrix
 from pdpreport.inputs.models.adapter import Adapter
 from pdpreport.inputs.restoring import Respell
@@ -79,11 +79,10 @@ def probe(
 
 def refusal(failure: Exception, frame: pd.DataFrame, findings: Iterable[Notice]) -> PdpReportError:
     """The model's complaint, with whatever is known that may explain it."""
-    cause = (
-        failure if isinstance(failure, PdpReportError) else f"It raised {first_line(failure).rstrip('.')}."
-    )
     context = [*(notice.message for notice in findings if notice.code != "note"), *_hints(failure, frame)]
-    return PdpReportError(" ".join([f"The model cannot predict the rows as they are. {cause}", *context[:3]]))
+    return PdpReportError(
+        " ".join([f"The model cannot predict the rows as they are. {cause(failure)}", *context[:3]])
+    )
 
 
 def _hints(failure: Exception, frame: pd.DataFrame) -> Iterator[str]:

@@ -12,12 +12,13 @@ import pandas as pd
 
 from pdpreport.errors import quoted
 from pdpreport.inputs.models.adapter import Expect
-from pdpreport.inputs.spelling import counted, level_finder
+from pdpreport.inputs.spelling import level_finder
 from pdpreport.inputs.table import Table
 from pdpreport.inputs.tables.cells import CellStyle, Typed, read_cells
 from pdpreport.inputs.tables.dates import ISO
 from pdpreport.problem import Indices
 from pdpreport.results import Notice
+from pdpreport.review.numbers import plural
 
 Respell = Callable[[pd.Series], pd.Series]
 
@@ -82,7 +83,7 @@ def unseen_notice(values: pd.Series, rows: Indices, expect: Expect) -> Notice:
     treatment = " Such values were passed to the model as missing." if expect.closed else ""
     return Notice(
         "unseen-levels",
-        f"In {len(rows):,} of {counted(len(values), 'row')}, {values.name!r} has a level that the model was "
+        f"In {len(rows):,} of {plural(len(values), 'row')}, {values.name!r} has a level that the model was "
         f"not fitted on: {quoted(levels, most=5)}.{treatment}",
         str(values.name),
     )

@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from pdpreport.errors import PdpReportError, suggestion
-from pdpreport.inputs.spelling import counted, name_finder
+from pdpreport.inputs.spelling import name_finder
 from pdpreport.inputs.table import Table
 from pdpreport.problem import Floats
 from pdpreport.results import IS_TARGET
+from pdpreport.review.numbers import plural
 from pdpreport.settings import Settings
 
 
@@ -69,7 +70,7 @@ def as_floats(values: pd.Series, noun: str, remedy: str = "") -> Floats:
 def complete_floats(values: pd.Series, noun: str) -> Floats:
     floats = as_floats(values, noun)
     if gaps := int(np.isnan(floats).sum()):
-        raise PdpReportError(f"The {noun} is missing in {counted(gaps, 'row')}. Fill it in, or remove them.")
+        raise PdpReportError(f"The {noun} is missing in {plural(gaps, 'row')}. Fill it in, or remove them.")
     return floats
 
 
@@ -77,7 +78,7 @@ def as_weights(values: pd.Series, noun: str) -> Floats:
     weights = complete_floats(values, noun)
     if negative := int((weights < 0).sum()):
         raise PdpReportError(
-            f"The {noun} is negative in {counted(negative, 'row')}, down to {weights.min():g}. "
+            f"The {noun} is negative in {plural(negative, 'row')}, down to {weights.min():g}. "
             "It must be zero or more."
         )
     return weights
@@ -118,8 +119,8 @@ def _beside(table: Table, given: Any, noun: str) -> tuple[Role, ...]:
         raise PdpReportError(f"The {noun} must be a column's name, or one value for each row.") from None
     if len(frame) != len(table.frame):
         raise PdpReportError(
-            f"The {noun} has {counted(len(frame), 'value')}, but the table has "
-            f"{counted(len(table.frame), 'row')}. Give one for each row."
+            f"The {noun} has {plural(len(frame), 'value')}, but the table has "
+            f"{plural(len(table.frame), 'row')}. Give one for each row."
         )
     if is_pandas and table.origin == "pandas":
         _check_order(frame.index, table.index, noun)

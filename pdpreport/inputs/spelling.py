@@ -61,7 +61,3 @@ def name_finder(names: Iterable[str]) -> Callable[[str], str | None]:
 
 def level_finder(levels: Iterable[Any]) -> Callable[[Any], Any]:
     return finder(levels, str, lambda level: str(level).strip(), level_key)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -11,8 +11,9 @@ from pdpreport.errors import PdpReportError, quoted
 from pdpreport.inputs.models.adapter import Adapter
 from pdpreport.inputs.outputs import Outputs
 from pdpreport.inputs.roles import as_floats
-from pdpreport.inputs.spelling import counted, finder, level_key
+from pdpreport.inputs.spelling import finder, level_key
 from pdpreport.problem import Floats
+from pdpreport.review.numbers import plural
 
 
 def actual_values(targets: Sequence[pd.Series], adapter: Adapter, outputs: Outputs) -> Floats | None:
@@ -24,8 +25,8 @@ def actual_values(targets: Sequence[pd.Series], adapter: Adapter, outputs: Outpu
     needed = adapter.heads[-1][0] + 1 if adapter.heads else 1 if outputs.are_classes else len(outputs.labels)
     if len(targets) != needed:
         raise PdpReportError(
-            f"The model predicts {counted(needed, 'target')}, but the target has "
-            f"{counted(len(targets), 'column')}. Give one for each, in the model's order."
+            f"The model predicts {plural(needed, 'target')}, but the target has "
+            f"{plural(len(targets), 'column')}. Give one for each, in the model's order."
         )
     if outputs.are_classes:
         return _class_indicators(targets[0], outputs)

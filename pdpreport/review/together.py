@@ -19,7 +19,6 @@ class GroupReading:
     title: str
     letter: str  # empty for a group that the user named
     output: int
-    joint_range: float | None  # None when there were too few typical combinations to move through
     alone: dict[str, float]  # each explained member's own range
     matters: bool
     strong_together: bool
@@ -94,7 +93,7 @@ def _read(group: Group, number: int, letter: str, output: int, terms: Terms) -> 
     }
     if not group.pd:
         sentence = "The data has too few typical combinations of these features to move them together."
-        return GroupReading(group, number, title, letter, output, None, alone, False, False, sentence)
+        return GroupReading(group, number, title, letter, output, alone, False, False, sentence)
     joint = float(np.ptp(group.pd[output]))
     sentence = f"Moved together, they shift {terms.subject(output)} by {terms.size(joint)}"
     matters, strong = joint >= _MATTERS * terms.explanation.prediction.yardstick[output], False
@@ -103,4 +102,4 @@ def _read(group: Group, number: int, letter: str, output: int, terms: Terms) -> 
         sentence += f"; one at a time, by {least if least == most else f'{least} to {most}'}"
         strong = matters and joint >= _STRONGER * max(alone.values())
     sentence += ". So they are strong together, and by comparison each looks weak alone." if strong else "."
-    return GroupReading(group, number, title, letter, output, joint, alone, matters, strong, sentence)
+    return GroupReading(group, number, title, letter, output, alone, matters, strong, sentence)

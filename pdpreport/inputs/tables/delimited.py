@@ -16,11 +16,11 @@ import pyarrow as pa
 import pyarrow.csv
 
 from pdpreport.errors import PdpReportError
-from pdpreport.inputs.spelling import counted
 from pdpreport.inputs.table import Table, check_size
 from pdpreport.inputs.tables.layout import HEAD_ROWS, TEXT, find_header, table_from_cells
 from pdpreport.reading import Reading
 from pdpreport.results import Notice
+from pdpreport.review.numbers import plural
 
 _SEPARATORS = "\t;|,"  # the comma last: on a tie it is more likely to be a decimal mark
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
@@ -130,7 +130,7 @@ def _fitted(header: list[str], body: pd.DataFrame) -> list[str]:
         return ["", *header]
     if len(header) != width:
         raise PdpReportError(
-            f"The header has {counted(len(header), 'field')}, but the rows below have {width}. "
+            f"The header has {plural(len(header), 'field')}, but the rows below have {width}. "
             "Check --separator and --header-row."
         )
     return header
@@ -166,7 +166,7 @@ def _body(content: pa.Buffer, separator: str, width: int, header: int) -> pd.Dat
         row = ragged[0]
         _check_closed(row.text, row.number + header, row.text)
         raise PdpReportError(
-            f"Row {row.number + header} has {counted(row.actual_columns, 'field')}, but the others "
+            f"Row {row.number + header} has {plural(row.actual_columns, 'field')}, but the others "
             f"have {width}: {row.text!r:.80}. Correct or remove it, or name the right --separator."
         ) from None
     cells: pd.DataFrame = grid.to_pandas(types_mapper=lambda _: TEXT)

@@ -6,12 +6,13 @@ import numpy as np
 import pandas as pd
 
 from pdpreport.errors import PdpReportError
-from pdpreport.inputs.spelling import bare_name_key, counted
+from pdpreport.inputs.spelling import bare_name_key
 from pdpreport.inputs.table import Table, check_names
 from pdpreport.inputs.tables.cells import MARKERS, CellStyle
 from pdpreport.inputs.tables.numbers import Decimals, count_numbers, mark_shown
 from pdpreport.reading import Reading
 from pdpreport.results import Notice
+from pdpreport.review.numbers import plural
 
 TEXT = pd.StringDtype("pyarrow")
 HEAD_ROWS = 100
@@ -64,9 +65,7 @@ def table_from_cells(
     body = _without_empty_rows(below)
     notes = []
     if titles := sum(any(map(str.strip, row)) for row in top[:-1]):
-        notes.append(
-            f"The column names were taken from row {len(top)}, below {counted(titles, 'other row')}."
-        )
+        notes.append(f"The column names were taken from row {len(top)}, below {plural(titles, 'other row')}.")
     if top and _starts_with_units(body.iloc[:HEAD_ROWS]):
         notes.append(
             f"Row {body.index[0]} of the data has text above every column of numbers and was left out."
