@@ -6,12 +6,12 @@ import pandas as pd
 
 from benchmarks import workloads
 from benchmarks.measuring import Row, best_time, seconds
-from pdpreport.compute.columns import describe
-from pdpreport.compute.dependence import find_clusters, measure_dependence, survey
+from pdpreport.base.progress import silent
+from pdpreport.compute.distributions import describe
 from pdpreport.compute.grids import make_grid
+from pdpreport.compute.independence.dependence import find_clusters, measure_dependence, survey
+from pdpreport.config.settings import Settings
 from pdpreport.inputs.assemble import make_problem
-from pdpreport.progress import silent
-from pdpreport.settings import Settings
 
 
 def dependence() -> Iterator[Row]:

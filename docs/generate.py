@@ -7,9 +7,9 @@ from typing import Any
 
 import msgspec
 
-from pdpreport.config import Details, FeatureNotes, Limits
-from pdpreport.settings import Settings
-from pdpreport.storage import ResultsFile
+from pdpreport.config.config_file import Details, FeatureNotes, Limits
+from pdpreport.config.settings import Settings
+from pdpreport.results.storage import ResultsFile
 
 CONFIG_PAGE = """\
 <!-- Written by docs/generate.py. Edit that file, then run `make docs`. -->

@@ -7,18 +7,19 @@ from typing import Any
 
 import pandas as pd
 
-from pdpreport import runs
-from pdpreport.config import ConfigSource, read_config
+from pdpreport.base.progress import silent
+from pdpreport.base.words import plural
+from pdpreport.config.config_file import ConfigSource, read_config
+from pdpreport.config.settings import make_settings
 from pdpreport.errors import PdpReportError
-from pdpreport.invocation import python_call
-from pdpreport.progress import silent
-from pdpreport.render import tables
-from pdpreport.results import Explanation
-from pdpreport.review.checks import checks_sentence
-from pdpreport.review.numbers import plural
+from pdpreport.render import tidy
+from pdpreport.results.explanation import Explanation
+from pdpreport.results.storage import read_results
+from pdpreport.review.judgements.checks import checks_sentence
 from pdpreport.review.summary import review
-from pdpreport.settings import make_settings
-from pdpreport.storage import read_results
+from pdpreport.runs.destination import Destination
+from pdpreport.runs.invocation import python_call
+from pdpreport.runs.steps import configure, explain_problem, reconfigure
 
 Location = str | os.PathLike[str]
 
@@ -37,7 +38,7 @@ class Report:
 
     def table(self, name: str) -> pd.DataFrame:
         """One table of results, such as "pd", "features" or "findings"."""
-        return tables.table(self._review, name)
+        return tidy.table(self._review, name)
 
     def save(self, *paths: Location, archive: bool = False, templates: Location | None = None) -> None:
         """Write files by suffix: .pdf, .html, .json, .csv (the pd table), .xlsx, .md or .eml.
@@ -47,9 +48,7 @@ class Report:
         """
         if not paths:
             raise PdpReportError('Name a file to write, as in save("report.pdf").')
-        destination = runs.Destination(
-            tuple(map(Path, paths)), archive, Path(templates) if templates else None
-        )
+        destination = Destination(tuple(map(Path, paths)), archive, Path(templates) if templates else None)
         destination.check()
         destination.write(self._review, self._jobs, silent)
 
@@ -58,7 +57,7 @@ class Report:
         return f"<pdpreport.Report: {', '.join(counts)}. {checks_sentence(self._review.checks)}>"
 
     def _repr_html_(self) -> str:
-        from pdpreport.render.outputs import Publication
+        from pdpreport.render.publication import Publication
 
         # A frame keeps the report's styles from the notebook's, and the base keeps links in the frame.
         page = Publication(self._review, jobs=self._jobs).html(for_pdf=False)
@@ -87,13 +86,13 @@ def explain(
     """
     from pdpreport.inputs.assemble import make_problem
 
-    notes, checked = runs.configure(config, settings)
+    notes, checked = configure(config, settings)
     if baseline is not None and not isinstance(baseline, Report):
         baseline = load(baseline)
     earlier = baseline._review.explanation if baseline else None
     problem = make_problem(model, X, y, weights, checked)
     call = python_call(checked, y is not None, weights is not None, config, baseline is not None)
-    return Report(runs.explain_problem(problem, checked, notes, earlier, None, call, silent), checked.jobs)
+    return Report(explain_problem(problem, checked, notes, earlier, None, call, silent), checked.jobs)
 
 
 def partial_dependence(model: Any, X: Any, weights: Any = None, **settings: Any) -> pd.DataFrame:
@@ -104,10 +103,10 @@ def partial_dependence(model: Any, X: Any, weights: Any = None, **settings: Any)
     checked = make_settings(settings)
     problem = make_problem(model, X, None, weights, checked)
     labels = [problem.predictor.labels[position] for position in problem.predictor.shown]
-    return tables.pd_table(curves_only(problem, checked), problem.kinds, labels)
+    return tidy.pd_table(curves_only(problem, checked), problem.kinds, labels)
 
 
 def load(path: Location, *, config: ConfigSource | None = None) -> Report:
     """Open a results file or an archive PDF. A `config` replaces the details, comments and checks in it."""
     explanation = read_results(Path(path)).explanation
-    return Report(explanation if config is None else runs.reconfigure(explanation, *read_config(config)))
+    return Report(explanation if config is None else reconfigure(explanation, *read_config(config)))

@@ -7,11 +7,11 @@ from typing import get_args
 import pytest
 
 from docs.generate import pages
-from pdpreport import limits
-from pdpreport.render.outputs import SUFFIXES
-from pdpreport.render.tables import TABLES
-from pdpreport.review.findings import Code
-from pdpreport.review.shapes import ShapeName
+from pdpreport.config import limits
+from pdpreport.render.publication import SUFFIXES
+from pdpreport.render.tidy import TABLES
+from pdpreport.review.judgements.rules import Code
+from pdpreport.review.judgements.shapes import ShapeName
 
 ROOT = Path(__file__).parents[1]
 DOCS = sorted((ROOT / "docs").glob("*.md"))

@@ -1,13 +1,13 @@
 """Partial dependence alone. PD(v) is the mean prediction with the feature set to v in every row."""
 
-from pdpreport.compute.columns import describe, plain
-from pdpreport.compute.engines import open_engine
+from pdpreport.compute.distributions import describe, plain
+from pdpreport.compute.engines.choosing import open_engine
 from pdpreport.compute.grids import make_grid
 from pdpreport.compute.sampling import pd_rows
 from pdpreport.compute.weighted import by_output
-from pdpreport.problem import Problem
-from pdpreport.results import Curve
-from pdpreport.settings import Settings
+from pdpreport.config.settings import Settings
+from pdpreport.inputs.problem import Problem
+from pdpreport.results.explanation import Curve
 
 
 def curves_only(problem: Problem, settings: Settings) -> dict[str, Curve]:

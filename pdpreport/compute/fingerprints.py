@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pdpreport.problem import Problem
+from pdpreport.inputs.problem import Problem
 
 
 @dataclass(frozen=True)

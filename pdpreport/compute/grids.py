@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pdpreport.compute.columns import Column
+from pdpreport.base.arrays import Indices
+from pdpreport.compute.distributions import Column
+from pdpreport.config.limits import MAX_GRID_POINTS
+from pdpreport.config.settings import Settings
 from pdpreport.errors import PdpReportError
-from pdpreport.limits import MAX_GRID_POINTS
-from pdpreport.problem import Indices
-from pdpreport.results import GridKind
-from pdpreport.settings import Settings
+from pdpreport.results.explanation import GridKind
 
 
 @dataclass(frozen=True)

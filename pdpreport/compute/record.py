@@ -9,8 +9,8 @@ import pandas as pd
 
 from pdpreport.compute.fingerprints import data_fingerprints, model_fingerprint
 from pdpreport.errors import PdpReportError
-from pdpreport.problem import Problem
-from pdpreport.results import Files, Record
+from pdpreport.inputs.problem import Problem
+from pdpreport.results.explanation import Files, Record
 from pdpreport.version import __version__
 
 _DISTRIBUTIONS = {"sklearn": "scikit-learn"}

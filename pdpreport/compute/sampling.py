@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from pdpreport.compute.sweep import Engine
-from pdpreport.problem import Floats, Indices, Problem
-from pdpreport.settings import Settings
+from pdpreport.base.arrays import Floats, Indices
+from pdpreport.compute.engines.sweep import Engine
+from pdpreport.config.settings import Settings
+from pdpreport.inputs.problem import Problem
 
 SAMPLE_ROWS = 2_000
 

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pdpreport.problem import Floats, Indices
-from pdpreport.results import ByOutput, Numbers
+from pdpreport.base.arrays import Floats, Indices
+from pdpreport.results.explanation import ByOutput, Numbers
 
 # Keeps a cumulative weight that lands on the wanted share from missing it by a rounding error.
 _SLACK = 1 - 1e-10

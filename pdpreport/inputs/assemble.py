@@ -6,25 +6,25 @@ from typing import Any
 
 import pandas as pd
 
+from pdpreport.config.settings import Settings
 from pdpreport.errors import PdpReportError
-from pdpreport.inputs.exposure import Adjustment, Weighting, plan_adjustment, weigh_rows
-from pdpreport.inputs.kinds import kind_of, why_no_curve
-from pdpreport.inputs.model_input import ModelInput, as_frame, kept_rows, model_input
-from pdpreport.inputs.models.adapter import Adapter, Expect
-from pdpreport.inputs.models.dispatch import adapt
-from pdpreport.inputs.one_hot import OneHot, find_one_hot
-from pdpreport.inputs.outputs import describe_outputs
-from pdpreport.inputs.predictor import make_predictor
-from pdpreport.inputs.probing import probe_rows
-from pdpreport.inputs.restoring import read_column, reading_notes
-from pdpreport.inputs.roles import Role, Roles, find_roles
-from pdpreport.inputs.selection import choose_features, named_columns
-from pdpreport.inputs.table import Table, as_table
-from pdpreport.inputs.tables.cells import Typed
-from pdpreport.inputs.targets import actual_values
-from pdpreport.problem import Problem
-from pdpreport.results import Kind, LeftOut
-from pdpreport.settings import Settings
+from pdpreport.inputs.calling.model_input import ModelInput, as_frame, kept_rows, model_input
+from pdpreport.inputs.calling.outputs import describe_outputs
+from pdpreport.inputs.calling.predictor import make_predictor
+from pdpreport.inputs.calling.probing import probe_rows
+from pdpreport.inputs.columns.kinds import kind_of, why_no_curve
+from pdpreport.inputs.columns.one_hot import OneHot, find_one_hot
+from pdpreport.inputs.columns.restoring import read_column, reading_notes
+from pdpreport.inputs.columns.selection import choose_features, named_columns
+from pdpreport.inputs.columns.table import Table, as_table
+from pdpreport.inputs.data_files.cells import Typed
+from pdpreport.inputs.problem import Problem
+from pdpreport.inputs.roles.exposure import Adjustment, Weighting, plan_adjustment, weigh_rows
+from pdpreport.inputs.roles.given import Role, Roles, find_roles
+from pdpreport.inputs.roles.targets import actual_values
+from pdpreport.libraries.common.adapter import Adapter, Expect
+from pdpreport.libraries.common.dispatch import adapt
+from pdpreport.results.explanation import Kind, LeftOut
 
 _FIXED = "it was held at each row's own value, as asked"
 _UNUSED = "the model does not use it"

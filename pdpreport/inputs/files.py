@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from pdpreport.config.reading import Reading
+from pdpreport.config.settings import Settings
 from pdpreport.inputs.assemble import assemble
-from pdpreport.inputs.models.loading import load_model, source_file
-from pdpreport.inputs.tables.sources import read_table
-from pdpreport.problem import Problem
-from pdpreport.reading import Reading
-from pdpreport.results import Files
-from pdpreport.settings import Settings
+from pdpreport.inputs.data_files.opening import read_table
+from pdpreport.inputs.model_files.loading import load_model, source_file
+from pdpreport.inputs.problem import Problem
+from pdpreport.results.explanation import Files
 
 
 def read_problem(

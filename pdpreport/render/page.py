@@ -8,18 +8,24 @@ from itertools import zip_longest
 
 import numpy as np
 
-from pdpreport.render import feature_charts, joint_charts
-from pdpreport.render.charts import Chart, Map
-from pdpreport.render.guide import guide_chart
-from pdpreport.render.page_tables import Table, fit_table, members_table, strengths_table, values_table
-from pdpreport.results import Explanation, Pair
-from pdpreport.review.changes import ChangeReading
-from pdpreport.review.numbers import power_below, rounded, significant
-from pdpreport.review.readings import FeatureReading
+from pdpreport.config.settings import Settings
+from pdpreport.render.charts import feature_charts, joint_charts
+from pdpreport.render.charts.guide import guide_chart
+from pdpreport.render.charts.specs import Chart, Map
+from pdpreport.render.document.number_tables import (
+    Table,
+    fit_table,
+    members_table,
+    strengths_table,
+    values_table,
+)
+from pdpreport.results.explanation import Explanation, Pair
+from pdpreport.review.judgements.movement import ChangeReading
+from pdpreport.review.judgements.readings import FeatureReading
+from pdpreport.review.judgements.together import GroupReading, strongest_output
 from pdpreport.review.summary import Review
-from pdpreport.review.terms import Terms
-from pdpreport.review.together import GroupReading, strongest_output
-from pdpreport.settings import Settings
+from pdpreport.review.wording.numbers import power_below, rounded, significant
+from pdpreport.review.wording.terms import Terms
 
 _INDEX_COLUMNS = 3
 

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-from pdpreport.results import Explanation
-from pdpreport.review.changes import ChangeReading, read_changes
-from pdpreport.review.checks import Check, run_checks
-from pdpreport.review.findings import Finding, find
-from pdpreport.review.readings import FeatureReading, read_features
-from pdpreport.review.terms import Terms
-from pdpreport.review.together import GroupReading, read_groups
+from pdpreport.results.explanation import Explanation
+from pdpreport.review.judgements.checks import Check, run_checks
+from pdpreport.review.judgements.movement import ChangeReading, read_changes
+from pdpreport.review.judgements.readings import FeatureReading, read_features
+from pdpreport.review.judgements.rules import Finding, find
+from pdpreport.review.judgements.together import GroupReading, read_groups
+from pdpreport.review.wording.terms import Terms
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import pytest
 
 import pdpreport
 from pdpreport import PdpReportError
-from pdpreport.config import read_config
+from pdpreport.config.config_file import read_config
 from tests.support import run_cli
 
 INPUTS = ("model.joblib", "data.csv", "--target", "y")

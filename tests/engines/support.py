@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from pdpreport.compute.engines import open_engine
+from pdpreport.compute.engines.choosing import open_engine
+from pdpreport.config.settings import make_settings
 from pdpreport.inputs.assemble import make_problem
-from pdpreport.settings import make_settings
 
 LEVELS = ["north", "east", "south", "west", "centre"]
 

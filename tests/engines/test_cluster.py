@@ -9,7 +9,7 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 import pdpreport
-from pdpreport.compute import batches
+from pdpreport.compute.engines import batches
 from tests.engines.support import (
     assert_engine_matches,
     mixed_table,

@@ -15,8 +15,8 @@ from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from threadpoolctl import threadpool_info
 
 import pdpreport
-from pdpreport.compute import batches
-from pdpreport.compute.workers.calling import find_sharing
+from pdpreport.compute.engines import batches
+from pdpreport.compute.engines.workers.calls import find_sharing
 from tests.engines.support import (
     assert_engine_matches,
     mixed_table,

@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 import pdpreport
-from pdpreport.compute.workers import local
+from pdpreport.compute.engines.workers import local
 from tests.engines.support import opened, plain_curves
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="uses POSIX signals")
@@ -90,7 +90,7 @@ def test_a_function_whose_copy_lacks_its_state_stays_in_this_process(monkeypatch
 
 SLOW_RUN = """
 import os, pathlib, signal, sys, time, numpy, pdpreport
-from pdpreport.compute.workers import local
+from pdpreport.compute.engines.workers import local
 
 signal.signal(signal.SIGINT, signal.default_int_handler)
 local.SECONDS_BEFORE_PROCESSES = 0

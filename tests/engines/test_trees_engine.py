@@ -12,9 +12,9 @@ from sklearn.ensemble import GradientBoostingRegressor, HistGradientBoostingClas
 from sklearn.linear_model import LinearRegression
 
 import pdpreport
-from pdpreport.compute.trees import engine as trees_engine
-from pdpreport.compute.trees.forest import DamagedError, Tree, make_forest
-from pdpreport.compute.trees.readers import scikit_learn
+from pdpreport.compute.engines.trees import passes, trees_engine
+from pdpreport.libraries.common.forest import DamagedError, Tree, make_forest
+from pdpreport.libraries.scikit_learn import ensembles
 from tests.engines.support import assert_trees_match, mixed_table, numeric_table, opened, target
 from tests.support import assert_matches_loop, library
 
@@ -68,7 +68,7 @@ def test_kernels_work_where_no_cache_can_be_written():
     # Code given with -c has no file, so numba finds no place for a cache, as in a read-only install.
     run_python(
         "import numba\n"
-        "from pdpreport.compute.trees.kernels.compiling import kernel\n"
+        "from pdpreport.compute.engines.trees.kernels.compiling import kernel\n"
         "def double(x): return 2 * x\n"
         "try: numba.njit(double, cache=True)\n"
         "except RuntimeError: assert kernel(double)(4) == 8\n"
@@ -114,8 +114,8 @@ def test_an_exposure_that_only_weighs_keeps_the_trees(table, forest):
 
 
 def misread(monkeypatch, change):
-    read = scikit_learn._tree
-    monkeypatch.setattr(scikit_learn, "_tree", lambda *arguments: change(read(*arguments)))
+    read = ensembles._tree
+    monkeypatch.setattr(ensembles, "_tree", lambda *arguments: change(read(*arguments)))
 
 
 def test_misread_leaves_are_noticed(table, forest, monkeypatch):
@@ -206,9 +206,8 @@ def test_means_are_the_same_to_the_last_bit_for_any_jobs(scale):
 
 
 def test_each_kernel_is_compiled_for_one_signature(table, forest):
-    from pdpreport.compute.trees import plans
 
     assert_trees_match(forest, table[0])
     assert_trees_match(forest, table[0].astype(np.float32)[:9])
-    for kernel in (plans.walk, plans.climb, plans.descend, plans.find_reach):
+    for kernel in (passes.walk, passes.climb, passes.descend, passes.find_reach):
         assert len(kernel.signatures) == 1

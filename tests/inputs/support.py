@@ -9,11 +9,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from pdpreport.compute.curves import curves_only
+from pdpreport.config.reading import Reading
+from pdpreport.config.settings import make_settings
 from pdpreport.inputs.assemble import make_problem
 from pdpreport.inputs.files import read_problem
-from pdpreport.reading import Reading
-from pdpreport.render.tables import pd_table
-from pdpreport.settings import make_settings
+from pdpreport.render.tidy import pd_table
 
 FEW_POINTS = {"grid_points": 4, "engine": "predict", "jobs": 1}
 

@@ -15,7 +15,8 @@ from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
-from pdpreport import PdpReportError, limits
+from pdpreport.config import limits
+from pdpreport.errors import PdpReportError
 from tests.inputs.support import curves, dumped, encoding, messages, people, problem_from, reasons, written
 from tests.support import assert_matches_loop, library
 

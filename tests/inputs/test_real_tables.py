@@ -14,7 +14,7 @@ from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostin
 from sklearn.linear_model import LogisticRegression, PoissonRegressor, Ridge
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from pdpreport.cli import main
+from pdpreport.cli.commands import main
 from tests.inputs.support import dumped, encoding
 from tests.support import loop_pd
 

@@ -3,7 +3,7 @@ import pytest
 from sklearn.inspection import partial_dependence
 
 import pdpreport
-from pdpreport.commands.demo import demo_inputs
+from pdpreport.cli.demo import demo_inputs
 from tests.outputs.readers import assert_contents_are_right, assert_sound_in_browser, conforms
 from tests.support import feature_row, library, messages, pdf_pages, run_cli, unavailable
 

@@ -93,7 +93,7 @@ def test_the_callers_matplotlib_style_neither_leaks_in_nor_is_changed(files, rep
 
 
 def test_charts_are_the_same_from_worker_processes(files, tmp_path, monkeypatch):
-    monkeypatch.setattr("pdpreport.render.pictures._PICTURES_PER_WORKER", 5)
+    monkeypatch.setattr("pdpreport.render.drawing.pictures._PICTURES_PER_WORKER", 5)
     pdpreport.load(files / "out.json").save(tmp_path / "out.html")
     assert (tmp_path / "out.html").read_bytes() == (files / "out.html").read_bytes()
 

@@ -9,8 +9,8 @@ import pytest
 
 import pdpreport
 from pdpreport import PdpReportError
-from pdpreport.render.tables import TABLES
-from pdpreport.storage import read_results
+from pdpreport.render.tidy import TABLES
+from pdpreport.results.storage import read_results
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 SCHEMA = json.loads((Path(__file__).parents[2] / "docs" / "results.schema.json").read_text())

@@ -69,7 +69,7 @@ def test_the_email_is_a_draft_with_a_summary_a_picture_and_the_pdf(files):
 
 
 def test_a_large_email_gets_a_warning(tmp_path, monkeypatch):
-    monkeypatch.setattr("pdpreport.render.pdf.write_pdf", lambda *_: bytes(8_000_000))
+    monkeypatch.setattr("pdpreport.render.formats.pdf.write_pdf", lambda *_: bytes(8_000_000))
     with pytest.warns(UserWarning, match="refuse more than 10 MB"):
         pdpreport.explain(lambda rows: rows["a"], normal_frame(60, "a")).save(tmp_path / "out.eml")
 

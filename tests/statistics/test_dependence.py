@@ -8,12 +8,12 @@ from scipy.stats.contingency import crosstab
 from sklearn.datasets import load_breast_cancer
 
 import pdpreport
-from pdpreport.compute.columns import describe
-from pdpreport.compute.dependence import find_clusters, measure_dependence, survey
+from pdpreport.base.progress import silent
+from pdpreport.compute.distributions import describe
 from pdpreport.compute.grids import make_grid
+from pdpreport.compute.independence.dependence import find_clusters, measure_dependence, survey
+from pdpreport.config.settings import make_settings
 from pdpreport.inputs.assemble import make_problem
-from pdpreport.progress import silent
-from pdpreport.settings import make_settings
 from tests.support import feature_row, html_text, messages, normal_frame, rows_of
 
 

@@ -1,0 +1,203 @@
+"""The command line. It imports nothing heavy, so that --help answers at once; commands/ does the work."""
+
+import atexit
+import gc
+import sys
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from pdpreport.config.flags import F, flags, typed
+from pdpreport.config.reading import Reading
+from pdpreport.config.settings import Settings
+from pdpreport.errors import PdpReportError
+from pdpreport.libraries import LIBRARIES
+from pdpreport.version import __version__
+
+_PATH = click.Path(path_type=Path)
+_MODEL_HELP = f"""MODEL is a joblib, pickle or skops file, a file or folder that one of these libraries saved
+({", ".join(LIBRARIES.values())}), or package.module:name or file.py:name. Loading a pickle, a joblib file
+or most MLflow folders runs the code in it, so use only files that you trust.
+DATA is a CSV or TSV file (also gzipped), or a Parquet
+or Excel file."""
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        # Laying out pages makes millions of long-lived objects, which the collector would keep walking,
+        # during the run and again at exit.
+        threshold = gc.get_threshold()
+        gc.set_threshold(500_000, 50, 100)
+        ctx.call_on_close(lambda: gc.set_threshold(*threshold))
+        atexit.register(gc.freeze)
+        try:
+            return super().invoke(ctx)
+        except PdpReportError as error:
+            from pdpreport.base.words import printable
+
+            click.echo(f"Error: {printable(str(error))}", err=True)
+            sys.exit(2)
+        except KeyboardInterrupt:
+            click.echo("Interrupted.", err=True)
+            sys.exit(130)
+        except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
+            raise
+        except Exception:
+            # Python's own status would be 1, which a release script reads as "a check failed".
+            traceback.print_exc()
+            sys.exit(3)
+
+
+def _stack(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
+    def decorate(command: F) -> F:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
+
+
+_quiet = click.option("-q", "--quiet", is_flag=True, help="Print only errors, warnings and failed checks.")
+_config = click.option(
+    "--config", type=_PATH, metavar="FILE", help="Details, comments and checks, from `pdpreport init`."
+)
+_inputs = _stack(
+    click.argument("model"),
+    click.argument("data", type=_PATH),
+    click.option("--target", metavar="COL", help="Column of actual outcomes."),
+    click.option("--weight", metavar="COL", help="Column of row weights."),
+)
+_reading = _stack(
+    flags(Reading),
+    click.option("--trust", metavar="TYPE", multiple=True, help="A further type that a skops file may hold."),
+)
+_outputs = _stack(
+    click.option(
+        "-o",
+        "--output",
+        "paths",
+        type=_PATH,
+        metavar="FILE",
+        multiple=True,
+        required=True,
+        help="File to write, by suffix: .pdf .html .json .csv .xlsx .md .eml. Repeat for more.",
+    ),
+    click.option("--archive", is_flag=True, help="Write the PDF as PDF/A-3, with the results embedded."),
+    click.option("--templates", type=_PATH, metavar="DIR", help="Folder with custom.html or custom.css."),
+    _quiet,
+)
+
+
+@click.group(
+    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110}
+)
+@click.version_option(__version__, prog_name="pdpreport")
+def main() -> None:
+    """Partial dependence reports that a model reviewer can sign.
+
+    Exit status: 0 done; 1 a check or a verification failed (reports are still written); 2 bad input.
+    Loading a pickle or joblib model runs the code in it, so use only files that you trust.
+    """
+
+
+@main.command(epilog=_MODEL_HELP)
+@_inputs
+@_config
+@click.option(
+    "--baseline", type=_PATH, metavar="FILE", help="Earlier results (.json or archive .pdf) to compare with."
+)
+@_outputs
+@flags(Settings)
+@_reading
+def build(**given: Any) -> None:
+    """Explain MODEL on the rows of DATA and write the report."""
+    from pdpreport.cli.build import build
+
+    sys.exit(
+        build(
+            _sources(given),
+            typed(Settings, given),
+            given["config"],
+            given["baseline"],
+            _destination(given),
+            given["quiet"],
+        )
+    )
+
+
+@main.command()
+@click.argument("results", type=_PATH)
+@_config
+@_outputs
+def render(**given: Any) -> None:
+    """Redraw a report from RESULTS (.json or archive .pdf), without the model."""
+    from pdpreport.cli.build import render
+
+    sys.exit(render(given["results"], given["config"], _destination(given), given["quiet"]))
+
+
+@main.command(epilog=_MODEL_HELP)
+@click.argument("results", type=_PATH)
+@_inputs
+@_quiet
+@_reading
+def verify(**given: Any) -> None:
+    """Compute RESULTS again from MODEL and DATA, and say what differs.
+
+    The target, the weight and the way to read DATA are those on record, unless given here.
+    """
+    from pdpreport.cli.verify import verify
+
+    sys.exit(verify(given["results"], _sources(given), given["quiet"]))
+
+
+@main.command(epilog=_MODEL_HELP)
+@_inputs
+@click.option(
+    "-o",
+    "--output",
+    "path",
+    type=_PATH,
+    default="pdpreport.toml",
+    metavar="FILE",
+    help="Default: pdpreport.toml.",
+)
+@flags(Settings)
+@_reading
+def init(**given: Any) -> None:
+    """Write a commented pdpreport.toml for MODEL and DATA.
+
+    An existing file keeps all that it says, and only gains the features that it lacks.
+    """
+    from pdpreport.cli.init import init
+
+    init(_sources(given), typed(Settings, given), given["path"])
+
+
+@main.command()
+@click.option(
+    "--dir", "folder", type=_PATH, default="demo", metavar="DIR", help="Where to write. Default: demo."
+)
+@_quiet
+def demo(folder: Path, quiet: bool) -> None:
+    """Write report.pdf, report.html and results.json for a breast cancer model."""
+    from pdpreport.cli.demo import demo
+
+    sys.exit(demo(folder, quiet))
+
+
+def _sources(given: dict[str, Any]) -> Any:
+    from pdpreport.cli.arguments import Sources
+
+    return Sources(
+        given["model"], given["data"], given["target"], given["weight"], typed(Reading, given), given["trust"]
+    )
+
+
+def _destination(given: dict[str, Any]) -> Any:
+    from pdpreport.runs.destination import Destination
+
+    return Destination(given["paths"], given["archive"], given["templates"])

@@ -1,1 +1,0 @@
-"""What each command does. Each returns the exit status."""

@@ -1,0 +1,1 @@
+"""Two ways to find what a model predicts for changed rows."""

@@ -1,0 +1,1 @@
+"""How far each feature depends on the others."""

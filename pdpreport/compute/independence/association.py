@@ -1,0 +1,81 @@
+"""Association between features of any two kinds, and clusters of dependent ones.
+
+The measure is Cramér's V with Bergsma's bias correction, on quantile bins. It sees curves and categories,
+which correlation does not, but not what shows only in three features at once.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.cluster import hierarchy
+from scipy.spatial.distance import squareform
+from scipy.special import chdtrc, xlogy
+
+from pdpreport.base.arrays import Floats
+from pdpreport.compute.independence.ranks import Ranked
+from pdpreport.compute.weighted import effective_count
+
+CLUSTER_FROM = 0.4  # mean association between the two halves of a cluster
+_FALSE_ALARMS = 0.001  # chance that an independent feature gets any partner
+_BLOCK = 100
+
+
+@dataclass(frozen=True)
+class Matrix:
+    strength: Floats  # (features, features), zero on the diagonal
+    beyond_chance: NDArray[np.bool_]
+
+
+def associate(features: Sequence[Ranked], weights: Floats) -> Matrix:
+    sizes = np.array([feature.cells.max() + 1 for feature in features])
+    rows = effective_count(weights)
+    phi2, g = _departures(features, sizes, weights)
+    freedom = np.outer(sizes - 1, sizes - 1)
+    spare = max(rows - 1, 1)
+    corrected_sizes = sizes - 1 - (sizes - 1) ** 2 / spare
+    ceiling = np.minimum.outer(corrected_sizes, corrected_sizes)
+    strength = np.sqrt((phi2 - freedom / spare).clip(0) / np.where(ceiling > 0, ceiling, np.inf)).clip(max=1)
+    np.fill_diagonal(strength, 0)
+    # One shared row between two rare levels is enough to alarm chi-squared, so G has to agree.
+    chance = chdtrc(freedom.clip(1), rows * np.minimum(phi2, g))
+    return Matrix(strength.round(3), (chance < _FALSE_ALARMS / len(features)) & (strength > 0))
+
+
+def cluster(strength: Floats) -> tuple[list[int], list[list[int]]]:
+    """An order that puts dependent features side by side, and the clusters within it."""
+    if len(strength) < 2:
+        return list(range(len(strength))), []
+    tree = hierarchy.linkage(squareform(1 - strength, checks=False), method="average")
+    labels = hierarchy.fcluster(tree, 1 - CLUSTER_FROM, criterion="distance")
+    order: list[int] = hierarchy.leaves_list(tree).tolist()
+    members: dict[int, list[int]] = {}
+    for feature in order:
+        members.setdefault(labels[feature], []).append(feature)
+    return order, [group for group in members.values() if len(group) > 1]
+
+
+def _departures(
+    features: Sequence[Ranked], sizes: NDArray[np.intp], weights: Floats
+) -> tuple[Floats, Floats]:
+    """Pearson's chi-squared and the likelihood-ratio G, both over n, for every pair.
+
+    One matrix product gives all of the two-way tables.
+    """
+    starts = np.concatenate([[0], np.cumsum(sizes)])
+    shares = weights / weights.sum()
+    member = np.zeros((len(weights), starts[-1]))
+    for feature, start in zip(features, starts, strict=False):
+        member[np.arange(len(weights)), start + feature.cells] = 1
+    margins = shares @ member
+    blocks = []
+    for first in range(0, len(features), _BLOCK):
+        own = starts[first : first + _BLOCK + 1]
+        observed = (member[:, own[0] : own[-1]].T * shares) @ member
+        ratio = observed / np.outer(margins[own[0] : own[-1]], margins)
+        terms = np.stack([observed * (ratio - 1), 2 * xlogy(observed, ratio)])
+        blocks.append(np.add.reduceat(np.add.reduceat(terms, starts[:-1], axis=2), own[:-1] - own[0], axis=1))
+    both = np.concatenate(blocks, axis=1)
+    phi2, g = ((both + both.transpose(0, 2, 1)) / 2).clip(0)
+    return phi2, g

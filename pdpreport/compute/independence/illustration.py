@@ -1,0 +1,128 @@
+"""Show why a curve is unreliable: a concrete example, and where the rows lie beside the closest partner."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from pdpreport.base.arrays import Floats, Indices
+from pdpreport.compute import weighted
+from pdpreport.compute.distributions import Column, plain
+from pdpreport.compute.independence.ranks import Ranked, places
+from pdpreport.results.explanation import Cells, Example, JointCounts, Values
+
+_FEWEST_ROWS = 10
+_RARE = 0.05  # a tried value makes an example only if at most this share of the stretch's rows reach it
+_CELLS = 12
+
+Mask = NDArray[np.bool_]
+
+
+def find_example(
+    feature: Ranked, partner: Ranked, weights: Floats, grid: pd.Series, min_rows: int
+) -> Example | None:
+    """The stretch of the partner beside which one of the grid's values is rarest."""
+    tried = feature.column.positions(grid)
+    stretches = int(partner.cells.max()) + 1
+    ranked = []
+    for stretch in range(stretches):
+        inside = partner.cells == stretch
+        where = _stretch(partner, inside)
+        if inside.sum() < max(min_rows, _FEWEST_ROWS) or not where:
+            continue
+        present = weighted.mean(~np.isnan(feature.positions[inside]), weights[inside])
+        describe = _by_range if feature.column.is_continuous and present >= 0.5 else _by_level
+        usual, usual_share, reached, clarity = describe(feature, inside, weights, tried)
+        # An outermost bin of a number runs out to its extremes, which makes a vague example.
+        vague = len(where) == 2 and stretch in (0, stretches - 1)
+        point = int(np.lexsort((-clarity, reached.round(2)))[0])
+        if reached[point] <= _RARE:
+            example = Example(where, usual, usual_share, plain(grid)[point], float(reached[point]))
+            order = (round(float(reached[point]), 2), vague, -clarity[point] * np.sqrt(weights[inside].sum()))
+            ranked.append((order, stretch, example))
+    return min(ranked)[2] if ranked else None
+
+
+def joint_counts(feature: Ranked, partner: Ranked, weights: Floats) -> JointCounts:
+    (across, own, width), (up, other, height) = _cells(feature), _cells(partner)
+    drawn = (own >= 0) & (other >= 0)
+    counts = np.bincount(own[drawn] * height + other[drawn], weights[drawn], width * height)
+    shares = (counts / weights.sum()).reshape(width, height).round(5)
+    return JointCounts(across, up, tuple(weighted.numbers(row) for row in shares))
+
+
+def _values(column: Column, positions: Floats) -> Values:
+    """The observed values at these positions. NaN gives the missing value."""
+    found = np.searchsorted(column.marks[:-1].astype(float), positions)
+    values = plain(column.at(column.marks[found]))
+    return tuple(None if np.isnan(at) else value for at, value in zip(positions, values, strict=True))
+
+
+def _stretch(partner: Ranked, inside: Mask) -> Values:
+    """One value or two ends; nothing for the lump of rare levels, or for infinities."""
+    distinct = np.unique(partner.positions[inside])
+    if np.isinf(distinct).any() or (len(distinct) > 1 and partner.column.kind == "categorical"):
+        return ()
+    return _values(partner.column, np.unique(distinct[[0, -1]]))
+
+
+def _by_range(
+    feature: Ranked, inside: Mask, weights: Floats, tried: Floats
+) -> tuple[Values, float, Floats, Floats]:
+    """What is usual and its share; per tried value, the share that reaches it and how far out it is."""
+    positions, weights = feature.positions[inside], weights[inside]
+    present = ~np.isnan(positions)
+    marks = feature.column.marks
+    ends = weighted.quantiles(positions[present], weights[present], [0.05, 0.95]).clip(marks[0], marks[-1])
+    below, above = tried < ends[0], tried > ends[1]
+    reaching = np.where(below, positions[:, None] <= tried, positions[:, None] >= tried)
+    reached = np.where(below | above, weighted.mean(reaching, weights), 1.0)
+    at, end_places = places(feature.column, tried), places(feature.column, ends)
+    distance = np.maximum(end_places[0] - at, at - end_places[1]).astype(float)
+    usual_share = float(weighted.mean((positions >= ends[0]) & (positions <= ends[1]), weights))
+    return _values(feature.column, np.unique(ends)), usual_share, reached, distance
+
+
+def _by_level(
+    feature: Ranked, inside: Mask, weights: Floats, tried: Floats
+) -> tuple[Values, float, Floats, Floats]:
+    """As `_by_range`, where a tried value is the more telling the commoner it is elsewhere."""
+    levels, codes = np.unique(feature.positions[inside], return_inverse=True)
+    shares = np.bincount(codes, weights[inside]) / weights[inside].sum()
+    usual = levels[[shares.argmax()]]
+    if feature.column.is_continuous:  # mostly missing here, so any value at all is the rare thing
+        matches = ~np.isnan(feature.positions[:, None]) ^ np.isnan(tried)
+    else:
+        matches = (feature.positions[:, None] == tried) | (
+            np.isnan(feature.positions[:, None]) & np.isnan(tried)
+        )
+    reached = weighted.mean(matches[inside], weights[inside])
+    overall = weighted.mean(matches, weights)
+    # A level that is rare everywhere says nothing about the partner.
+    reached = np.where(reached < overall / 3, reached, 1.0)
+    return _values(feature.column, usual), float(shares.max()), reached, overall
+
+
+def _cells(feature: Ranked) -> tuple[Cells, Indices, int]:
+    """An axis of the joint chart, each row's cell on it (-1 where it is not drawn), and the cell count."""
+    column, positions = feature.column, feature.positions
+    if column.is_continuous and len(column.marks) > _CELLS:
+        ends = column.quantiles([0.02, 0.98])
+        low, high = (ends if len(ends) == 2 else column.marks[[0, -1]]).astype(float)
+        edges = np.linspace(low, high, _CELLS + 1)
+        if column.kind == "numeric" and high - low <= 2 * _CELLS and not (column.marks % 1).any():
+            edges = np.arange(low - 0.5, high + 1)
+        codes = np.where(
+            (positions >= low) & (positions <= high), np.searchsorted(edges[1:-1], positions), -1
+        )
+        cells, count = Cells(column.edge_values(edges), ()), len(edges) - 1
+    else:
+        kept = column.heaviest(_CELLS if column.is_continuous else 8)
+        codes = np.where(np.isin(positions, kept), np.searchsorted(kept, positions), -1)
+        cells, count = Cells((), plain(column.at(kept))), len(kept)
+    if column.missing_share:
+        return (
+            Cells(cells.edges, (*cells.levels, None)),
+            np.where(np.isnan(positions), count, codes),
+            count + 1,
+        )
+    return cells, codes, count

@@ -1,0 +1,78 @@
+"""Features of every kind on one footing, so that dependence between any two can be measured."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from pdpreport.base.arrays import Floats, Indices
+from pdpreport.compute.distributions import MOST_LEVELS, Column
+from pdpreport.compute.sampling import Rows
+from pdpreport.compute.weighted import midranks
+
+# A place is a rank from 0 to FULL_RANGE. Each level, and the missing value, lies a full range from all else.
+FULL_RANGE = 1_000
+MISSING_PLACE = -FULL_RANGE
+Places = NDArray[np.int16]
+
+_OWN_CELL_UP_TO = 24
+
+
+@dataclass(frozen=True)
+class Ranked:
+    """One feature in the sampled rows."""
+
+    column: Column
+    positions: Floats
+    places: Places
+    cells: Indices  # quantile bins or levels, with missing as one more, numbered from 0
+
+
+def without_copies(rows: Rows) -> Rows:
+    """Fold repeated rows into weights: a row's copy is no evidence that rows like it are common.
+
+    Where no column tells the rows apart, as in a table of a few categories, repeats are real and stay.
+    """
+    codes, _ = pd.factorize(pd.util.hash_pandas_object(rows.frame, index=False))
+    _, first = np.unique(codes, return_index=True)
+    if len(first) == len(rows) or rows.frame.nunique().max() <= max(len(first) / 2, _OWN_CELL_UP_TO):
+        return rows
+    return Rows(rows.frame.take(first).reset_index(drop=True), np.bincount(codes, rows.weights).astype(float))
+
+
+def rank_features(columns: Mapping[str, Column], rows: Rows) -> dict[str, Ranked]:
+    bins = int(np.clip(np.sqrt(len(rows) / 5), 2, 8))  # about five rows to a cell of a two-way table
+    ranked = {}
+    for name, column in columns.items():
+        positions = column.positions(rows.frame[name])
+        at = places(column, positions)
+        coarse = column.kind != "categorical" and len(column.marks) > min(_OWN_CELL_UP_TO, 3 * bins)
+        cells = at.astype(np.intp) * bins // (FULL_RANGE + 1) if coarse else at
+        ranked[name] = Ranked(column, positions, at, np.unique(cells, return_inverse=True)[1])
+    return ranked
+
+
+def places(column: Column, positions: Floats) -> Places:
+    if column.kind == "categorical":
+        kept = column.heaviest()
+        at = FULL_RANGE * np.where(np.isin(positions, kept), np.searchsorted(kept, positions), MOST_LEVELS)
+    else:
+        marks = column.marks.astype(float)
+        nearest = np.searchsorted(marks[:-1] / 2 + marks[1:] / 2, positions)
+        at = np.round(FULL_RANGE * midranks(column.weights)[nearest])
+    return np.where(np.isnan(positions), MISSING_PLACE, at).astype(np.int16)
+
+
+def spearman(first: Ranked, second: Ranked, weights: Floats) -> float | None:
+    """Rank correlation over the rows that have both values; None unless both features have an order."""
+    if "categorical" in (first.column.kind, second.column.kind):
+        return None
+    both = ~np.isnan(first.positions) & ~np.isnan(second.positions)
+    codes = [np.unique(feature.positions[both], return_inverse=True)[1] for feature in (first, second)]
+    if not all(code.any() for code in codes):
+        return None
+    a, b = (midranks(np.bincount(code, weights[both]).astype(float))[code] - 0.5 for code in codes)
+    shares = weights[both]
+    return float((shares * a * b).sum() / np.sqrt((shares * a * a).sum() * (shares * b * b).sum()))

@@ -1,0 +1,87 @@
+"""Partial dependence of two features at once, and which of its cells have real rows near them."""
+
+import dataclasses
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+from scipy.ndimage import maximum_filter1d
+
+from pdpreport.base.arrays import Indices
+from pdpreport.compute.distributions import Column, plain
+from pdpreport.compute.engines.sweep import Engine
+from pdpreport.compute.grids import make_grid
+from pdpreport.compute.sampling import Rows
+from pdpreport.compute.weighted import numbers
+from pdpreport.config.limits import MAX_PAIR_CELLS
+from pdpreport.config.settings import Settings
+from pdpreport.errors import PdpReportError
+from pdpreport.results.explanation import Pair
+
+_POINTS = 20
+_ALL_VALUES_UP_TO = 31  # the hours of a day and the days of a month stay whole
+
+
+def pair_axes(columns: Mapping[str, Column], pair: tuple[str, str], settings: Settings) -> list[pd.Series]:
+    axes = [_axis(columns[name], settings) for name in pair]
+    if (cells := len(axes[0]) * len(axes[1])) > MAX_PAIR_CELLS:
+        raise PdpReportError(
+            f"The pair {pair[0]!r}, {pair[1]!r} would have {cells:,} cells, and the limit is "
+            f"{MAX_PAIR_CELLS:,}. Give its features fewer values."
+        )
+    return axes
+
+
+def pair_surfaces(
+    engine: Engine,
+    rows: Rows,
+    columns: Mapping[str, Column],
+    pairs: Sequence[tuple[str, str]],
+    settings: Settings,
+) -> Iterator[Pair]:
+    all_axes = [pair_axes(columns, pair, settings) for pair in pairs]
+    grids = [first.to_frame().merge(second.to_frame(), how="cross") for first, second in all_axes]
+    for pair, axes, means in zip(pairs, all_axes, engine.means(rows.frame, rows.weights, grids), strict=True):
+        surfaces = means.T.reshape(-1, len(axes[0]), len(axes[1]))
+        yield Pair(
+            features=pair,
+            values=(plain(axes[0]), plain(axes[1])),
+            pd=tuple(tuple(numbers(line) for line in surface) for surface in surfaces),
+            supported=tuple(map(tuple, _supported([columns[name] for name in pair], axes).tolist())),
+            rows=len(rows),
+        )
+
+
+def _axis(column: Column, settings: Settings) -> pd.Series:
+    points = min(
+        settings.grid_points, _ALL_VALUES_UP_TO if len(column.marks) <= _ALL_VALUES_UP_TO else _POINTS
+    )
+    spacing = "quantile" if settings.grid == "unique" else settings.grid
+    return make_grid(column, dataclasses.replace(settings, grid=spacing, grid_points=points)).values
+
+
+def _supported(columns: Sequence[Column], axes: Sequence[pd.Series]) -> np.ndarray:
+    """A cell is supported by a row in it or, along a finely cut number, in the next cell."""
+    first, second = (_nearest(column, axis) for column, axis in zip(columns, axes, strict=True))
+    filled = np.zeros((len(axes[0]) + 1, len(axes[1]) + 1), dtype=bool)
+    filled[first, second] = True
+    filled = filled[:-1, :-1]
+    for dimension, (column, axis) in enumerate(zip(columns, axes, strict=True)):
+        order = np.argsort(column.positions(axis.dropna()))
+        if column.is_continuous and len(column.marks) > len(order) >= _POINTS // 2:
+            along = np.moveaxis(filled, dimension, 0)
+            along[order] = maximum_filter1d(along[order], size=3, axis=0)
+    return filled
+
+
+def _nearest(column: Column, axis: pd.Series) -> Indices:
+    """Each row's point on the axis, or -1 where it has none."""
+    positions, points = column.positions(column.series), column.positions(axis.dropna())
+    nearest = np.full(len(positions), -1)
+    if len(points):
+        order = np.argsort(points)
+        nearest = order[np.searchsorted((points[order][:-1] + points[order][1:]) / 2, positions)]
+        # A row supports its own level only, and a number no further off than the grid's widest step.
+        reach = np.diff(points[order]).max(initial=0) if column.is_continuous else 0
+        nearest[~(np.abs(points[nearest] - positions) <= reach)] = -1
+    return np.where(np.isnan(positions) & (len(points) < len(axis)), len(points), nearest)

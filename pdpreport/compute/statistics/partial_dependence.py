@@ -1,0 +1,105 @@
+"""Sweep each feature once, and reduce that sweep to its curve, its importance and its spread.
+
+Importance is the standard deviation of PD over the feature's own distribution. The drawn grid leaves out
+the tails, so the sweep also takes in points across the whole observed range.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from pdpreport.base.arrays import Floats, Indices
+from pdpreport.compute import weighted
+from pdpreport.compute.distributions import Column, plain
+from pdpreport.compute.engines.sweep import Engine
+from pdpreport.compute.grids import joined, merged
+from pdpreport.compute.sampling import Rows
+from pdpreport.results.explanation import Extreme
+
+ALL_VALUES_UP_TO = 100
+_TAILS = np.array([0, 0.001, 0.005, 0.01, 0.025])
+_WHOLE_RANGE = np.concatenate([_TAILS, np.linspace(0.05, 0.95, 19), 1 - _TAILS])
+
+
+@dataclass(frozen=True)
+class Swept:
+    """One feature's PD at the drawn grid, across its whole range, and at any further parts asked for."""
+
+    column: Column
+    values: pd.Series
+    pd: Floats  # (values, outputs)
+    parts: list[Indices]  # where the drawn grid and each further part lie in `values`
+    own_curves: Floats  # (sampled rows, drawn points, outputs)
+
+    def part(self, index: int) -> Floats:
+        return self.pd[self.parts[index]]
+
+
+@dataclass(frozen=True)
+class Importance:
+    sd: Floats  # (outputs,)
+    mean: Floats
+    mean_if_present: Floats
+
+
+def sweep_features(
+    engine: Engine, rows: Rows, sample: Rows, requests: Sequence[tuple[Column, Sequence[pd.Series]]]
+) -> Iterator[Swept]:
+    """Each request is a column with its drawn grid and any further parts. `sample` lies within `rows`."""
+    plans = [merged([*parts, _whole_range(column)]) for column, parts in requests]
+    grids = [values.to_frame() for values, _ in plans]
+    if len(sample) == len(rows):
+        for (column, _), (values, at), curves in zip(
+            requests, plans, engine.curves(rows.frame, grids), strict=True
+        ):
+            yield Swept(column, values, weighted.mean(curves, rows.weights), at, curves[:, at[0]])
+        return
+    means = list(engine.means(rows.frame, rows.weights, grids))
+    drawn = engine.curves(
+        sample.frame, [grid.take(at[0]) for grid, (_, at) in zip(grids, plans, strict=True)]
+    )
+    for (column, _), (values, at), mean, curves in zip(requests, plans, means, drawn, strict=True):
+        yield Swept(column, values, mean, at, curves)
+
+
+def importance(swept: Swept) -> Importance:
+    column = swept.column
+    positions = column.positions(swept.values)
+    present = np.flatnonzero(positions >= 0 if not column.is_continuous else ~np.isnan(positions))
+    present = present[np.argsort(positions[present])]
+    if column.is_continuous:
+        # Between swept points PD is read off the line that joins them, which is exact for a linear model.
+        marks, weights = _thinned(column)
+        at_marks = np.column_stack([np.interp(marks, positions[present], y) for y in swept.pd[present].T])
+    else:
+        at_marks, weights = swept.pd[present], column.weights[positions[present].astype(np.intp)]
+    mean_if_present = weighted.mean(at_marks, weights)
+    if column.missing_share:
+        at_marks = np.vstack([at_marks, swept.pd[np.isnan(positions)][:1]])
+        weights = np.append(weights / weights.sum() * (1 - column.missing_share), column.missing_share)
+    return Importance(weighted.sd(at_marks, weights), weighted.mean(at_marks, weights), mean_if_present)
+
+
+def extremes(swept: Swept, output: int) -> tuple[Extreme, Extreme]:
+    """The lowest and highest PD over the observed range and the drawn grid."""
+    tried = np.concatenate([swept.parts[0], swept.parts[-1]])
+    values, points = plain(swept.values.take(tried)), swept.pd[tried, output]
+    low, high = int(points.argmin()), int(points.argmax())
+    return Extreme(values[low], float(points[low])), Extreme(values[high], float(points[high]))
+
+
+def _whole_range(column: Column) -> pd.Series:
+    if column.is_continuous and len(column.marks) > ALL_VALUES_UP_TO:
+        return joined(column.at(column.quantiles(_WHOLE_RANGE)), column.gap())
+    return joined(column.at(column.heaviest(ALL_VALUES_UP_TO)), column.gap())
+
+
+def _thinned(column: Column, most: int = 20_000) -> tuple[Floats, Floats]:
+    """The distribution with runs of neighbouring values replaced by their mean, if there are very many."""
+    starts = np.arange(0, len(column.marks), -(-len(column.marks) // most))
+    weights = np.add.reduceat(column.weights, starts)
+    if len(starts) == len(column.marks):
+        return column.marks.astype(float), weights
+    return np.add.reduceat(column.marks * column.weights, starts) / weights, weights

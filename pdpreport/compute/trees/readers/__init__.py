@@ -1,1 +1,0 @@
-"""A reader for each library. None imports its library: the model brings it."""

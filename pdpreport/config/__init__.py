@@ -1,0 +1,1 @@
+"""Each setting and key, declared once for Python, flags, `init` and the docs."""

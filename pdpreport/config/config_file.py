@@ -1,0 +1,166 @@
+"""pdpreport.toml: what the model's owner says about the model, and what they expect of it."""
+
+import datetime
+import os
+import re
+import tomllib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta
+
+from pdpreport.config.limits import MAX_CONFIG_BYTES, MAX_NESTING, is_too_deep
+from pdpreport.config.logo import logo_url
+from pdpreport.config.settings import convert, make_settings
+from pdpreport.errors import PdpReportError, suggestion
+
+Direction = Literal["increasing", "decreasing", "flat"]
+Amount = Annotated[float, Meta(ge=0, le=1e300)]
+Share = Annotated[float, Meta(ge=0, le=1)]
+ConfigSource = str | os.PathLike[str] | Mapping[str, Any]
+
+_TOO_DEEP = f"A config may be nested at most {MAX_NESTING} deep."
+
+
+def _key(default: Any, text: str) -> Any:
+    return field(default=default, metadata={"help": text})
+
+
+@dataclass(frozen=True)
+class Details:
+    title: str = _key("", "Title on the first page.")
+    model: str = _key("", "The model's name.")
+    version: str = _key("", "The model's version, in quotes.")
+    owner: str = _key("", "Who answers for the model.")
+    purpose: str = _key("", "What the model is used for.")
+    data: str = _key("", "What the rows are and where they come from.")
+    date: str = _key("", "The report's date. Default: the day of the run.")
+    reviewers: tuple[str, ...] = _key((), 'Who signs, as "Name" or, for email drafts, "Name <address>".')
+    logo: str = _key("", "A PNG, JPEG or SVG file, relative to the config file.")
+    paper: Literal["A4", "Letter"] = _key("A4", 'The paper size is "A4" or "Letter".')
+
+
+@dataclass(frozen=True)
+class FeatureNotes:
+    label: str = _key("", "Name to show in place of the column's.")
+    unit: str = _key("", "Unit of the feature's values.")
+    comment: str = _key("", "The owner's comment, printed with the curve.")
+    expect: Direction | None = _key(None, 'How the curve should run: "increasing", "decreasing" or "flat".')
+    tolerance: Amount = _key(0.0, "Largest move against the expectation that passes, in the curve's units.")
+    output: str | None = _key(
+        None, "The class or output that the expectation is about, if there are several."
+    )
+
+
+@dataclass(frozen=True)
+class Limits:
+    max_change: Amount | None = _key(None, "Largest change of any curve at the baseline's grid values.")
+    max_unlikely_share: Share | None = _key(None, "Largest share of unlikely rows behind any curve, 0 to 1.")
+
+
+@dataclass(frozen=True)
+class Config:
+    """All of the file but [settings], which are merged with the run's own."""
+
+    report: Details = field(default_factory=Details)
+    features: dict[str, FeatureNotes] = field(default_factory=dict)
+    checks: Limits = field(default_factory=Limits)
+
+    def notes(self, feature: str) -> FeatureNotes:
+        return self.features.get(feature, FeatureNotes())
+
+
+def read_config(source: ConfigSource | None) -> tuple[Config, dict[str, Any]]:
+    """Read a file, or a mapping of the same shape, into the config and its [settings]."""
+    if source is None or isinstance(source, Mapping):
+        return _from_mapping(source or {}, Path())
+    path = Path(source)
+    try:
+        return _from_mapping(_parse(path), path.parent)
+    except PdpReportError as error:
+        raise PdpReportError(f"{path}: {error}") from None
+
+
+def check_feature_names(config: Config, valid: Iterable[str]) -> None:
+    names = list(valid)
+    for name in config.features:
+        if name not in names:
+            raise PdpReportError(f"The config names {name!r}, which is no feature. {suggestion(name, names)}")
+
+
+def _parse(path: Path) -> dict[str, Any]:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_CONFIG_BYTES + 1)
+        if len(content) > MAX_CONFIG_BYTES:
+            raise PdpReportError(f"A config file may hold at most {MAX_CONFIG_BYTES // 2**20} MB.")
+        return tomllib.loads(content.decode("utf-8-sig"))
+    except OSError as error:
+        raise PdpReportError(f"{error.strerror}. `pdpreport init` writes a config file.") from None
+    except UnicodeDecodeError:
+        raise PdpReportError("TOML files are UTF-8, and this one is not. Save it as UTF-8.") from None
+    except ValueError as error:
+        is_repeated = any(word in str(error) for word in ("twice", "overwrite"))
+        remedy = "Edit the one that is already there" if is_repeated else "Text needs straight double quotes"
+        raise PdpReportError(f"Not valid TOML: {error}. {remedy}.") from None
+    except RecursionError:
+        raise PdpReportError(_TOO_DEEP) from None
+
+
+def _from_mapping(document: Mapping[str, Any], folder: Path) -> tuple[Config, dict[str, Any]]:
+    if is_too_deep(document):
+        raise PdpReportError(_TOO_DEEP)
+    sections = ("report", "settings", "features", "checks")
+    for name in document:
+        if name not in sections:
+            raise PdpReportError(f"Unknown config section {name!r}. {suggestion(name, sections)}")
+    report, settings, features, checks = (_table(document.get(name, {}), name) for name in sections)
+    make_settings(settings)
+    config = Config(
+        report=_details(report, folder),
+        features={str(name): _notes(str(name), notes) for name, notes in features.items()},
+        checks=convert(checks, Limits, "[checks] key"),
+    )
+    return config, settings
+
+
+def _table(value: Any, name: str) -> dict[str, Any]:
+    if not isinstance(value, Mapping):
+        raise PdpReportError(f"{name} must be a table of keys, written under the heading [{name}].")
+    return dict(value)
+
+
+def _details(given: dict[str, Any], folder: Path) -> Details:
+    # A version such as 1.10 is left to fail: as a number it would silently print as 1.1.
+    for key in {"date", "version"} & given.keys():
+        if isinstance(given[key], datetime.date | int):
+            given[key] = str(given[key])
+    if isinstance(given.get("reviewers"), str):
+        given["reviewers"] = [given["reviewers"]]
+    if isinstance(given.get("paper"), str):
+        given["paper"] = given["paper"].capitalize()
+    if given.get("logo") and isinstance(given["logo"], str | os.PathLike):
+        given["logo"] = logo_url(folder / given["logo"])
+    details = convert(given, Details, "[report] key")
+    for reviewer in details.reviewers:
+        if re.search("[,;]", reviewer.partition("@")[2].rpartition("@")[0]):
+            raise PdpReportError(
+                f'The reviewer {reviewer!r:.80} has several addresses. Write a list, as in ["a@x", "b@x"].'
+            )
+    return details
+
+
+def _notes(feature: str, value: Any) -> FeatureNotes:
+    heading = f'features."{feature}"'
+    given = _table(value, heading)
+    for key, item in given.items():
+        if isinstance(item, Mapping):
+            raise PdpReportError(f'A name with a dot needs quotes: write [features."{feature}.{key}"].')
+    if "output" in given:
+        given["output"] = str(given["output"])
+    notes = convert(given, FeatureNotes, f"[{heading}] key")
+    if notes.expect is None and (notes.tolerance or notes.output):
+        raise PdpReportError(f"[{heading}] has a tolerance or an output but no expect. Add expect.")
+    return notes

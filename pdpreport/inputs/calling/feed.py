@@ -1,0 +1,92 @@
+"""From rows of `Problem.frame` to what the model takes, and from its answer to a matrix."""
+
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from pdpreport.base.arrays import Floats
+from pdpreport.base.words import plural
+from pdpreport.errors import PdpReportError
+from pdpreport.inputs.columns.one_hot import OneHot
+
+Form = Literal["frame", "array", "sparse"]
+
+
+@dataclass(frozen=True)
+class Feed:
+    """Always makes a copy, because some models write to their input."""
+
+    names: Mapping[str, Hashable]  # each column that the model takes, in order, and what it calls it
+    form: Form
+    respell: Mapping[str, Callable[[pd.Series], pd.Series]]
+    one_hot: tuple[OneHot, ...] = ()
+
+    def __call__(self, rows: pd.DataFrame) -> Any:
+        if self.respell or rows.columns.tolist() != list(self.names):
+            rows = self._arranged(rows)
+        if self.form == "frame":
+            data = rows.copy()
+            data.index = pd.RangeIndex(len(data))
+            if any(name != model_name for name, model_name in self.names.items()):
+                data.columns = pd.Index(list(self.names.values()))
+            return data
+        if self.form == "array":
+            return _as_array(rows)
+        from scipy.sparse import csr_matrix
+
+        return csr_matrix(_as_array(rows))
+
+    def _arranged(self, rows: pd.DataFrame) -> pd.DataFrame:
+        columns = dict(rows.items())
+        for group in self.one_hot:
+            columns |= group.expand(columns[group.name])
+        columns |= {name: respell(columns[name]) for name, respell in self.respell.items()}
+        return pd.DataFrame({name: columns[name] for name in self.names}, copy=False)
+
+
+def as_matrix(answer: Any, rows: int) -> Floats:
+    """A model's answer as (rows, outputs)."""
+    if isinstance(answer, pd.Series | pd.DataFrame) and _is_shuffled(answer.index, rows):
+        answer = answer.sort_index()
+    try:
+        array = np.asarray(answer.detach() if hasattr(answer, "detach") else answer)
+        matrix = None if array.dtype.kind in "USMmc" else array.astype(float, copy=False)
+    except (ValueError, TypeError):
+        matrix = None
+    if matrix is None or answer is None:
+        raise PdpReportError(
+            f"It gave {_sample(answer)}, not numbers. "
+            "For a classifier, give the model itself or a function that returns probabilities."
+        )
+    if matrix.ndim == 0 and rows == 1:
+        matrix = matrix.reshape(1)
+    if matrix.ndim not in (1, 2) or len(matrix) != rows or not matrix.size:
+        raise PdpReportError(
+            f"It gave an array of shape {matrix.shape} for {plural(rows, 'row')}. "
+            "It must give one number, or one row of numbers, for each."
+        )
+    return matrix.reshape(rows, -1)
+
+
+def _as_array(rows: pd.DataFrame) -> Any:
+    dtypes = {getattr(getattr(dtype, "categories", None), "dtype", dtype) for dtype in set(rows.dtypes)}
+    if any(dtype.kind not in "biuf" for dtype in dtypes):
+        return rows.to_numpy(dtype=object, copy=True)
+    if len(set(rows.dtypes)) == 1 and isinstance(rows.dtypes.iloc[0], np.dtype):
+        return rows.to_numpy(copy=True)
+    return rows.astype(float).to_numpy(copy=True)
+
+
+def _is_shuffled(index: pd.Index, rows: int) -> bool:
+    """Whether a model that sorts or groups its input has answered in that order."""
+    is_in_order = index.dtype.kind != "i" or index.is_monotonic_increasing
+    return not is_in_order and index.sort_values().equals(pd.RangeIndex(rows))
+
+
+def _sample(answer: Any) -> str:
+    if isinstance(answer, np.ndarray | pd.Series | list) and len(answer):
+        return f"values such as {str(next(iter(answer)))!r:.40}"
+    return "None" if answer is None else f"a {type(answer).__name__}"

@@ -1,0 +1,111 @@
+"""What a model's numbers are: their quantity, their labels, and which of them are shown."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pdpreport.base.arrays import Floats
+from pdpreport.base.spelling import level_finder
+from pdpreport.base.words import plural
+from pdpreport.config.settings import Settings
+from pdpreport.errors import PdpReportError, quoted, suggestion
+from pdpreport.inputs.calling.probing import Probe
+from pdpreport.inputs.roles.given import Role
+from pdpreport.libraries.common.adapter import Adapter
+from pdpreport.results.explanation import Quantity
+
+
+@dataclass(frozen=True)
+class Outputs:
+    quantity: Quantity
+    are_classes: bool  # of one target
+    labels: tuple[str, ...]
+    names: tuple[str, ...]
+    shown: tuple[int, ...]
+
+
+def describe_outputs(
+    adapter: Adapter, probe: Probe, targets: tuple[Role, ...], settings: Settings
+) -> Outputs:
+    quantity = _quantity(adapter, probe.answer, targets, settings)
+    count = probe.answer.shape[1]
+    are_classes = quantity in ("probability", "score") and not adapter.heads
+    if are_classes:
+        labels = tuple(map(str, adapter.classes)) or _own_labels(probe, max(count, 2))
+    elif adapter.heads:
+        names = _target_names(targets, adapter.heads[-1][0] + 1)
+        labels = tuple(f"{names[at] if names else f'output {at}'} = {label}" for at, label in adapter.heads)
+    elif quantity == "outlier score":
+        labels = ("prediction",)
+    else:
+        own = (adapter.outcome or "prediction",) if count == 1 else _own_labels(probe, count)
+        is_labelled = count > 1 and probe.output_names
+        labels = own if is_labelled else _target_names(targets, count) or own
+    if count != len(labels) and not (are_classes and count == 1 and len(labels) == 2):
+        raise PdpReportError(
+            f"The model gives {plural(count, 'number')} for each row, but has {len(labels)} classes or "
+            "outputs. Give a function from a DataFrame to the numbers that should be explained."
+        )
+    names = _display_names(labels, settings)
+    return Outputs(quantity, are_classes, labels, names, _shown(labels, names, are_classes, settings))
+
+
+def could_be_probabilities(answer: Floats) -> bool:
+    finite = answer[np.isfinite(answer).all(axis=1)]
+    sum_to_one = answer.shape[1] == 1 or np.allclose(finite.sum(axis=1), 1, atol=1e-4)
+    return bool(sum_to_one and (np.abs(finite - 0.5) <= 0.5 + 1e-6).all())
+
+
+def _quantity(adapter: Adapter, answer: Floats, targets: tuple[Role, ...], settings: Settings) -> Quantity:
+    """Numbers between 0 and 1 are called probabilities only when the model or the user speaks of classes."""
+    if adapter.quantity is not None:
+        return adapter.quantity
+    count = answer.shape[1]
+    if adapter.classes:
+        return "probability" if could_be_probabilities(answer) else "score"
+    speaks_of_classes = len(settings.class_names or ()) == max(count, 2) or (count > 1 and len(targets) == 1)
+    return "probability" if speaks_of_classes and could_be_probabilities(answer) else "value"
+
+
+def _own_labels(probe: Probe, count: int) -> tuple[str, ...]:
+    return probe.output_names if len(set(probe.output_names)) == count else tuple(map(str, range(count)))
+
+
+def _target_names(targets: tuple[Role, ...], count: int) -> tuple[str, ...]:
+    names = tuple(target.name for target in targets if target.name)
+    return names if len(set(names)) == count == len(targets) else ()
+
+
+def _display_names(labels: tuple[str, ...], settings: Settings) -> tuple[str, ...]:
+    given = settings.class_names or {}
+    if isinstance(given, dict):
+        by_label = {labels[_position(label, labels, "class_names")]: name for label, name in given.items()}
+        names = tuple(by_label.get(label, label) for label in labels)
+    elif len(given) == len(labels):
+        names = given
+    else:
+        raise PdpReportError(
+            f"class_names has {plural(len(given), 'name')}, but the model's classes or outputs are "
+            f"{quoted(labels)}. Give one name for each, in that order."
+        )
+    if len(set(names)) < len(names):
+        raise PdpReportError(f"class_names must all differ, unlike {quoted(names)}.")
+    return names
+
+
+def _shown(
+    labels: tuple[str, ...], names: tuple[str, ...], are_classes: bool, settings: Settings
+) -> tuple[int, ...]:
+    if settings.outputs is None:
+        return (1,) if are_classes and len(labels) == 2 else tuple(range(len(labels)))
+    return tuple(dict.fromkeys(_position(wanted, labels, "outputs", names) for wanted in settings.outputs))
+
+
+def _position(wanted: str, labels: tuple[str, ...], setting: str, names: tuple[str, ...] = ()) -> int:
+    for choices in (labels, names):
+        if (found := level_finder(choices)(wanted)) is not None:
+            return choices.index(found)
+    raise PdpReportError(
+        f"{setting} names {wanted!r}, but the model has no such class or output. "
+        f"{suggestion(wanted, (*labels, *names))}"
+    )

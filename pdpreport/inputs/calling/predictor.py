@@ -1,0 +1,137 @@
+"""Join an adapter, a feed and the user's settings into the `Predictor` that is swept."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pdpreport.base.arrays import Floats
+from pdpreport.config.settings import Scale
+from pdpreport.errors import PdpReportError
+from pdpreport.inputs.calling.feed import Feed, as_matrix
+from pdpreport.inputs.calling.outputs import Outputs
+from pdpreport.inputs.problem import Predictor
+from pdpreport.inputs.roles.exposure import Adjustment
+from pdpreport.libraries.common.adapter import Adapter
+from pdpreport.libraries.common.links import measured_link, to_margin, to_response
+from pdpreport.results.explanation import Link
+
+
+@dataclass(frozen=True)
+class _Calls:
+    adapter: Adapter
+    feed: Feed
+    outputs: Outputs
+    link: Link
+    adjustment: Adjustment
+
+    def response(self, rows: pd.DataFrame) -> Floats:
+        if self.adjustment.offset and not self.adapter.offset_keyword:
+            response = to_response(self._shifted_margin(rows), self.link)
+        else:
+            response = self.own_response(rows)
+        return response / _column(rows, self.adjustment.divisor) if self.adjustment.divisor else response
+
+    def margin(self, rows: pd.DataFrame) -> Floats:
+        margin, divisor = self._shifted_margin(rows), self.adjustment.divisor
+        return margin - np.log(_column(rows, divisor)) if divisor else margin
+
+    def own_response(self, rows: pd.DataFrame) -> Floats:
+        is_probability = self.outputs.quantity == "probability"
+        response = self._call(self.adapter.response, rows, total=1.0 if is_probability else 0.0)
+        if is_probability and (response.min() < -1e-5 or response.max() > 1 + 1e-5):
+            raise PdpReportError("It gave numbers outside 0 to 1, which cannot be probabilities.")
+        return response
+
+    def own_margin(self, rows: pd.DataFrame) -> Floats:
+        if self.adapter.margin is None:
+            return to_margin(self.own_response(rows), self.link)
+        return self._call(self.adapter.margin, rows, total=0.0)
+
+    def _shifted_margin(self, rows: pd.DataFrame) -> Floats:
+        margin = self.own_margin(rows)
+        if not self.adjustment.offset or self.adapter.offset_keyword:
+            return margin
+        signs = np.array([-1.0, 1.0] if self.outputs.are_classes else [1.0])
+        return np.asarray(margin + _column(rows, self.adjustment.offset) * signs)
+
+    def _call(self, method: Callable[..., Any], rows: pd.DataFrame, total: float) -> Floats:
+        """Of two classes a model may give the second only. The first is what is left of `total`."""
+        keyword, offset = self.adapter.offset_keyword, self.adjustment.offset
+        options = {keyword: _column(rows, offset).ravel()} if keyword and offset else {}
+        answer = as_matrix(method(self.feed(rows), **options), len(rows))
+        count = len(self.outputs.labels)
+        if self.outputs.are_classes and answer.shape[1] == 1 and count == 2:
+            return np.hstack([total - answer, answer])
+        if answer.shape[1] != count:
+            raise PdpReportError(f"It gave {answer.shape[1]} numbers for each row, and {count} before.")
+        return answer
+
+
+def make_predictor(
+    adapter: Adapter, feed: Feed, outputs: Outputs, adjustment: Adjustment, scale: Scale, rows: pd.DataFrame
+) -> Predictor:
+    """`rows` are a few on which to measure the link."""
+    calls = _with_link(_Calls(adapter, feed, outputs, adapter.link, adjustment), rows)
+    if adjustment.offset:
+        _check_offset(calls)
+    if scale == "link":
+        calls = _on_link_scale(calls)
+    has_margin = scale == "link" or calls.link in ("logit", "softmax", "log")
+    return Predictor(
+        model=adapter.fitted,
+        description=adapter.description,
+        prepare=feed,
+        read_trees=adapter.read_trees,
+        response=calls.response,
+        margin=calls.margin if has_margin else None,
+        quantity=outputs.quantity,
+        link=calls.link,
+        scale=scale,
+        labels=outputs.labels,
+        names=outputs.names,
+        shown=outputs.shown,
+        classes=len(outputs.labels) if outputs.are_classes else 0,
+    )
+
+
+def _with_link(calls: _Calls, rows: pd.DataFrame) -> _Calls:
+    if calls.adapter.margin is None:
+        return calls
+    try:
+        link = measured_link(calls.own_margin(rows), calls.own_response(rows))
+    except Exception:  # not every model that has the method can answer it, and curves rarely need it
+        link = "other"
+    margin = None if link == "other" else calls.adapter.margin
+    return replace(calls, link=link, adapter=replace(calls.adapter, margin=margin))
+
+
+def _on_link_scale(calls: _Calls) -> _Calls:
+    if calls.link in ("logit", "softmax", "log") and (calls.link == "log" or not calls.adjustment.divisor):
+        return calls
+    if calls.outputs.quantity == "probability":
+        return replace(calls, link="logit", adapter=replace(calls.adapter, margin=None))
+    hint = " If it gives probabilities, name the classes in class_names." * (calls.adapter.quantity is None)
+    raise PdpReportError(
+        f'scale="link" needs probabilities or a model with a log or logit link, and this '
+        f'{calls.adapter.description} has neither. Use scale="response".{hint}'
+    )
+
+
+def _check_offset(calls: _Calls) -> None:
+    outputs = calls.outputs
+    has_one_margin = len(outputs.labels) == (2 if outputs.are_classes else 1)
+    is_plain_value = outputs.quantity == calls.adapter.quantity == "value" and calls.link == "identity"
+    if not (
+        has_one_margin and (calls.adapter.offset_keyword or is_plain_value or calls.link in ("log", "logit"))
+    ):
+        raise PdpReportError(
+            f"This {calls.adapter.description} has no single margin to add an offset to, and does not read "
+            f"{calls.adjustment.offset!r} as a column. Leave out offset."
+        )
+
+
+def _column(rows: pd.DataFrame, name: str) -> Floats:
+    return np.array(rows[name], dtype=float).reshape(-1, 1)

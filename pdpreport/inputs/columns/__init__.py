@@ -1,0 +1,1 @@
+"""Which columns the model reads, and what each one holds."""

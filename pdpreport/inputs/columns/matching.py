@@ -1,0 +1,104 @@
+"""Which columns of the table the model reads, in which order and under which names."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+
+from pdpreport.base.spelling import level_key, name_finder, name_key
+from pdpreport.base.words import plural
+from pdpreport.errors import PdpReportError, quoted, suggestion
+from pdpreport.inputs.columns.table import Table
+from pdpreport.inputs.roles.given import Roles
+from pdpreport.libraries.common.adapter import Adapter
+from pdpreport.results.explanation import Notice
+
+
+@dataclass(frozen=True)
+class Match:
+    column: str  # in the table
+    name: str  # in the report
+    model_name: Hashable
+    position: int  # among the columns that the model was fitted on
+
+
+@dataclass(frozen=True)
+class Matching:
+    matches: tuple[Match, ...]
+    optional: tuple[str, ...] = ()  # columns with another role, passed only if the model fails without them
+    notices: tuple[Notice, ...] = ()
+
+
+def match_columns(adapter: Adapter, table: Table, roles: Roles) -> Matching:
+    is_numbered = list(table.names.values()) == list(range(len(table.names)))
+    if adapter.columns is not None and not (is_numbered and set(adapter.columns).isdisjoint(table.names)):
+        unused = adapter.unused
+        if adapter.constant is not None and adapter.columns[adapter.constant] not in table.names:
+            unused |= {adapter.constant}
+        return Matching(_by_name(adapter.columns, unused, table))
+    targets = {target.column for target in roles.targets}
+    columns = [name for name in table.names if name not in targets and name != table.row_labels]
+    optional = tuple(name for name in columns if name in roles.reasons())
+    width = adapter.width if adapter.columns is None else len(adapter.columns)
+    if width is None:
+        return Matching(_in_order(columns, table.names), optional)
+    stored = adapter.columns
+    if adapter.constant is not None and not _is_ones(table, columns[adapter.constant :][:1]):
+        width -= 1
+        stored = stored and stored[: adapter.constant] + stored[adapter.constant + 1 :]
+    if len(columns) != width:
+        columns = [name for name in columns if name not in optional]
+    if len(columns) != width:
+        raise PdpReportError(
+            f"The model takes {plural(width, 'column')} by position, and the table offers {len(columns):,}: "
+            f"{quoted(columns)}. Keep only the model's columns, in the order it was fitted on, "
+            "and name any target or weight column as such."
+        )
+    if stored is not None:
+        pairs = enumerate(zip(columns, stored, strict=True))
+        return Matching(tuple(Match(column, name, name, at) for at, (column, name) in pairs))
+    note = "The model stores no column names, so the table's columns were passed to it in their order."
+    return Matching(_in_order(columns, table.names), (), () if is_numbered else (Notice("note", note),))
+
+
+def _is_ones(table: Table, names: list[str]) -> bool:
+    return any(set(map(level_key, table.frame[name].unique()[:3])) == {"1"} for name in names)
+
+
+def _in_order(columns: list[str], names: Mapping[str, Hashable]) -> tuple[Match, ...]:
+    return tuple(Match(column, column, names[column], at) for at, column in enumerate(columns))
+
+
+def _by_name(wanted: tuple[str, ...], unused: frozenset[int], table: Table) -> tuple[Match, ...]:
+    exact = set(wanted) & table.names.keys()
+    find = name_finder(name for name in table.names if name not in exact)
+    matches: dict[str, Match] = {}
+    absent = []
+    for position, name in enumerate(wanted):
+        if position in unused:
+            continue
+        column = name if name in exact else find(name)
+        if column is None or column in matches:
+            absent.append(name)
+        else:
+            matches[column] = Match(column, _report_name(column, name), name, position)
+    if absent:
+        raise _absent(absent, [name for name in table.names if name not in matches])
+    return tuple(matches.values())
+
+
+def _report_name(column: str, stored: str) -> str:
+    """The model's spelling, unless its library has put underscores in place of what the table has."""
+    if column == stored or name_key(column) != name_key(stored) or stored.count("_") > column.count("_"):
+        return column
+    return stored.strip()
+
+
+def _absent(names: list[str], spare: list[str]) -> PdpReportError:
+    hints = [
+        f" For {name!r}, d{hint[1:]}"
+        for name in names[:3]
+        if (hint := suggestion(name, spare)).startswith("Did you mean")
+    ]
+    return PdpReportError(
+        f"The table lacks {plural(len(names), 'column')} that the model reads: {quoted(names)}."
+        + ("".join(hints) or " Use the table in the form that the model was fitted on.")
+    )

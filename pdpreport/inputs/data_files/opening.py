@@ -1,0 +1,81 @@
+"""Open a data file, whose format is told from its first bytes."""
+
+import bz2
+import gzip
+import lzma
+import re
+import zipfile
+import zlib
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from pdpreport.config.reading import Reading
+from pdpreport.errors import PdpReportError, first_line
+from pdpreport.inputs.columns.table import Table, as_table, check_names, check_size
+from pdpreport.inputs.data_files.delimited import read_delimited
+from pdpreport.inputs.data_files.workbooks import read_workbook
+
+_PACKED: dict[bytes, Callable[[Any], Any]] = {
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh\d1AY": bz2.open,
+    rb"\xfd7zXZ": lzma.open,
+}
+_WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_CHUNK = 2**24
+_ENOUGH_TO_PROJECT = 2**28  # unpacking all the way to the limit would take many seconds
+
+
+def read_table(path: Path, reading: Reading, names: Collection[str]) -> Table:
+    """`names` are columns that the table should have. They show which row is the header."""
+    if not path.is_file():
+        raise PdpReportError(f"There is no data file {str(path)!r}. Give a local CSV, Parquet or Excel file.")
+    try:
+        check_size(size=path.stat().st_size)
+        with path.open("rb") as file:
+            start = file.read(32)
+        if start.startswith(_WORKBOOK):
+            return read_workbook(path, reading, names)
+        if reading.sheet is not None:
+            raise PdpReportError(f"{path.name} is not a workbook, so it has no sheets. Leave out --sheet.")
+        if start.startswith(b"PAR1"):
+            return _read_parquet(path)
+        if start.startswith(b"version https://git-lfs"):
+            raise PdpReportError(f"{path.name} is a Git LFS pointer, not the table. Run: git lfs pull")
+        return read_delimited(_unpacked(path, start), reading, names)
+    except (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, pa.ArrowException) as error:
+        raise PdpReportError(
+            f"{path.name} cannot be read, and may be damaged. {first_line(error)}"
+        ) from error
+
+
+def _unpacked(path: Path, start: bytes) -> bytes:
+    unpack = next((unpack for magic, unpack in _PACKED.items() if re.match(magic, start)), None)
+    if unpack is None:
+        return path.read_bytes()
+    # Measured first, so that a file past the limit never fills the memory.
+    with path.open("rb") as packed, unpack(packed) as file:
+        size = 0
+        while chunk := file.read(_CHUNK):
+            size += len(chunk)
+            share_read = packed.tell() / path.stat().st_size
+            check_size(size=int(size / share_read) if size >= _ENOUGH_TO_PROJECT else size)
+        file.seek(0)
+        return bytes(file.read())
+
+
+def _read_parquet(path: Path) -> Table:
+    with path.open("rb") as opened:
+        file = pq.ParquetFile(opened)
+        check_names(file.schema_arrow.names)
+        layout = file.metadata
+        stored = sum(layout.row_group(group).total_byte_size for group in range(layout.num_row_groups))
+        check_size(size=max(stored, 8 * layout.num_rows * layout.num_columns))
+        frame: pd.DataFrame = file.read().to_pandas(date_as_object=False)
+    pa.default_memory_pool().release_unused()  # Arrow would otherwise keep a second table's worth
+    return replace(as_table(frame), origin="converted")

@@ -1,0 +1,78 @@
+"""Excel workbooks. Cells become text first, because a sheet may hold numbers as text and the reverse."""
+
+import datetime
+import re
+import zipfile
+from collections.abc import Collection
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from python_calamine import CalamineError, CalamineWorkbook
+
+from pdpreport.base.spelling import name_finder
+from pdpreport.config.reading import Reading
+from pdpreport.errors import PdpReportError, first_line, quoted, suggestion
+from pdpreport.inputs.columns.table import Table, check_size
+from pdpreport.inputs.data_files.layout import HEAD_ROWS, TEXT, find_header, table_from_cells
+from pdpreport.results.explanation import Notice
+
+_LAST_CELL = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')
+
+
+def read_workbook(path: Path, reading: Reading, names: Collection[str]) -> Table:
+    if zipfile.is_zipfile(path):
+        _check_unpacked_size(path)
+    try:
+        with path.open("rb") as file:
+            book = CalamineWorkbook.from_filelike(file)
+        sheet = _choose_sheet(book, reading.sheet)
+        rows = book.get_sheet_by_name(sheet).to_python(skip_empty_area=False)
+    except CalamineError as error:
+        raise PdpReportError(
+            f"{path.name} cannot be read as a workbook. If it is an archive, unpack it. {first_line(error)}"
+        ) from error
+    cells = [[_text(cell, reading.decimal or ".") for cell in row] for row in rows]
+    header = find_header(cells[: HEAD_ROWS + (reading.header_row or 0)], reading, names)
+    below = pd.DataFrame(cells[header:], range(header + 1, len(cells) + 1), dtype=TEXT)
+    table = table_from_cells(cells[:header], below, reading, point_is_usual=True)
+    if len(book.sheet_names) > 1:
+        table = replace(table, notices=(Notice("note", f"The table is the sheet {sheet!r}."), *table.notices))
+    return table
+
+
+def _check_unpacked_size(path: Path) -> None:
+    with zipfile.ZipFile(path) as archive:
+        check_size(size=sum(entry.file_size for entry in archive.infolist()))
+        for entry in archive.infolist():
+            with archive.open(entry) as part:
+                corner = _LAST_CELL.search(part.read(4096))
+            if corner:  # one far cell is enough to make the reader lay out every cell before it
+                columns = sum((letter - 64) * 26**place for place, letter in enumerate(corner[1][::-1]))
+                check_size(size=32 * columns * int(corner[2]))
+
+
+def _choose_sheet(book: Any, wanted: str | None) -> str:
+    if wanted is not None:
+        if (found := name_finder(book.sheet_names)(wanted)) is None:
+            raise PdpReportError(
+                f"The workbook has no sheet {wanted!r}. {suggestion(wanted, book.sheet_names)}"
+            )
+        return found
+    filled: list[str] = book.sheet_names
+    if len(filled) > 1:
+        filled = [name for name in filled if book.get_sheet_by_name(name).height > 1] or filled[:1]
+    if len(filled) > 1:
+        raise PdpReportError(f"The workbook has the sheets {quoted(filled)}. Choose one with --sheet.")
+    return filled[0]
+
+
+def _text(cell: Any, mark: str) -> str:
+    if isinstance(cell, float):
+        # A trailing zero keeps 1.234 from ever being taken for a grouped thousand.
+        number = str(int(cell)) if cell.is_integer() and abs(cell) < 2**53 else repr(cell)
+        return (number + "0" * (number[-4:-3] == ".")).replace(".", mark)
+    if isinstance(cell, datetime.datetime) and cell.time() == datetime.time():
+        return str(cell.date())
+    return str(cell)

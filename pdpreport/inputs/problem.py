@@ -1,0 +1,53 @@
+"""What `inputs` hands to `compute`: a model that can be called and a table that suits it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from pdpreport.base.arrays import Floats
+from pdpreport.config.settings import Scale
+from pdpreport.libraries.common.forest import Ensemble
+from pdpreport.results.explanation import Kind, LeftOut, Link, Notice, Quantity
+
+Predict = Callable[[pd.DataFrame], Floats]
+
+
+@dataclass(frozen=True)
+class Predictor:
+    """Any model behind one interface. Each callable takes rows shaped like `Problem.frame`."""
+
+    model: object  # as the user gave it
+    description: str  # "RandomForestClassifier in a scikit-learn pipeline"
+    prepare: Callable[[pd.DataFrame], Any]  # what the model's own predict is called with
+    read_trees: Callable[[], Ensemble] | None  # which take what `prepare` gives
+    response: Predict  # (rows, labels): probabilities, or predictions in the target's units
+    margin: Predict | None  # (rows, labels) on the link scale; needed only when that is the scale
+    quantity: Quantity
+    link: Link
+    scale: Scale
+    labels: tuple[str, ...]  # every class or output, in the model's order
+    names: tuple[str, ...]  # what the report calls each
+    shown: tuple[int, ...]  # positions in `labels` that get curves
+    classes: int = 0  # how many labels are the classes of one target: all of them, or none
+
+    def predict(self, frame: pd.DataFrame) -> Floats:
+        """(rows, shown outputs) on the scale of the curves."""
+        on_scale = self.margin if self.scale == "link" and self.margin else self.response
+        return on_scale(frame)[:, self.shown]
+
+
+@dataclass(frozen=True)
+class Problem:
+    predictor: Predictor
+    frame: pd.DataFrame  # every column that the model reads; text names, a RangeIndex; never written to
+    weights: Floats  # (rows,), all positive: rows of weight zero are gone
+    weight_name: str | None  # None when rows count equally
+    actual: Floats | None  # (rows, labels), comparable with `response`: 0 or 1 for classes, NaN for gaps
+    target: str | None
+    kinds: Mapping[str, Kind]  # every column that could be swept, and so can be another's partner
+    features: tuple[str, ...]  # those of `kinds` to explain, in the frame's order
+    one_hot: Mapping[str, tuple[str, ...]]  # a column of `frame` -> the model's 0/1 columns behind it
+    left_out: tuple[LeftOut, ...]  # every other column of the user's table, with the reason
+    notices: tuple[Notice, ...]

@@ -1,0 +1,1 @@
+"""The target, the weights, the exposure and the offset."""

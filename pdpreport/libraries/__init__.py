@@ -1,0 +1,12 @@
+"""All that is known of a model library lies in its module here, whose `LIBRARY` describes it."""
+
+# Module and name. Wrappers from the other libraries descend from scikit-learn's classes, so it comes last.
+LIBRARIES = {
+    "lightgbm": "LightGBM",
+    "xgboost": "XGBoost",
+    "catboost": "CatBoost",
+    "statsmodels": "statsmodels",
+    "onnx": "ONNX",
+    "mlflow": "MLflow",
+    "scikit_learn": "scikit-learn",
+}

@@ -1,0 +1,160 @@
+"""CatBoost's classifiers, regressors and plain models."""
+
+import json
+import tempfile
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pdpreport.libraries.common import links
+from pdpreport.libraries.common.adapter import (
+    Adapter,
+    Expect,
+    Library,
+    expect_each,
+    if_own_class,
+    not_fitted,
+    stored_names,
+)
+from pdpreport.libraries.common.forest import Ensemble, Tree, UnreadableError, make_forest
+from pdpreport.libraries.common.links import InverseLink
+from pdpreport.libraries.common.matrices import as_numbers
+from pdpreport.libraries.common.optional import require
+
+_CLASS_LOSSES = ("Logloss", "CrossEntropy", "MultiClass", "MultiClassOneVsAll", "Focal")
+_MULTILABEL_LOSSES = ("MultiLogloss", "MultiCrossEntropy")
+_LOG_LOSSES = ("Poisson", "Tweedie")
+# A symmetric tree is spelled out in full, which doubles its size with each level.
+MOST_NODES = 20_000_000
+_INVERSE_LINKS: dict[str, InverseLink] = {
+    "Logloss": links.logistic,
+    "CrossEntropy": links.logistic,
+    "MultiClassOneVsAll": links.logistic,
+    "MultiLogloss": links.logistic,
+    "MultiClass": links.softmax,
+    "Poisson": links.exponential,
+    "Tweedie": links.exponential,
+}
+
+
+def adapt(model: Any) -> Adapter:
+    import catboost
+
+    if not model.is_fitted():
+        raise not_fitted(model)
+    expects = [Expect("number")] * len(model.feature_names_)
+    for position in model.get_cat_feature_indices():
+        expects[position] = Expect("category", takes_gaps=False)  # it stores only hashes of the levels
+    for position in (*model.get_text_feature_indices(), *model.get_embedding_feature_indices()):
+        expects[position] = Expect("text", takes_gaps=False)
+
+    def predicting(kind: str) -> Any:
+        return partial(model.predict, prediction_type=kind)
+
+    loss = _loss(model)
+    is_plain = type(model) is catboost.CatBoost  # as loaded from a file; it predicts margins by default
+    adapter = Adapter(
+        model,
+        "CatBoost model" if is_plain else type(model).__name__,
+        predicting("Exponent") if is_plain and loss in _LOG_LOSSES else model.predict,
+        None if isinstance(model, catboost.CatBoostRanker) else predicting("RawFormulaVal"),
+        columns=stored_names(model.feature_names_, "{}"),
+        width=len(expects),
+        expect=partial(expect_each, expects=expects),
+        read_trees=if_own_class(model, "catboost", _read_trees),
+    )
+    probabilities = getattr(model, "predict_proba", predicting("Probability"))
+    if loss in _MULTILABEL_LOSSES:
+        heads = tuple((target, 1) for target in range(len(model.classes_)))
+        return replace(adapter, response=probabilities, quantity="probability", heads=heads)
+    if loss in _CLASS_LOSSES or isinstance(model, catboost.CatBoostClassifier):
+        classes = tuple(model.classes_) or (0, 1)
+        return replace(adapter, response=probabilities, quantity="probability", classes=classes)
+    return adapter
+
+
+def _loss(model: Any) -> str:
+    return str(model.get_all_params().get("loss_function")).partition(":")[0]
+
+
+def _load(path: Path, start: bytes) -> Any:
+    is_json = start.lstrip().startswith(b"{") and b"_info" in start and b'"learner"' not in start
+    if not is_json and not start.startswith(b"CBM1"):
+        return None
+    return (
+        require("catboost", "CatBoost files").CatBoost().load_model(str(path), "json" if is_json else "cbm")
+    )
+
+
+def _read_trees(model: Any) -> Ensemble:
+    if model.get_cat_feature_indices() or model.get_text_feature_indices():
+        raise UnreadableError("it encodes categories or text in CatBoost's own way")
+    if model.get_embedding_feature_indices():
+        raise UnreadableError("it reads embeddings")
+    if 2 * int(model.get_tree_leaf_counts().sum()) > MOST_NODES:
+        raise UnreadableError("its trees are too large")
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "model.json")
+        model.save_model(str(path), format="json")
+        stored = json.loads(path.read_bytes())
+
+    features = stored["features_info"]["float_features"]
+    gap_goes_left = np.array([feature["nan_value_treatment"] != "AsTrue" for feature in features])
+    scale, bias = stored["scale_and_bias"]
+    if "oblivious_trees" in stored:
+        trees = [_symmetric_tree(tree, gap_goes_left, scale) for tree in stored["oblivious_trees"]]
+    else:
+        trees = [_nested_tree(tree, gap_goes_left, scale) for tree in stored["trees"]]
+    forest = make_forest(trees, len(features), np.broadcast_to(bias or 0.0, trees[0].values.shape[1]))
+    inverse_link = _INVERSE_LINKS.get(_loss(model))
+    return Ensemble(forest, lambda data: as_numbers(data, forest.columns, np.float32), inverse_link)
+
+
+def _symmetric_tree(stored: dict[str, Any], gap_goes_left: NDArray[np.bool_], scale: float) -> Tree:
+    # Split d sets bit d of the leaf's number, so with the last split at the root the leaves are in order.
+    splits = (stored["splits"] or [])[::-1]
+    leaves = np.array(stored["leaf_values"], dtype=float).reshape(2 ** len(splits), -1)
+    node = np.arange(2 * len(leaves) - 1)
+    per_level = 2 ** np.arange(len(splits) + 1)
+    column = np.repeat([split["float_feature_index"] for split in splits] + [0], per_level)
+    return Tree(
+        left=np.where(node < len(leaves) - 1, 2 * node + 1, -1),
+        right=2 * node + 2,
+        column=column,
+        threshold=np.repeat(np.array([split["border"] for split in splits] + [0], np.float32), per_level),
+        missing_left=gap_goes_left[column],
+        values=np.concatenate([np.zeros_like(leaves[1:]), leaves * scale]),
+    )
+
+
+def _nested_tree(root: dict[str, Any], gap_goes_left: NDArray[np.bool_], scale: float) -> Tree:
+    nodes, left = [root], []
+    for node in nodes:  # grows as it goes
+        left.append(len(nodes) if "split" in node else -1)
+        if "split" in node:
+            nodes += [node["left"], node["right"]]
+    splits = [node.get("split", {"float_feature_index": 0, "border": 0}) for node in nodes]
+    column = np.array([split["float_feature_index"] for split in splits])
+    no_value = np.zeros_like(nodes[-1]["value"])
+    return Tree(
+        left=np.array(left),
+        right=np.array(left) + 1,
+        column=column,
+        threshold=np.array([split["border"] for split in splits], np.float32),
+        missing_left=gap_goes_left[column],
+        values=np.array([node.get("value", no_value) for node in nodes]).reshape(len(nodes), -1) * scale,
+    )
+
+
+LIBRARY = Library(
+    ("catboost",),
+    adapt,
+    _load,
+    has_own_threads=True,
+    skops_types=(r"catboost\.core\.CatBoost(Classifier|Regressor)?",),
+    mlflow_flavour="catboost",
+)

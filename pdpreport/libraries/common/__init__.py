@@ -1,0 +1,1 @@
+"""What an entry for a library is made of."""

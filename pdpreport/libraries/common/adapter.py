@@ -1,0 +1,113 @@
+"""What is known of a model before it has seen the table."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any, Literal
+
+import pandas as pd
+
+from pdpreport.errors import PdpReportError
+from pdpreport.libraries.common.forest import Ensemble
+from pdpreport.results.explanation import Link, Notice, Quantity
+
+
+@dataclass(frozen=True)
+class Expect:
+    """What a model expects of one column."""
+
+    role: Literal["unknown", "number", "text", "category"] = "unknown"
+    levels: tuple[Any, ...] = ()  # those it was fitted on, its missing value among them; empty if not stored
+    coded: bool = False  # it must arrive as a pandas category
+    ordered: bool = False
+    takes_gaps: bool = True  # if not, an empty cell among text is the empty text
+    closed: bool = False  # the model refuses other levels, and takes missing values
+
+
+# The table's columns in the model's order. None stands for one that a pipeline has made or dropped.
+Columns = Sequence[pd.Series | None]
+Expectations = Mapping[str, Expect]
+
+
+def expect_nothing(columns: Columns) -> Expectations:
+    return {}
+
+
+def expect_each(columns: Columns, expects: Sequence[Expect]) -> Expectations:
+    pairs = zip(columns, expects, strict=False)
+    return {str(column.name): expect for column, expect in pairs if column is not None}
+
+
+def expect_numbers(columns: Columns) -> Expectations:
+    return expect_each(columns, [Expect("number")] * len(columns))
+
+
+@dataclass(frozen=True)
+class Adapter:
+    fitted: object
+    description: str
+    response: Callable[..., Any]
+    margin: Callable[..., Any] | None = None  # trusted only once a known link leads from it to the response
+    quantity: Quantity | None = "value"  # None when the model does not say what its numbers are
+    link: Link = "identity"  # where there is no margin to measure it by
+    classes: tuple[Any, ...] = ()
+    heads: tuple[
+        tuple[int, Any], ...
+    ] = ()  # of a classifier of several targets: each output's target and class
+    columns: tuple[str, ...] | None = None
+    width: int | None = None  # of a model that stores no column names
+    constant: int | None = None  # position of a column of ones, which `response` adds if it is absent
+    takes_arrays: bool = False  # although its columns have names
+    unused: frozenset[int] = frozenset()  # positions of the columns that it drops unread
+    expect: Callable[[Columns], Expectations] = expect_nothing
+    outcome: str | None = None  # what it predicts, where that is a formula of the target column
+    offset_keyword: str | None = None  # under which `response` and `margin` take an offset
+    fitted_with: frozenset[Literal["offset", "exposure"]] = frozenset()
+    notices: tuple[Notice, ...] = ()
+    read_trees: Callable[[], Ensemble] | None = None  # None for a model that is of no tree family
+
+
+@dataclass(frozen=True)
+class Library:
+    """An entry imports its library only once it has a model or a file from it."""
+
+    packages: tuple[str, ...]  # a model is from the library if its class or a base is from one of these
+    adapt: Callable[[Any], Adapter]
+    # Given a file and its first bytes, the model; None if the format is not this library's own.
+    load: Callable[[Path, bytes], Any] = lambda path, start: None
+    adapts_steps: bool = True  # in a scikit-learn pipeline too, its estimators are left to this entry
+    has_own_threads: bool = False  # it keeps the cores busy by itself
+    skops_types: tuple[str, ...] = ()  # patterns: what its models hold besides the types that skops trusts
+    mlflow_flavour: str | None = None
+
+
+def stored_names(names: Sequence[Any] | None, placeholder: str) -> tuple[str, ...] | None:
+    """A model's column names, unless they are the ones that its library makes up for an array."""
+    if names is None or all(name == placeholder.format(position) for position, name in enumerate(names)):
+        return None
+    return tuple(map(str, names))
+
+
+def packages_of(model: object) -> set[str]:
+    """The packages that a model's class and its bases come from, found without importing any."""
+    return {base.__module__.partition(".")[0] for base in type(model).__mro__}
+
+
+def not_fitted(model: Any) -> PdpReportError:
+    return PdpReportError(f"This {type(model).__name__} is not fitted. Fit it first.")
+
+
+def class_name(thing: object) -> tuple[str, str]:
+    """Its package and its exact class: a subclass may behave in any way."""
+    return type(thing).__module__.partition(".")[0], type(thing).__name__
+
+
+def if_own_class(
+    model: object, package: str, read: Callable[[Any], Ensemble]
+) -> Callable[[], Ensemble] | None:
+    return partial(read, model) if class_name(model)[0] == package else None
+
+
+def descends_from(thing: object, name: str) -> bool:
+    return any(base.__name__ == name for base in type(thing).__mro__)

@@ -1,0 +1,155 @@
+"""scikit-learn estimators, and anything else that follows their interface."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from pdpreport.errors import PdpReportError
+from pdpreport.libraries.common import dispatch
+from pdpreport.libraries.common.adapter import Adapter, descends_from, not_fitted, packages_of
+from pdpreport.libraries.common.forest import Ensemble
+from pdpreport.libraries.scikit_learn.ensembles import own_reader
+from pdpreport.libraries.scikit_learn.pipelines import (
+    expectations,
+    has_own_entry,
+    unused_positions,
+    unwrapped,
+)
+from pdpreport.libraries.scikit_learn.separate_steps import read_behind_steps, steps_and_estimator
+from pdpreport.results.explanation import Link, Notice
+
+# Their probabilities are plain shares of rows or of trees, with no link.
+_AVERAGING = ("sklearn.tree", "sklearn.ensemble._forest", "sklearn.neighbors")
+_OUTLIER_NOTE = Notice(
+    "note",
+    "The outlier score is the model's decision function: the lower it is, the more unusual the row, "
+    "and below zero the model calls the row an outlier.",
+)
+
+
+def adapt(given: Any) -> Adapter:
+    model = unwrapped(given)
+    if has_own_entry(model):
+        return dispatch.adapt(model)
+    last = _last_step(model)
+    adapter = _through_pipeline(model, last) if has_own_entry(last) else _adapt_estimator(model, last)
+    names = getattr(model, "feature_names_in_", None)
+    return replace(
+        adapter,
+        fitted=model,
+        description=adapter.description + (" in a scikit-learn pipeline" if last is not model else ""),
+        columns=None if names is None else tuple(map(str, names)),
+        width=getattr(model, "n_features_in_", None),
+        unused=unused_positions(model),
+        expect=partial(expectations, model),
+        read_trees=_tree_reader(model),
+    )
+
+
+def _last_step(model: Any) -> Any:
+    while hasattr(model, "steps"):
+        model = unwrapped(model.steps[-1][1])
+    return model
+
+
+def _through_pipeline(pipeline: Any, estimator: Any) -> Adapter:
+    """The estimator's own adapter, behind the steps that come before it."""
+    inner = dispatch.adapt(estimator)
+
+    def call(method: Any, data: Any, **options: Any) -> Any:
+        model = pipeline
+        while hasattr(model, "steps"):
+            for _, step in model.steps[:-1]:  # "passthrough" and resamplers have nothing to do here
+                data = step.transform(data) if hasattr(step, "transform") else data
+            model = unwrapped(model.steps[-1][1])
+        return method(data, **options)
+
+    return replace(
+        inner, response=partial(call, inner.response), margin=inner.margin and partial(call, inner.margin)
+    )
+
+
+def _adapt_estimator(model: Any, last: Any) -> Adapter:
+    name = type(last).__name__
+    is_sklearn = type(last).__module__.startswith("sklearn.")
+    if is_sklearn and not any(key.endswith("_") and not key.startswith("__") for key in vars(last)):
+        raise not_fitted(last)
+    if descends_from(last, "OutlierMixin") and hasattr(model, "decision_function"):
+        return Adapter(
+            model, name, model.decision_function, quantity="outlier score", notices=(_OUTLIER_NOTE,)
+        )
+    if getattr(last, "classes_", None) is not None:
+        return _adapt_classifier(model, last, name)
+    if descends_from(last, "ClusterMixin") or not any(
+        hasattr(model, call) for call in ("predict", "predict_proba")
+    ):
+        raise PdpReportError(
+            f"{name} predicts no quantity that can be averaged. Give a regressor, a classifier, an outlier "
+            "detector that can score new rows, or a function from a DataFrame to numbers."
+        )
+    if descends_from(last, "RegressorMixin"):
+        return Adapter(model, name, model.predict, link=_regressor_link(last))
+    if hasattr(model, "predict_proba"):
+        return Adapter(model, name, model.predict_proba, quantity="probability")
+    return Adapter(model, name, model.predict, quantity=None)
+
+
+def _adapt_classifier(model: Any, last: Any, name: str) -> Adapter:
+    scores = getattr(model, "decision_function", None)
+    targets = _classes_by_target(last)
+    if targets and hasattr(model, "predict_proba"):
+        return _adapt_several_targets(model, name, targets)
+    classes = () if targets else tuple(last.classes_)
+    if len(classes) == 1:
+        raise PdpReportError(f"This {name} was fitted on one class only, so its prediction never changes.")
+    if hasattr(model, "predict_proba"):
+        link: Link = "identity" if type(last).__module__.startswith(_AVERAGING) else "other"
+        return Adapter(model, name, model.predict_proba, scores, "probability", link, classes)
+    if scores is None or targets:
+        raise PdpReportError(
+            f"This {name} gives class labels, but no probability or score for each class. "
+            "Give a function from a DataFrame to the number that should be explained."
+        )
+    if len(classes) > 2 and getattr(last, "decision_function_shape", None) == "ovo":
+        raise PdpReportError(f'This {name} scores pairs of classes. Set decision_function_shape="ovr".')
+    return Adapter(model, name, scores, quantity="score", classes=classes)
+
+
+def _classes_by_target(classifier: Any) -> list[Any]:
+    """The classes of each target of a multi-output classifier; empty for an ordinary one."""
+    if np.ndim(classifier.classes_[0]):
+        return list(classifier.classes_)
+    binarizer = getattr(classifier, "label_binarizer_", getattr(classifier, "_label_binarizer", None))
+    is_multilabel = getattr(binarizer, "y_type_", "").startswith("multilabel")
+    return [(0, 1)] * len(classifier.classes_) if is_multilabel else []
+
+
+def _adapt_several_targets(model: Any, name: str, targets: list[Any]) -> Adapter:
+    kept = [slice(1 if len(classes) == 2 else 0, None) for classes in targets]
+
+    def response(data: Any) -> Any:
+        result = model.predict_proba(data)
+        if not isinstance(result, list):
+            return result
+        return np.hstack([part[:, columns] for part, columns in zip(result, kept, strict=True)])
+
+    heads = tuple((at, label) for at, classes in enumerate(targets) for label in classes[kept[at]])
+    return Adapter(model, name, response, quantity="probability", heads=heads)
+
+
+def _regressor_link(regressor: Any) -> Link:
+    if "sklearn" not in packages_of(regressor):
+        return "identity"
+    if hasattr(regressor, "regressor_"):  # a transformed target
+        return "log" if regressor.inverse_func is np.exp else "other"
+    loss = getattr(regressor, "_base_loss", getattr(regressor, "_loss", None))
+    return "log" if type(getattr(loss, "link", None)).__name__ == "LogLink" else "identity"
+
+
+def _tree_reader(model: Any) -> Callable[[], Ensemble] | None:
+    steps, estimator = steps_and_estimator(model)
+    read = dispatch.adapt(estimator).read_trees if has_own_entry(estimator) else own_reader(estimator)
+    return read and partial(read_behind_steps, steps, read)

@@ -1,0 +1,104 @@
+"""What a chart shows, as plain data that can be sent to a worker. Sizes are in millimetres.
+
+Titles and legends are set as text around the picture, where they wrap, can be searched, and cost the PDF
+far less than text inside an SVG.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from pdpreport.render.charts.looks import Look
+
+Numbers = Sequence[float]
+
+
+@dataclass(frozen=True)
+class Swatch:
+    """A legend's small picture."""
+
+    form: Literal["line", "marked line", "point", "whisker", "band", "unlikely", "bars", "masked"]
+    look: Look
+
+
+@dataclass(frozen=True)
+class Series:
+    """An x of NaN is the missing value, and a y of NaN is a gap. On an axis of levels, x counts them."""
+
+    look: Look
+    x: Numbers
+    y: Numbers
+    form: Literal["line", "marked line", "point"] = "line"
+    low: Numbers = ()
+    high: Numbers = ()
+    whiskers: bool = False  # draw low and high at each point, not as a band
+
+
+@dataclass(frozen=True)
+class Bars:
+    lower: Numbers
+    upper: Numbers
+    shares: Numbers
+    missing_share: float = 0.0
+
+
+@dataclass(frozen=True)
+class Profile:
+    """Predictions along one feature: across the page for a number or date, down it for levels."""
+
+    width: float
+    height: float
+    axis: Literal["numeric", "date", "levels"]
+    series: Sequence[Series]
+    least_span: float  # keeps a flat curve looking flat
+    bounds: tuple[float, float] = (-math.inf, math.inf)
+    levels: Sequence[str] = ()
+    bars: Bars | None = None
+    marked: Sequence[tuple[float, bool]] = ()  # each grid point's x, and whether it is mostly unlikely
+    callouts: Sequence[tuple[float, float]] = ()  # numbered discs, placed by share of the width and height
+
+
+@dataclass(frozen=True)
+class MapAxis:
+    """Cells between `edges`, then one for each of `levels`."""
+
+    edges: Numbers = ()
+    is_date: bool = False
+    levels: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Map:
+    """Values on two features. NaN is a cell without data."""
+
+    width: float
+    height: float
+    across: MapAxis
+    up: MapAxis
+    values: Sequence[Numbers]  # [across][up]
+    key: Literal["none", "steps", "unit"]  # "unit" is a key from 0 to 1
+    boxes: Sequence[tuple[int, int, str]] = ()  # outlined, lettered squares on the diagonal
+    downwards: bool = False
+
+
+@dataclass(frozen=True)
+class Thumbnail:
+    """A curve without axes. Both x and y run from 0 to 1."""
+
+    x: Numbers
+    y: Numbers
+    middle: float
+    joined: bool
+
+
+Picture = Swatch | Profile | Map | Thumbnail
+
+
+@dataclass(frozen=True)
+class Chart:
+    picture: Picture
+    alt: str
+    above: str = ""
+    below: str = ""
+    legend: Sequence[tuple[Swatch, str]] = ()

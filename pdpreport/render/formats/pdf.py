@@ -1,0 +1,138 @@
+"""The PDF: WeasyPrint on the report's HTML, allowed to fetch nothing and to fail at nothing in silence."""
+
+import contextlib
+import hashlib
+import io
+import logging
+import re
+import signal
+import threading
+import warnings
+from collections.abc import Iterator
+from datetime import datetime
+from types import ModuleType
+
+from pdpreport.errors import PdpReportError, PdpReportWarning, first_line
+from pdpreport.render.drawing.fonts import font_rules
+from pdpreport.results.storage import ATTACHMENT
+
+# When a last line fits but for such a space, WeasyPrint breaks it after its first word.
+_TRAILING_SPACE = re.compile(r"(?<!\s)\s++(?=</(?:p|td|li)>)")
+
+
+def load_weasyprint() -> ModuleType:
+    try:
+        with contextlib.redirect_stdout(io.StringIO()):  # it prints a banner of its own before it fails
+            import weasyprint
+    except OSError:
+        raise PdpReportError(
+            "PDF output needs the Pango library, which is not installed. HTML output works without it. "
+            "On Debian or Ubuntu: apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0. "
+            "On macOS: brew install pango. With conda, on any system: conda install -c conda-forge pango."
+        ) from None
+    module: ModuleType = weasyprint
+    return module
+
+
+def write_pdf(html: str, created: str, archived_results: bytes | None) -> bytes:
+    """PDF/UA-1, or with results to embed, PDF/A-3a. Both are tagged."""
+    weasyprint = load_weasyprint()
+    fetcher = weasyprint.urls.URLFetcher(allowed_protocols={"data"}, fail_on_errors=True)
+    options = {
+        "pdf_variant": "pdf/ua-1",
+        "pdf_identifier": hashlib.sha256(html.encode()).hexdigest()[:32].encode(),
+    }
+    attachments = []
+    if archived_results:
+        moment = datetime.fromisoformat(created)
+        options["pdf_variant"] = "pdf/a-3a"
+        attachments.append(
+            weasyprint.Attachment(
+                file_obj=io.BytesIO(archived_results),
+                name=ATTACHMENT,
+                description="The results from which this report is drawn",
+                relationship="Data",
+                created=moment,
+                modified=moment,
+            )
+        )
+    with _logged() as records, _interruptible():
+        try:
+            document = weasyprint.HTML(string=_TRAILING_SPACE.sub("", html), url_fetcher=fetcher)
+            fonts = weasyprint.text.fonts.FontConfiguration()
+            weasyprint.CSS(string=font_rules(), font_config=fonts, url_fetcher=fetcher)  # fills `fonts`
+            pdf: bytes = document.write_pdf(
+                font_config=fonts, attachments=attachments, pdf_tags=True, **options
+            )
+        except weasyprint.urls.FatalURLFetchingError as error:
+            raise PdpReportError(
+                f"A PDF may use only data: URLs. Embed the file. {first_line(error)}"
+            ) from None
+    _judge(records, archive=bool(archived_results))
+    return pdf
+
+
+def _judge(records: list[logging.LogRecord], archive: bool) -> None:
+    messages = list(dict.fromkeys((record.levelno, record.getMessage()) for record in records))
+    for level, message in messages:
+        if level >= logging.ERROR:
+            raise PdpReportError(f"The PDF could not be drawn in full: {message[:300]}")
+    if uncovered := [message for _, message in messages if ".notdef" in message]:
+        letters = " ".join(dict.fromkeys(re.findall(r"U\+[0-9A-F]+", " ".join(uncovered))[:8]))
+        problem = f"No installed font has some of the report's characters ({letters})."
+        remedy = "Install a font that has them, such as Noto Sans CJK, or set labels in the config."
+        if archive:
+            raise PdpReportError(f"{problem} PDF/A does not allow that. {remedy}")
+        warnings.warn(
+            f"{problem} The PDF shows boxes in their place. {remedy}", PdpReportWarning, stacklevel=2
+        )
+    for _, message in messages:
+        if message not in uncovered:
+            warnings.warn(f"While drawing the PDF: {message[:300]}", PdpReportWarning, stacklevel=2)
+
+
+@contextlib.contextmanager
+def _logged() -> Iterator[list[logging.LogRecord]]:
+    """WeasyPrint only logs a broken image or link, so listen, whatever level the caller has set."""
+    records: list[logging.LogRecord] = []
+
+    def keep(record: logging.LogRecord) -> bool:
+        if threading.get_ident() != caller:
+            return True
+        records.append(record)
+        return False
+
+    logger, caller = logging.getLogger("weasyprint"), threading.get_ident()
+    level, disabled = logger.level, logger.disabled
+    logger.addFilter(keep)
+    logger.setLevel(logging.WARNING)
+    logger.disabled = False
+    try:
+        yield records
+    finally:
+        logger.removeFilter(keep)
+        logger.setLevel(level)
+        logger.disabled = disabled
+
+
+@contextlib.contextmanager
+def _interruptible() -> Iterator[None]:
+    """WeasyPrint swallows any exception while it draws an SVG, Ctrl-C too, so note one and raise it again."""
+    if threading.current_thread() is not threading.main_thread() or not callable(
+        earlier := signal.getsignal(signal.SIGINT)
+    ):
+        yield
+        return
+    interrupted = []
+
+    def note(number: int, frame: object) -> None:
+        interrupted.append(number)
+        raise KeyboardInterrupt
+
+    signal.signal(signal.SIGINT, note)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, earlier)
+    if interrupted:
+        raise KeyboardInterrupt

@@ -1,0 +1,180 @@
+"""Results as tidy DataFrames. A missing value is null, and a date is a Timestamp."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from pdpreport.config.settings import Value
+from pdpreport.errors import PdpReportError, suggestion
+from pdpreport.results.explanation import Curve, Kind
+from pdpreport.review.summary import Review
+
+Rows = Iterator[tuple[Any, ...]]
+_PD_COLUMNS = "feature output value pd"
+
+
+def table(review: Review, name: str) -> pd.DataFrame:
+    if name not in TABLES:
+        raise PdpReportError(f"There is no table {name!r}. {suggestion(str(name), TABLES)}")
+    columns, rows = TABLES[name]
+    return _frame(rows(review), columns)
+
+
+def pd_table(curves: Mapping[str, Curve], kinds: Mapping[str, Kind], outputs: Sequence[str]) -> pd.DataFrame:
+    return _frame(_curve_rows(curves, kinds, outputs), _PD_COLUMNS)
+
+
+def _frame(rows: Iterable[tuple[Any, ...]], columns: str) -> pd.DataFrame:
+    frame = pd.DataFrame(list(rows), columns=columns.split(), dtype=object)
+    # As floats, whole numbers past 2**53 would lose their last digits.
+    exact = [name for name in frame if any(type(cell) is int and abs(cell) > 2**53 for cell in frame[name])]
+    return pd.DataFrame(
+        {
+            name: frame[name]
+            if name in exact
+            else pd.Series(frame[name].tolist(), dtype=None if len(frame) else object)
+            for name in frame
+        }
+    )
+
+
+def _cell(value: Value, kind: Kind) -> Any:
+    return pd.Timestamp(value) if kind == "date" and value is not None else value
+
+
+def _labels(review: Review) -> list[str]:
+    return [output.label for output in review.explanation.prediction.outputs]
+
+
+def _curve_rows(curves: Mapping[str, Curve], kinds: Mapping[str, Kind], outputs: Sequence[str]) -> Rows:
+    for name, curve in curves.items():
+        for output, points in zip(outputs, curve.pd, strict=True):
+            for value, point in zip(curve.values, points, strict=True):
+                yield name, output, _cell(value, kinds[name]), point
+
+
+def _pd(review: Review) -> Rows:
+    features = review.explanation.features
+    return _curve_rows(
+        {each.name: each.curve for each in features},
+        {each.name: each.kind for each in features},
+        _labels(review),
+    )
+
+
+def _ale(review: Review) -> Rows:
+    features = review.explanation.features
+    curves = {each.name: Curve(each.ale.values, each.ale.ale) for each in features if each.ale}
+    return _curve_rows(curves, {each.name: each.kind for each in features}, _labels(review))
+
+
+def _spread(review: Review) -> Rows:
+    for feature in review.explanation.features:
+        shares = feature.dependence.by_value or (math.nan,) * len(feature.curve.values)
+        for output, low, high in zip(_labels(review), feature.spread.low, feature.spread.high, strict=True):
+            for value, *numbers in zip(feature.curve.values, low, high, shares, strict=True):
+                yield feature.name, output, _cell(value, feature.kind), *numbers
+
+
+def _binned(review: Review) -> Rows:
+    for feature in review.explanation.features:
+        for at, output in enumerate(_labels(review)):
+            for each in feature.bins:
+                level = "(other levels)" if each.role == "other" else _cell(each.level, feature.kind)
+                edges = _cell(each.lower, feature.kind), _cell(each.upper, feature.kind)
+                means = (
+                    each.predicted[at],
+                    each.predicted_sd[at],
+                    each.actual[at] if each.actual else math.nan,
+                )
+                yield feature.name, output, *edges, level, each.rows, each.weight, *means
+
+
+def _pairs(review: Review) -> Rows:
+    for pair in review.explanation.interactions.pairs:
+        kinds = [review.terms.features[name].kind for name in pair.features]
+        for output, surface in zip(_labels(review), pair.pd, strict=True):
+            for a, points, supported in zip(pair.values[0], surface, pair.supported, strict=True):
+                for b, point, has_data in zip(pair.values[1], points, supported, strict=True):
+                    yield *pair.features, output, _cell(a, kinds[0]), _cell(b, kinds[1]), point, has_data
+
+
+def _features(review: Review) -> Rows:
+    for each in review.features:
+        feature, found = each.feature, each.feature.dependence
+        partner = found.partners[0].name if found.partners else None
+        share = math.nan if found.unlikely_share is None else found.unlikely_share
+        summary = " ".join(filter(None, [each.headline, each.opposite, each.undrawn]))
+        yield (
+            feature.name,
+            feature.kind,
+            each.importance,
+            each.shape.name,
+            each.rating,
+            partner,
+            share,
+            None,
+            feature.missing_share,
+            summary,
+        )
+    for column in review.explanation.data.left_out:
+        yield column.column, None, math.nan, None, None, None, math.nan, column.reason, math.nan, None
+
+
+def _groups(review: Review) -> Rows:
+    for each in review.groups:
+        for output, points in zip(_labels(review), each.group.pd, strict=False):
+            for step, (combination, point) in enumerate(
+                zip(each.group.combinations, points, strict=True), start=1
+            ):
+                for name, value in zip(each.group.members, combination, strict=True):
+                    kind = (
+                        review.terms.features[name].kind if name in review.terms.features else "categorical"
+                    )
+                    yield each.title, output, step, name, _cell(value, kind), point
+
+
+def _interactions(review: Review) -> Rows:
+    for pair in review.explanation.interactions.strengths:
+        for output, h2, h in zip(_labels(review), pair.h2, pair.h, strict=True):
+            yield *pair.features, output, h2, h
+
+
+def _findings(review: Review) -> Rows:
+    return (
+        (each.code, each.severity, next(iter(each.features), None), each.message) for each in review.findings
+    )
+
+
+def _checks(review: Review) -> Rows:
+    for each in review.checks:
+        passed = None if each.status == "not applicable" else each.status == "passed"
+        yield each.check, each.feature, passed, each.detail, each.status
+
+
+def _changes(review: Review) -> Rows:
+    labels = _labels(review)
+    return (
+        (each.change.feature, labels[each.output], each.max_change, each.mean_change)
+        for each in review.changes
+    )
+
+
+TABLES: dict[str, tuple[str, Callable[[Review], Rows]]] = {
+    "features": (
+        "feature kind importance shape dependence partner unlikely_share skipped missing_share summary",
+        _features,
+    ),
+    "findings": ("code severity feature message", _findings),
+    "checks": ("check feature passed detail status", _checks),
+    "changes": ("feature output max_change mean_change", _changes),
+    "pd": (_PD_COLUMNS, _pd),
+    "spread": ("feature output value low high unlikely_share", _spread),
+    "binned": ("feature output lower upper level rows weight predicted predicted_sd actual", _binned),
+    "ale": ("feature output value ale", _ale),
+    "groups": ("group output step feature value pd", _groups),
+    "interactions": ("feature_a feature_b output h2 h", _interactions),
+    "pairs": ("feature_a feature_b output value_a value_b pd supported", _pairs),
+}

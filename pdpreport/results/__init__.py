@@ -1,0 +1,1 @@
+"""The immutable results, their file and their checks."""

@@ -1,0 +1,377 @@
+"""What a run found: numbers and labels, with no model and no data rows.
+
+These classes are the results format. A released field keeps its name and meaning, and a new one
+needs a default. Every share is a share of weight, from 0 to 1.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from pdpreport.config.config_file import Config
+from pdpreport.config.reading import Reading
+from pdpreport.config.settings import Scale, Settings, Value
+
+Kind = Literal["numeric", "date", "ordered", "categorical"]
+Quantity = Literal["value", "probability", "score", "outlier score"]
+Link = Literal["identity", "logit", "softmax", "log", "other"]
+GridKind = Literal["even", "quantile", "observed", "sparse", "levels", "given", "baseline"]
+
+Numbers = tuple[float, ...]
+Values = tuple[Value, ...]
+ByOutput = tuple[Numbers, ...]  # [output][point]
+
+# The unlikely shares from which dependence is rated moderate and high.
+MODERATE_FROM, HIGH_FROM = 0.10, 0.30
+IS_TARGET = "it is the target"
+
+
+@dataclass(frozen=True)
+class Output:
+    label: str  # the class label or output name, as the model has it
+    name: str  # what the report calls it
+    mean: float  # of the predictions for the rows as they are, on the curves' scale
+    sd: float
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """Exactly what the curves show."""
+
+    model: str
+    quantity: Quantity
+    scale: Scale
+    link: Link
+    target: str | None
+    classes: tuple[str, ...]  # every label of a classifier, shown or not
+    outputs: tuple[Output, ...]
+
+    @property
+    def yardstick(self) -> Numbers:
+        """For each output, the spread of the predictions, against which an effect is large or small."""
+        spreads = [
+            each.sd if each.sd > 1e-13 * abs(each.mean) else abs(each.mean) or 1.0 for each in self.outputs
+        ]
+        # Classes share one scale, and a rare class's small spread would make its every wobble look large.
+        return (max(spreads),) * len(spreads) if self.classes else tuple(spreads)
+
+    @property
+    def noise(self) -> Numbers:
+        """For each output, the largest difference that is only floating-point rounding."""
+        sizes = zip(self.yardstick, self.outputs, strict=True)
+        return tuple(1e-7 * spread + 1e-13 * abs(output.mean) for spread, output in sizes)
+
+
+@dataclass(frozen=True)
+class Curve:
+    """Partial dependence on a grid. The missing value, if there is one, comes last."""
+
+    values: Values
+    pd: ByOutput
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """The two grid points between which the rows' own curves disagree most."""
+
+    output: int
+    start: int
+    end: int
+    share_up: float
+    mean_up: float
+    share_down: float
+    mean_down: float
+
+
+@dataclass(frozen=True)
+class Spread:
+    """How the rows' own curves lie around partial dependence."""
+
+    low: ByOutput
+    high: ByOutput
+    unevenness: Numbers  # [output], root mean square gap between the centred curves and their mean
+    contrast: Contrast | None
+    sampling_error: float | None  # largest of a point, in the leading output's units; None with every row
+    lines: tuple[ByOutput, ...]  # individual curves, only on request
+
+
+@dataclass(frozen=True)
+class Bin:
+    """Unchanged rows, on the response scale. A bin has edges, or a level, or is `missing` or `other`."""
+
+    role: Literal["range", "level", "missing", "other"]
+    lower: Value
+    upper: Value
+    level: Value
+    rows: int
+    weight: float
+    predicted: Numbers
+    predicted_sd: Numbers
+    actual: Numbers | None  # None without a target, or when too few rows would stand behind it
+
+
+@dataclass(frozen=True)
+class Histogram:
+    """Where the rows lie along the grid. A bar whose ends are equal stands for a single value."""
+
+    lower: Values
+    upper: Values
+    shares: Numbers
+    share_below: float
+    share_above: float
+
+
+@dataclass(frozen=True)
+class Ale:
+    values: Values
+    ale: ByOutput
+    pd: ByOutput  # at the same values, so that the two can be compared without interpolation
+
+
+@dataclass(frozen=True)
+class Partner:
+    name: str
+    association: float
+    spearman: float | None
+
+
+@dataclass(frozen=True)
+class Example:
+    """What is usual beside one stretch of the closest partner, and a value that the curve tries there."""
+
+    where: Values  # one level, or the two ends of a range
+    usual: Values  # likewise
+    usual_share: float
+    tried: Value
+    tried_share: float  # of those rows, the share at the tried value or beyond it
+
+
+@dataclass(frozen=True)
+class Cells:
+    """How an axis is cut: into the ranges between `edges`, then one cell for each of `levels`."""
+
+    edges: Values
+    levels: Values
+
+
+@dataclass(frozen=True)
+class JointCounts:
+    """Where the rows lie on a feature and its closest partner."""
+
+    feature: Cells
+    partner: Cells
+    shares: tuple[Numbers, ...]  # [feature cell][partner cell]
+
+
+@dataclass(frozen=True)
+class Dependence:
+    unlikely_share: float | None
+    unmeasured: str | None  # why there is no share
+    partners: tuple[Partner, ...]
+    by_value: Numbers
+    example: Example | None
+    joint: JointCounts | None
+
+
+@dataclass(frozen=True)
+class Extreme:
+    value: Value
+    pd: float
+
+
+@dataclass(frozen=True)
+class Feature:
+    name: str
+    kind: Kind
+    columns: tuple[str, ...]  # the one-hot columns that it stands for, if any
+    distinct: int
+    missing_share: float
+    grid: GridKind
+    curve: Curve
+    importance: Numbers  # [output]
+    mean_pd: Numbers  # [output], over the feature's own distribution
+    lead: int  # the output that it moves most
+    lowest: Extreme  # of the leading output, over the whole observed range
+    highest: Extreme
+    spread: Spread
+    histogram: Histogram
+    bins: tuple[Bin, ...]
+    ale: Ale | None
+    dependence: Dependence
+
+
+@dataclass(frozen=True)
+class Associations:
+    names: tuple[str, ...]  # ordered so that dependent features lie together
+    strength: tuple[Numbers, ...]  # lower triangle: row i holds the pairs (i, 0) to (i, i - 1)
+    clusters: tuple[tuple[str, ...], ...]
+
+
+@dataclass(frozen=True)
+class Group:
+    """Features moved together through typical combinations."""
+
+    name: str | None  # None for a cluster that was found
+    members: tuple[str, ...]
+    combinations: tuple[Values, ...]  # [point][member]; empty when the data has too few typical ones
+    pd: ByOutput
+
+
+@dataclass(frozen=True)
+class Pair:
+    features: tuple[str, str]
+    values: tuple[Values, Values]
+    pd: tuple[tuple[Numbers, ...], ...]  # [output][first][second]
+    supported: tuple[tuple[bool, ...], ...]  # [first][second]: real rows lie near
+    rows: int
+
+
+@dataclass(frozen=True)
+class Interaction:
+    features: tuple[str, str]
+    h2: Numbers  # [output]
+    h: Numbers
+
+
+@dataclass(frozen=True)
+class Interactions:
+    total_h2: tuple[float | None, ...]  # [output]; None where the predictions do not vary
+    strengths: tuple[Interaction, ...]  # strongest first
+    pairs: tuple[Pair, ...]
+
+
+@dataclass(frozen=True)
+class Trial:
+    """An expectation tried over a feature's whole observed range."""
+
+    feature: str
+    expect: Literal["increasing", "decreasing", "flat"]
+    tolerance: float
+    asked: str | None  # the output that the config named
+    output: str  # where the worst violation is
+    points: int
+    first: Value
+    last: Value
+    violation: float  # the largest move against the expectation, from `start` to `end`
+    start: Value
+    end: Value
+    share_breaking: float
+
+
+@dataclass(frozen=True)
+class Change:
+    """A feature's curve in the baseline and now, at those of the baseline's values that still apply."""
+
+    feature: str
+    values: Values
+    before: ByOutput
+    after: ByOutput
+    levels_added: Values
+    levels_removed: Values
+
+
+@dataclass(frozen=True)
+class Comparison:
+    version: str  # of the baseline's model, as its config gave it
+    created: str
+    model: str  # the baseline's kind of model
+    model_fingerprint: str | None
+    same_model: bool | None  # None when either has no fingerprint
+    same_data: bool  # in the columns that both read
+    same_sample: bool  # false when the curves average different draws of the rows
+    changes: tuple[Change, ...]
+    features_added: tuple[str, ...]
+    features_removed: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    column: str
+    reason: str  # a clause such as "it has one value only"
+    read: bool  # whether the model reads it
+
+
+@dataclass(frozen=True)
+class Notice:
+    """Something about the inputs that the reviewer should know. A `note` is no finding."""
+
+    code: Literal["version-mismatch", "unseen-levels", "note"]
+    message: str
+    feature: str | None = None
+
+
+@dataclass(frozen=True)
+class Metric:
+    name: str
+    output: str | None
+    value: float
+
+
+@dataclass(frozen=True)
+class Data:
+    rows: int
+    weight: str | None  # the name of the weights; None when rows count equally
+    total_weight: float
+    rows_with_actual: int
+    effective_rows: float  # how many equal rows those with an actual are worth, under their weights
+    fit: tuple[Metric, ...]
+    left_out: tuple[LeftOut, ...]
+    unexamined: tuple[str, ...]  # the model reads them and they vary, but dependence on them is not measured
+    notices: tuple[Notice, ...]
+
+
+@dataclass(frozen=True)
+class Method:
+    """The engine, and how many rows stand behind each statistic."""
+
+    engine: Literal["predict", "trees"]
+    engine_note: str  # why, and how it was checked
+    pd_rows: int
+    spread_rows: int
+    ale_rows: int
+    dependence_rows: int
+    interaction_rows: int
+
+
+@dataclass(frozen=True)
+class SourceFile:
+    name: str  # without its folder
+    sha256: str | None
+    is_code: bool = False  # such a file may hold several models, or load one, so its hash alone tells little
+
+
+@dataclass(frozen=True)
+class Files:
+    """Where a command-line run took its model and table from."""
+
+    model: SourceFile
+    data: SourceFile
+    target: str | None
+    weight: str | None
+    reading: Reading
+
+
+@dataclass(frozen=True)
+class Record:
+    created: str
+    versions: dict[str, str]
+    model_fingerprint: str | None
+    data_fingerprint: str
+    data_parts: dict[str, str]  # a fingerprint of each column read, of the weights and of the actuals
+    files: Files | None
+    command: str
+
+
+@dataclass(frozen=True)
+class Explanation:
+    config: Config
+    settings: Settings
+    record: Record
+    prediction: Prediction
+    data: Data
+    method: Method
+    features: tuple[Feature, ...]  # in the model's column order
+    associations: Associations
+    groups: tuple[Group, ...]
+    interactions: Interactions
+    trials: tuple[Trial, ...]
+    comparison: Comparison | None

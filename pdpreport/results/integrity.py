@@ -1,0 +1,136 @@
+"""What the types of the results cannot say: that lengths agree, and that names and positions exist."""
+
+import datetime
+from collections.abc import Sequence, Sized
+
+from pdpreport.config.logo import LOGO_PREFIXES
+from pdpreport.results.explanation import ByOutput, Cells, Explanation, Feature, Kind, Values
+
+
+def check_integrity(explanation: Explanation) -> None:
+    """Raise ValueError at the first thing that no run could have written."""
+    outputs = explanation.prediction.outputs
+    kinds = {feature.name: feature.kind for feature in explanation.features}
+    logo = explanation.config.report.logo
+    _require(
+        bool(outputs) and 0 < len(kinds) == len(explanation.features), "it lacks outputs or distinct features"
+    )
+    _require(not logo or logo.startswith(LOGO_PREFIXES), "its logo is not an embedded image")
+    _require(all(output.sd >= 0 for output in outputs) and explanation.data.rows > 0, "a size is negative")
+    datetime.datetime.fromisoformat(explanation.record.created)
+    for feature in explanation.features:
+        try:
+            _check_feature(feature, kinds, len(outputs))
+        except ValueError as error:
+            raise ValueError(f"in the feature {feature.name!r}, {error}") from None
+    _check_joint_results(explanation, kinds, len(outputs))
+    for trial in explanation.trials:
+        _require(
+            trial.output in [output.label for output in outputs], "an expectation names an unknown output"
+        )
+        _check_values((trial.first, trial.last, trial.start, trial.end), kinds.get(trial.feature))
+    if explanation.comparison:
+        datetime.datetime.fromisoformat(explanation.comparison.created)
+        for change in explanation.comparison.changes:
+            _require(change.feature in kinds, "a change names an unknown feature")
+            _check_values(change.values, kinds[change.feature])
+            _check_tables([change.before, change.after], len(outputs), len(change.values))
+
+
+def _check_feature(feature: Feature, kinds: dict[str, Kind], outputs: int) -> None:
+    spread, dependence, histogram = feature.spread, feature.dependence, feature.histogram
+    values = feature.curve.values
+    _require(bool(values) and None not in values[:-1], "the grid is empty or has a gap")
+    _require(0 <= feature.lead < outputs and bool(feature.bins), "the leading output or the bins are missing")
+    _check_tables([feature.curve.pd, spread.low, spread.high, *spread.lines], outputs, len(values))
+    _check_lengths([feature.importance, feature.mean_pd, spread.unevenness], outputs)
+    _check_lengths([histogram.lower, histogram.upper], len(histogram.shares))
+    _check_values((*values, feature.lowest.value, feature.highest.value), feature.kind)
+    _check_values(histogram.lower + histogram.upper, feature.kind, may_be_missing=False)
+    if contrast := spread.contrast:
+        _require(
+            0 <= contrast.output < outputs and 0 <= contrast.start <= contrast.end < len(values),
+            "a position is out of range",
+        )
+    for each in feature.bins:
+        _require(each.rows > 0 and each.weight > 0, "a bin is empty")
+        _check_lengths(
+            [each.predicted, each.predicted_sd, each.predicted if each.actual is None else each.actual],
+            outputs,
+        )
+        _check_values((each.lower, each.upper, each.level), feature.kind)
+    if feature.ale:
+        _check_tables([feature.ale.ale, feature.ale.pd], outputs, len(feature.ale.values))
+        _check_values(feature.ale.values, feature.kind, may_be_missing=False)
+    _check_lengths([dependence.by_value], 0 if dependence.unlikely_share is None else len(values))
+    _require(
+        bool(dependence.partners) or not (dependence.example or dependence.joint), "a partner is missing"
+    )
+    partner = kinds.get(dependence.partners[0].name) if dependence.partners else None
+    if example := dependence.example:
+        _require(len(example.where) in (1, 2) and len(example.usual) in (1, 2), "the example is incomplete")
+        _check_values((*example.usual, example.tried), feature.kind)
+        _check_values(example.where, partner)
+    if joint := dependence.joint:
+        _check_tables(
+            [joint.shares], _cell_count(joint.feature, feature.kind), _cell_count(joint.partner, partner)
+        )
+
+
+def _check_joint_results(explanation: Explanation, kinds: dict[str, Kind], outputs: int) -> None:
+    associations, interactions = explanation.associations, explanation.interactions
+    triangle = list(range(len(associations.names)))
+    _require([len(row) for row in associations.strength] == triangle, "the associations are incomplete")
+    for group in explanation.groups:
+        _require(len(group.members) > 1, "a group has too few members")
+        _check_lengths(group.combinations, len(group.members))
+        _check_tables([group.pd], outputs if group.combinations else 0, len(group.combinations))
+        for name, values in zip(group.members, zip(*group.combinations, strict=True), strict=False):
+            _check_values(values, kinds.get(name))
+    _check_lengths(
+        [interactions.total_h2, *(part for pair in interactions.strengths for part in (pair.h, pair.h2))],
+        outputs,
+    )
+    for pair in interactions.pairs:
+        _check_lengths([pair.pd], outputs)
+        _check_tables([*pair.pd, pair.supported], len(pair.values[0]), len(pair.values[1]))
+        for name, values in zip(pair.features, pair.values, strict=True):
+            _require(
+                name in kinds and bool(values) and None not in values[:-1],
+                "a pair has an unknown feature or no grid",
+            )
+            _check_values(values, kinds[name])
+
+
+def _cell_count(cells: Cells, kind: Kind | None) -> int:
+    _require(len(cells.edges) > 1 or (not cells.edges and bool(cells.levels)), "an axis has no cells")
+    _check_values(cells.levels, kind)
+    if cells.edges:
+        _check_values(
+            cells.edges, "date" if isinstance(cells.edges[0], str) else "numeric", may_be_missing=False
+        )
+        _check_values(cells.edges, kind)
+    return max(len(cells.edges) - 1, 0) + len(cells.levels)
+
+
+def _check_values(values: Values, kind: Kind | None, may_be_missing: bool = True) -> None:
+    for value in values:
+        _require(value is not None or may_be_missing, "a value is missing")
+        if value is not None and kind == "date":
+            datetime.datetime.fromisoformat(str(value))
+        elif kind == "numeric":
+            _require(not isinstance(value, str), f"{value!r} is no number")
+
+
+def _check_tables(tables: Sequence[ByOutput], rows: int, columns: int) -> None:
+    _check_lengths(tables, rows)
+    _check_lengths([row for table in tables for row in table], columns)
+
+
+def _check_lengths(lists: Sequence[Sized], length: int) -> None:
+    _require(all(len(each) == length for each in lists), "a list is too long or too short")
+
+
+def _require(condition: bool, fault: str) -> None:
+    if not condition:
+        raise ValueError(fault)

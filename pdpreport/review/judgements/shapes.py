@@ -1,0 +1,117 @@
+"""Name the shape of a curve. Effects are large or small beside the spread of the predictions."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from pdpreport.base.arrays import Floats
+from pdpreport.config.settings import Value
+from pdpreport.results.explanation import Contrast, Feature, Prediction
+from pdpreport.review.wording.numbers import position
+
+ShapeName = Literal[
+    "flat", "linear", "increasing", "decreasing", "step", "peak", "valley", "irregular", "varies"
+]
+
+FLAT_BELOW = 0.02  # of the predictions' standard deviation
+# The rest are shares of the curve's own range.
+_STRAIGHT = 0.02
+_WOBBLE = 0.15
+_ROUGH = 0.3
+_MOSTLY = 0.7
+_STEP = 0.85
+
+
+@dataclass(frozen=True)
+class Trace:
+    """One output's curve without the missing value, in the order of its axis."""
+
+    values: tuple[Value, ...]
+    x: Floats
+    y: Floats
+
+    @property
+    def range(self) -> float:
+        return float(np.ptp(self.y)) if len(self.y) else 0.0
+
+
+@dataclass(frozen=True)
+class Shape:
+    name: ShapeName
+    setback: float = 0.0  # the largest move against the named shape
+    mostly: tuple[int, int] | None = None  # the points between which most of the change happens
+
+
+def trace(feature: Feature, output: int) -> Trace:
+    points = [
+        point
+        for point in zip(feature.curve.values, feature.curve.pd[output], strict=True)
+        if point[0] is not None
+    ]
+    x = np.arange(len(points), dtype=float)
+    if feature.kind in ("numeric", "date"):
+        points.sort(key=lambda point: position(point[0], feature.kind))
+        x = np.array([position(value, feature.kind) for value, _ in points])
+    return Trace(tuple(value for value, _ in points), x, np.array([pd for _, pd in points]))
+
+
+def classify(feature: Feature, prediction: Prediction) -> Shape:
+    curve = trace(feature, feature.lead)
+    x, y, extent = curve.x, curve.y, curve.range
+    if extent <= FLAT_BELOW * prediction.yardstick[feature.lead]:
+        return Shape("flat")
+    if feature.kind == "categorical":
+        return Shape("varies")
+    rising = y if y[-1] >= y[0] else -y
+    setback = _largest_fall(rising)
+    if setback > _WOBBLE * extent and (turn := _single_turn(y)):
+        return turn
+    if setback > _ROUGH * extent:
+        return Shape("irregular")
+    spaced = feature.kind != "ordered" and len(y) > 2 and x[-1] > x[0]
+    if spaced and np.abs(y - np.interp(x, x[[0, -1]], y[[0, -1]])).max() <= _STRAIGHT * extent:
+        return Shape("linear", setback)
+    if spaced and len(y) > 3 and setback <= _WOBBLE * extent:
+        jump = _shortest_stretch(x, rising, _STEP, max(0.1, 1.01 / (len(y) - 1)))
+        if jump:
+            return Shape("step", setback, jump)
+    mostly = _shortest_stretch(x, rising, _MOSTLY, 0.5) if len(y) > 2 else None
+    return Shape("increasing" if y[-1] > y[0] else "decreasing", setback, mostly)
+
+
+def opposite_effects(feature: Feature, prediction: Prediction) -> Contrast | None:
+    """Rows that move up and rows that move down, if they cancel so that the curve shows little of either."""
+    contrast = feature.spread.contrast
+    if contrast is None:
+        return None
+    gross = contrast.share_up * contrast.mean_up + contrast.share_down * contrast.mean_down
+    shown = float(np.ptp(feature.curve.pd[contrast.output]))
+    yardstick = prediction.yardstick[contrast.output]
+    if shown <= FLAT_BELOW * yardstick:
+        return contrast if gross >= 2 * FLAT_BELOW * yardstick else None
+    return contrast if gross >= max(0.1 * yardstick, 3 * shown) else None
+
+
+def _single_turn(y: Floats) -> Shape | None:
+    turns: tuple[tuple[ShapeName, Floats], ...] = (("peak", y), ("valley", -y))
+    for name, upright in turns:
+        top = int(upright.argmax())
+        setback = max(_largest_fall(upright[: top + 1]), _largest_fall(upright[top:][::-1]))
+        if setback <= _WOBBLE * np.ptp(y) < upright[top] - max(upright[0], upright[-1]):
+            return Shape(name, setback)
+    return None
+
+
+def _largest_fall(y: Floats) -> float:
+    return float((np.maximum.accumulate(y) - y).max())
+
+
+def _shortest_stretch(x: Floats, rising: Floats, share: float, widest: float) -> tuple[int, int] | None:
+    """The shortest stretch with this share of the net rise, if it is within `widest` of the axis."""
+    ends = np.searchsorted(np.maximum.accumulate(rising), rising + share * (rising[-1] - rising[0]))
+    starts = np.flatnonzero((ends < len(x)) & (ends > np.arange(len(x))))
+    if not len(starts):
+        return None
+    start = int(starts[(x[ends[starts]] - x[starts]).argmin()])
+    return (start, int(ends[start])) if x[ends[start]] - x[start] <= widest * (x[-1] - x[0]) else None

@@ -1,0 +1,85 @@
+"""Numbers, dates and users' text as a reader should see them."""
+
+import datetime
+import math
+
+from pdpreport.config.settings import Value
+from pdpreport.results.explanation import Kind
+
+_EPOCH = datetime.datetime(1970, 1, 1)
+
+
+def power_below(size: float) -> int:
+    """The exponent of the largest power of ten that is no more than `size`."""
+    return math.floor(math.log10(size) + 1e-9) if size > 0 else 0
+
+
+def rounded(number: float, power: int) -> str:
+    """Round to a multiple of 10**power, keeping trailing zeros."""
+    number = round(number, -power) + 0.0
+    if number and (abs(number) >= 1e12 or (abs(number) < 1e-4 and power < -6)):
+        text = f"{number:.{min(max(power_below(abs(number)) - power, 0), 16)}e}".replace("e+", "e")
+    elif power < -6 and not number:
+        text = "0"
+    else:
+        text = f"{number:{',' if abs(number) >= 10_000 else ''}.{max(-power, 0)}f}"
+    return text.replace("-", "−")
+
+
+def trimmed(number: float, power: int) -> str:
+    """As `rounded`, without the trailing zeros."""
+    digits, mark, exponent = rounded(number, power).partition("e")
+    return (digits.rstrip("0").rstrip(".") if "." in digits else digits) + mark + exponent
+
+
+def significant(number: float, digits: int = 3) -> str:
+    power = power_below(abs(number)) - digits + 1
+    return trimmed(number, min(power, 0) if abs(number) < 1e6 else power)
+
+
+def count(number: float) -> str:
+    return f"{number:,.0f}"
+
+
+def percent(share: float) -> str:
+    """Never "0%" for something, and never "100%" for less than everything."""
+    if 1e-9 < share < 0.005:
+        return "under 1%"
+    if 0.995 <= share < 1 - 1e-9:
+        return "over 99%"
+    return f"{100 * share:.0f}%".replace("-", "−")
+
+
+def position(value: Value, kind: Kind) -> float:
+    """Where a number or a date lies on its axis: dates in days, by the clock on the wall. Missing is NaN."""
+    if value is None:
+        return math.nan
+    if kind == "date":
+        return (
+            datetime.datetime.fromisoformat(str(value)).replace(tzinfo=None) - _EPOCH
+        ).total_seconds() / 86_400
+    return float(value)
+
+
+def date_at(days: float) -> datetime.datetime:
+    return _EPOCH + datetime.timedelta(days=days)
+
+
+def value_text(value: Value, kind: Kind | None, span: float = 0.0) -> str:
+    """A feature's value. `span` is the width of its axis, which may call for more digits."""
+    if value is None:
+        return "missing"
+    if kind == "date":
+        moment = datetime.datetime.fromisoformat(str(value)).replace(tzinfo=None)
+        whole_days = span > 10 or moment.time() == datetime.time()
+        return moment.date().isoformat() if whole_days else moment.isoformat(" ", "seconds")
+    if isinstance(value, str):
+        # Quotes keep apart what would look alike: an empty or padded level, or one called "missing".
+        return f'"{value}"' if value != value.strip() or value in ("", "missing") else value
+    if isinstance(value, bool):
+        return str(value)
+    if kind in ("categorical", "ordered"):
+        return str(int(value) if float(value).is_integer() else value)
+    power = min(power_below(abs(value)) - 2, power_below(span / 50) if span else 99)
+    exact = abs(value) < 1e6 or (float(value).is_integer() and abs(value) < 1e12)
+    return trimmed(value, min(power, 0) if exact else power)

@@ -1,0 +1,49 @@
+"""Write a run's files so that a failure leaves the earlier ones whole."""
+
+import tempfile
+from collections.abc import Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+from pdpreport.base.progress import Progress
+from pdpreport.errors import PdpReportError
+from pdpreport.review.summary import Review
+
+
+@dataclass(frozen=True)
+class Destination:
+    paths: tuple[Path, ...]
+    archive: bool = False
+    templates: Path | None = None
+
+    def check(self) -> None:
+        from pdpreport.render.publication import check_outputs
+
+        check_outputs(self.paths, self.archive, self.templates)
+
+    def write(self, review: Review, jobs: int | None, progress: Progress) -> None:
+        from pdpreport.render.publication import Publication
+
+        publication = Publication(review, self.archive, self.templates, jobs, progress)
+        write_files({path: publication.content(path) for path in self.paths})
+
+
+def write_files(contents: Mapping[Path, bytes]) -> None:
+    """Write every file in full beside its place, and only then move them all in."""
+    path = Path()
+    try:
+        with ExitStack() as stack:
+            drafts = {}
+            for path, content in contents.items():
+                place = path.resolve()  # a link stays a link
+                place.parent.mkdir(parents=True, exist_ok=True)
+                folder = stack.enter_context(
+                    tempfile.TemporaryDirectory(prefix=".pdpreport-", dir=place.parent)
+                )
+                drafts[path] = Path(folder, place.name)
+                drafts[path].write_bytes(content)
+            for path, draft in drafts.items():
+                draft.replace(path.resolve())
+    except OSError as error:
+        raise PdpReportError(f"Cannot write {str(path)!r}: {error.strerror}. Choose another place.") from None

@@ -1,0 +1,48 @@
+"""The command or call that reproduces a run. It names files without their folders."""
+
+import os
+import shlex
+from dataclasses import fields
+from pathlib import Path
+
+from pdpreport.config.config_file import ConfigSource
+from pdpreport.config.flags import as_arguments
+from pdpreport.config.settings import Settings
+from pdpreport.results.explanation import Files
+
+_ABOUT_THE_MACHINE = ("jobs", "scheduler")
+
+
+def command_line(
+    files: Files, settings: Settings, trust: tuple[str, ...], config: Path | None, baseline: Path | None
+) -> str:
+    words = ["pdpreport", "build", files.model.name, files.data.name]
+    named = {
+        "target": files.target,
+        "weight": files.weight,
+        "config": config and config.name,
+        "baseline": baseline and baseline.name,
+    }
+    words += [word for flag, value in named.items() if value for word in (f"--{flag}", str(value))]
+    words += [word for name in trust for word in ("--trust", name)]
+    words += as_arguments(files.reading, _changed(files.reading)) + as_arguments(settings, _changed(settings))
+    return shlex.join([*words, "-o", "report.pdf"])
+
+
+def python_call(
+    settings: Settings, has_y: bool, has_weights: bool, config: ConfigSource | None, has_baseline: bool
+) -> str:
+    arguments = ["model", "X", *["y"] * has_y, *["weights=weights"] * has_weights]
+    if config is not None:
+        arguments.append(
+            f"config={Path(config).name!r}" if isinstance(config, str | os.PathLike) else "config=config"
+        )
+    arguments += ["baseline=baseline"] * has_baseline
+    arguments += [f"{name}={getattr(settings, name)!r}" for name in _changed(settings)]
+    return f"pdpreport.explain({', '.join(arguments)})"
+
+
+def _changed(options: object) -> list[str]:
+    default = type(options)()
+    names = [field.name for field in fields(options) if field.name not in _ABOUT_THE_MACHINE]  # type: ignore[arg-type]
+    return [name for name in names if getattr(options, name) != getattr(default, name)]
