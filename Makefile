@@ -1,14 +1,18 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# A file's tests share their fixtures, so each file stays on one worker.
+PYTEST := $(BIN)/python -m pytest -n auto --dist loadfile --no-loadscope-reorder
 
-.PHONY: demo test lint bench docs
+.PHONY: demo test quick lint bench docs
 
 demo: .venv/installed-core
 	$(BIN)/pdpreport demo --dir demo
 
-# A file's tests share their fixtures, so each file stays on one worker.
 test: .venv/installed-dev
-	$(BIN)/python -m pytest -n auto --dist loadfile
+	$(PYTEST)
+
+quick: .venv/installed-dev
+	$(PYTEST) -q -m 'not slow'
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -6,10 +6,10 @@ import pandas as pd
 
 from benchmarks import workloads
 from benchmarks.measuring import Row, best_time, seconds
-from pdpreport.base.progress import silent
-from pdpreport.compute.distributions import describe
-from pdpreport.compute.grids import make_grid
-from pdpreport.compute.independence.dependence import find_clusters, measure_dependence, survey
+from pdpreport.compute.evaluation import evaluate
+from pdpreport.compute.plan import plan_report
+from pdpreport.compute.statistics import associations
+from pdpreport.config.config_file import Config
 from pdpreport.config.settings import Settings
 from pdpreport.inputs.assemble import make_problem
 
@@ -26,11 +26,10 @@ def dependence() -> Iterator[Row]:
 def _time(table: pd.DataFrame, repeats: int) -> float:
     settings = Settings()
     problem = make_problem(lambda rows: rows.iloc[:, 0], table, None, None, settings)
-    columns = {name: describe(problem, name) for name in problem.kinds}
-    grids = {name: make_grid(column, settings).values for name, column in columns.items()}
+    plan = plan_report(problem, settings, Config())
 
     def run() -> None:
-        sample = survey(problem, columns, settings.seed)
-        find_clusters(sample, measure_dependence(sample, grids, settings, silent))
+        with evaluate(plan, problem) as evaluation:
+            associations.compute(evaluation)
 
     return best_time(run, repeats)

@@ -2,13 +2,21 @@
 
 from typing import TYPE_CHECKING, Any
 
-from pdpreport.errors import PdpReportError
+from pdpreport.errors import PdpReportError, PdpReportWarning
 from pdpreport.version import __version__
 
 if TYPE_CHECKING:
     from pdpreport.report import Report, explain, load, partial_dependence
 
-__all__ = ["PdpReportError", "Report", "__version__", "explain", "load", "partial_dependence"]
+__all__ = [
+    "PdpReportError",
+    "PdpReportWarning",
+    "Report",
+    "__version__",
+    "explain",
+    "load",
+    "partial_dependence",
+]
 
 
 def __getattr__(name: str) -> Any:

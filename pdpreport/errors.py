@@ -21,11 +21,14 @@ def quoted(names: Iterable[object], most: int = 8) -> str:
 
 def suggestion(name: str, valid: Iterable[str]) -> str:
     """Point from a wrong name to the nearest valid one, or else list the valid ones."""
+    names = list(dict.fromkeys(valid))
+    found = nearest(name, names)
+    return f"Choose from {quoted(names, most=24)}." if found is None else f"Did you mean {found!r}?"
+
+
+def nearest(name: str, valid: Iterable[str]) -> str | None:
     by_folded = {candidate.casefold(): candidate for candidate in valid}
-    nearest = difflib.get_close_matches(name.casefold(), by_folded, n=1)
-    if nearest:
-        return f"Did you mean {by_folded[nearest[0]]!r}?"
-    return f"Choose from {quoted(by_folded.values(), most=24)}."
+    return next((by_folded[key] for key in difflib.get_close_matches(name.casefold(), by_folded, n=1)), None)
 
 
 def first_line(error: BaseException) -> str:

@@ -13,13 +13,14 @@ from pdpreport.config.config_file import ConfigSource, read_config
 from pdpreport.config.settings import make_settings
 from pdpreport.errors import PdpReportError
 from pdpreport.render import tidy
+from pdpreport.render.publication import Publication
 from pdpreport.results.explanation import Explanation
 from pdpreport.results.storage import read_results
-from pdpreport.review.judgements.checks import checks_sentence
 from pdpreport.review.summary import review
+from pdpreport.review.wording.claims import checks_sentence
 from pdpreport.runs.destination import Destination
 from pdpreport.runs.invocation import python_call
-from pdpreport.runs.steps import configure, explain_problem, reconfigure
+from pdpreport.runs.steps import configure, reconfigure, run
 
 Location = str | os.PathLike[str]
 
@@ -57,10 +58,8 @@ class Report:
         return f"<pdpreport.Report: {', '.join(counts)}. {checks_sentence(self._review.checks)}>"
 
     def _repr_html_(self) -> str:
-        from pdpreport.render.publication import Publication
-
         # A frame keeps the report's styles from the notebook's, and the base keeps links in the frame.
-        page = Publication(self._review, jobs=self._jobs).html(for_pdf=False)
+        page = Publication(self._review, jobs=self._jobs).content(".html").decode()
         page = html.escape(page.replace("<head>", '<head><base href="about:srcdoc">', 1))
         return (
             '<iframe sandbox title="Partial dependence report" width="100%" height="720" '
@@ -92,18 +91,19 @@ def explain(
     earlier = baseline._review.explanation if baseline else None
     problem = make_problem(model, X, y, weights, checked)
     call = python_call(checked, y is not None, weights is not None, config, baseline is not None)
-    return Report(explain_problem(problem, checked, notes, earlier, None, call, silent), checked.jobs)
+    return Report(run(problem, checked, notes, earlier, None, call, silent), checked.jobs)
 
 
 def partial_dependence(model: Any, X: Any, weights: Any = None, **settings: Any) -> pd.DataFrame:
     """Compute the "pd" table and nothing else: feature, output, value and pd."""
-    from pdpreport.compute.curves import curves_only
+    from pdpreport.compute.evaluation import evaluate
+    from pdpreport.compute.plan import plan_curves
     from pdpreport.inputs.assemble import make_problem
 
     checked = make_settings(settings)
     problem = make_problem(model, X, None, weights, checked)
-    labels = [problem.predictor.labels[position] for position in problem.predictor.shown]
-    return tidy.pd_table(curves_only(problem, checked), problem.kinds, labels)
+    with evaluate(plan_curves(problem, checked), problem) as evaluation:
+        return tidy.pd_table(evaluation.curves(), problem.kinds, problem.predictor.shown_labels)
 
 
 def load(path: Location, *, config: ConfigSource | None = None) -> Report:

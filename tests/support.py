@@ -103,3 +103,11 @@ def pdf_pages(path):
 def run_cli(*arguments):
     """Run a command in this process. An exception that escapes fails the test."""
     return CliRunner().invoke(main, [str(argument) for argument in arguments], catch_exceptions=False)
+
+
+def contains(loaded, written):
+    if isinstance(written, dict):
+        return all(key in loaded and contains(loaded[key], value) for key, value in written.items())
+    if isinstance(written, list):
+        return len(loaded) == len(written) and all(map(contains, loaded, written))
+    return loaded == written

@@ -8,9 +8,9 @@ import pytest
 
 from docs.generate import pages
 from pdpreport.config import limits
-from pdpreport.render.publication import SUFFIXES
+from pdpreport.render.formats import FORMATS
 from pdpreport.render.tidy import TABLES
-from pdpreport.review.judgements.rules import Code
+from pdpreport.results.verdicts import Code
 from pdpreport.review.judgements.shapes import ShapeName
 
 ROOT = Path(__file__).parents[1]
@@ -34,7 +34,7 @@ def test_every_table_format_shape_and_block_is_listed():
     for name, (columns, _) in TABLES.items():
         assert f"| `{name}` | {', '.join(columns.split())} |" in text("interface.md")
     blocks = re.findall(r"{% block (\w+)", (ROOT / "templates" / "report.html").read_text(encoding="utf-8"))
-    listed = {"interface.md": SUFFIXES, "methods.md": get_args(ShapeName), "governance.md": blocks}
+    listed = {"interface.md": FORMATS, "methods.md": get_args(ShapeName), "governance.md": blocks}
     assert [name for page, names in listed.items() for name in names if f"`{name}`" not in text(page)] == []
 
 

@@ -30,3 +30,8 @@ def listed(items: Iterable[str], most: int = 4) -> str:
 
 def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def sentences(*parts: object) -> str:
+    """Those that are text, joined. So `condition and "..."` is a sentence that may be left out."""
+    return " ".join(part for part in parts if part and isinstance(part, str))

@@ -12,7 +12,7 @@ from pdpreport.results.storage import read_results
 from pdpreport.review.summary import review
 from pdpreport.runs.destination import Destination
 from pdpreport.runs.invocation import command_line
-from pdpreport.runs.steps import configure, explain_problem, reconfigure
+from pdpreport.runs.steps import configure, reconfigure, run
 
 
 def build(
@@ -30,7 +30,7 @@ def build(
         baseline = read_results(baseline_path).explanation if baseline_path else None
         problem, files = sources.read(settings)
         command = command_line(files, settings, sources.trust, config_path, baseline_path)
-        reviewed = review(explain_problem(problem, settings, config, baseline, files, command, progress))
+        reviewed = review(run(problem, settings, config, baseline, files, command, progress))
         destination.write(reviewed, settings.jobs, progress)
     if config_path is None and Path("pdpreport.toml").is_file():
         say("Warning: pdpreport.toml was not used. To use it, add --config pdpreport.toml.", is_problem=True)

@@ -15,6 +15,7 @@ from pdpreport.config.reading import Reading
 from pdpreport.config.settings import Settings
 from pdpreport.errors import PdpReportError
 from pdpreport.libraries import LIBRARIES
+from pdpreport.render.formats import FORMATS
 from pdpreport.version import __version__
 
 _PATH = click.Path(path_type=Path)
@@ -83,7 +84,7 @@ _outputs = _stack(
         metavar="FILE",
         multiple=True,
         required=True,
-        help="File to write, by suffix: .pdf .html .json .csv .xlsx .md .eml. Repeat for more.",
+        help=f"File to write, by suffix: {' '.join(FORMATS)}. Repeat for more.",
     ),
     click.option("--archive", is_flag=True, help="Write the PDF as PDF/A-3, with the results embedded."),
     click.option("--templates", type=_PATH, metavar="DIR", help="Folder with custom.html or custom.css."),

@@ -12,7 +12,7 @@ from pdpreport.cli.terminal import conclude, working
 from pdpreport.inputs.assemble import make_problem
 from pdpreport.review.summary import review
 from pdpreport.runs.destination import Destination
-from pdpreport.runs.steps import configure, explain_problem
+from pdpreport.runs.steps import configure, run
 
 
 def demo_inputs() -> tuple[Any, pd.DataFrame, pd.Series, float]:
@@ -42,7 +42,7 @@ def demo(folder: Path, quiet: bool) -> int:
         }
         config, settings = configure({"report": details}, {"class_names": ["malignant", "benign"]})
         problem = make_problem(model, rows, diagnoses, None, settings)
-        reviewed = review(explain_problem(problem, settings, config, None, None, "pdpreport demo", progress))
+        reviewed = review(run(problem, settings, config, None, None, "pdpreport demo", progress))
         # First what needs no system library, so that a machine without Pango still gets a report.
         plain.write(reviewed, None, progress)
         paged.check()

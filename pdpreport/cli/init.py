@@ -101,9 +101,7 @@ def _feature(name: str, problem: Problem) -> str:
         # tolerance = 0.0
         """
     predictor = problem.predictor
-    several = (
-        f"# output = {_toml(predictor.labels[predictor.shown[0]])}\n" if len(predictor.shown) > 1 else ""
-    )
+    several = f"# output = {_toml(predictor.shown_labels[0])}\n" if len(predictor.shown) > 1 else ""
     return textwrap.dedent(lines) + several
 
 

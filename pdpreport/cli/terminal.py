@@ -11,10 +11,9 @@ import click
 from pdpreport.base.progress import Progress, silent
 from pdpreport.base.words import one_line, plural
 from pdpreport.errors import PdpReportWarning
-from pdpreport.results.explanation import IS_TARGET
-from pdpreport.review.judgements.checks import checks_sentence
 from pdpreport.review.judgements.rules import first_page
 from pdpreport.review.summary import Review
+from pdpreport.review.wording.claims import checks_sentence
 
 _MOST_WARNINGS = 8
 
@@ -52,7 +51,7 @@ def conclude(review: Review, paths: Sequence[Path], quiet: bool, verb: str = "Ex
             f"{verb} {plural(len(review.features), 'feature')} on {rows:,}{sample} rows "
             f"({explanation.method.engine} engine)."
         )
-        if left_out := [column for column in explanation.data.left_out if column.reason != IS_TARGET]:
+        if left_out := [column for column in explanation.data.left_out if not column.is_target]:
             say(
                 f"No curve for {review.terms.labels([column.column for column in left_out], 6)}; "
                 "the report says why."

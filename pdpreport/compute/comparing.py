@@ -1,142 +1,89 @@
-"""Evaluate the model where an earlier report did, so that the two can be compared without the old model."""
+"""The one way to compare: a counterpart's curves, at whose values the run's own model is evaluated too."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from pdpreport.base.arrays import Floats, Indices
-from pdpreport.compute.distributions import Column, level_text, plain
+from pdpreport.base.spelling import level_finder
+from pdpreport.compute.bins import drawn_range
+from pdpreport.compute.distributions import Column, plain
 from pdpreport.compute.grids import Grid, joined
-from pdpreport.compute.statistics.binned import drawn_range
 from pdpreport.compute.weighted import by_output
-from pdpreport.config.settings import Settings, Value
-from pdpreport.errors import PdpReportError, quoted
-from pdpreport.inputs.problem import Problem
-from pdpreport.results.explanation import Change, Comparison, Explanation, Feature, Record
+from pdpreport.config.settings import Value
+from pdpreport.results.explanation import Change, Comparison, Curve, Kind
 
-_UNNAMED = ["prediction"]
+SPACED = {"even", "quantile", "sparse", "baseline"}
 
 
-def check_comparable(problem: Problem, baseline: Explanation) -> None:
-    predictor, old = problem.predictor, baseline.prediction
-    labels = [predictor.labels[position] for position in predictor.shown]
-    old_labels = [output.label for output in old.outputs]
-    if predictor.scale != old.scale:
-        raise PdpReportError(
-            f"The baseline is on the {old.scale} scale and this run on the {predictor.scale} scale. "
-            f'Use scale="{old.scale}", or leave the baseline out.'
+@dataclass(frozen=True)
+class Reference:
+    """A counterpart's curve of one feature."""
+
+    kind: Kind
+    curve: Curve
+    lends_grid: bool = False  # the run may draw its own curve at these values
+    has_every_level: bool = False
+
+
+@dataclass(frozen=True)
+class Counterpart:
+    """The curves of another model or of other rows: stored ones, or `Evaluation.curves` of the same plan."""
+
+    about: Comparison  # all that is known before the curves are compared
+    references: Mapping[str, Reference]
+    sample: tuple[int, int] | None = None  # the number of rows and the seed, unless its curves average all
+
+    def common_points(self, column: Column) -> tuple[pd.Series, Indices]:
+        """Its values that the run's model can be given, and where they lie in its curve."""
+        old = self.references.get(column.name)
+        values = old.curve.values if old else ()
+        are_numbers = column.kind == "numeric" and not any(isinstance(value, str) for value in values)
+        find = level_finder(() if column.is_continuous else plain(column.at(column.marks)))
+
+        def is_usable(value: Value) -> bool:
+            if column.is_continuous and not (are_numbers or (old and old.kind == column.kind)):
+                return False
+            if value is None:
+                return column.missing_share > 0
+            return column.is_continuous or find(value) is not None
+
+        kept = np.flatnonzero(list(map(is_usable, values)))
+        points = [values[position] for position in kept]
+        return (column.parse(points, "baseline values") if points else column.series.iloc[:0]), kept
+
+    def shared_grid(self, column: Column, own: Grid) -> Grid:
+        """Draw a number on the counterpart's grid too, unless most rows have left it."""
+        old = self.references.get(column.name)
+        if not (old and old.lends_grid and old.kind == column.kind and own.kind in SPACED):
+            return own
+        values = self.common_points(column)[0].dropna()
+        low, high = drawn_range(column, values)
+        own_low, own_high = drawn_range(column, own.values)
+        inside = (column.marks >= own_low) & (column.marks <= own_high)
+        covered = inside & (column.marks >= low) & (column.marks <= high)
+        if column.weights[covered].sum() <= column.weights[inside].sum() / 2:
+            return own
+        return Grid("baseline", joined(values, column.gap()))
+
+    def change(self, column: Column, grid: pd.Series, after: Floats) -> Change:
+        """`after` is the run's partial dependence at the common points."""
+        old, kept = self.references[column.name], self.common_points(column)[1]
+        added, removed = [], []
+        if not column.is_continuous:
+            levels = [value for value in old.curve.values if value is not None]
+            before, now = level_finder(levels), level_finder(plain(column.at(column.marks)))
+            removed = [value for value in levels if now(value) is None]
+            if old.has_every_level:
+                drawn = plain(joined(grid, column.at(column.heaviest(2 * len(grid)))).dropna())
+                added = [value for value in drawn if before(value) is None and now(value) is not None]
+        return Change(
+            feature=column.name,
+            values=tuple(old.curve.values[position] for position in kept),
+            before=by_output(np.array(old.curve.pd).T[kept]),
+            after=by_output(after),
+            levels_added=tuple(added),
+            levels_removed=tuple(removed),
         )
-    if predictor.quantity != old.quantity or (old.scale == "link" and predictor.link != old.link):
-        raise PdpReportError(
-            f"The baseline shows a {old.quantity} (link: {old.link}) and this model gives a "
-            f"{predictor.quantity} (link: {predictor.link}). Those outputs cannot be compared."
-        )
-    # A regressor's one output is named after the target only when a target is given.
-    unnamed = len(labels) == len(old_labels) and _UNNAMED in (labels, old_labels)
-    if labels != old_labels and not unnamed:
-        raise PdpReportError(
-            f"The baseline's outputs are {quoted(old_labels)} and this run's are {quoted(labels)}. "
-            "Choose the same ones with `outputs`, or leave the baseline out."
-        )
-
-
-def common_points(column: Column, old: Feature) -> tuple[pd.Series, Indices]:
-    """The old grid's values that this model can be given, and where they lie in that grid."""
-    if column.is_continuous:
-        alike = old.kind == column.kind or (column.kind == "numeric" and _all_numbers(old))
-        usable = [alike and (value is not None or column.missing_share > 0) for value in old.curve.values]
-    else:
-        levels = _level_texts(column)
-        usable = [
-            _is_among(value, levels) if value is not None else column.missing_share > 0
-            for value in old.curve.values
-        ]
-    kept = np.flatnonzero(usable)
-    values = [old.curve.values[position] for position in kept]
-    return (column.parse(values, "baseline values") if values else column.series.iloc[:0]), kept
-
-
-def shared_grid(column: Column, own: Grid, old: Feature, baseline: Explanation, settings: Settings) -> Grid:
-    """Draw a number on the old grid too, unless this run asks for another or most rows have left it."""
-    spacings = [(each.grid, each.grid_points, each.percentiles) for each in (settings, baseline.settings)]
-    spaced = {"even", "quantile", "sparse", "baseline"}
-    if old.kind != column.kind or not {own.kind, old.grid} <= spaced or spacings[0] != spacings[1]:
-        return own
-    values = common_points(column, old)[0].dropna()
-    low, high = drawn_range(column, values)
-    own_low, own_high = drawn_range(column, own.values)
-    inside = (column.marks >= own_low) & (column.marks <= own_high)
-    covered = inside & (column.marks >= low) & (column.marks <= high)
-    if column.weights[covered].sum() <= column.weights[inside].sum() / 2:
-        return own
-    return Grid("baseline", joined(values, column.gap()))
-
-
-def change(column: Column, grid: pd.Series, old: Feature, after: Floats) -> Change:
-    kept = common_points(column, old)[1]
-    added, removed = [], []
-    if not column.is_continuous:
-        before, now = {level_text(value) for value in old.curve.values}, _level_texts(column)
-        removed = [value for value in old.curve.values if value is not None and not _is_among(value, now)]
-        # A baseline that drew only some of its levels cannot tell whether another is new.
-        if old.grid == "levels" and sum(value is not None for value in old.curve.values) == old.distinct:
-            drawn = plain(joined(grid, column.at(column.heaviest(2 * len(grid)))).dropna())
-            added = [value for value in drawn if not _is_among(value, before) and _is_among(value, now)]
-    return Change(
-        feature=column.name,
-        values=tuple(old.curve.values[position] for position in kept),
-        before=by_output(np.array(old.curve.pd).T[kept]),
-        after=by_output(after),
-        levels_added=tuple(added),
-        levels_removed=tuple(removed),
-    )
-
-
-def comparison(
-    baseline: Explanation, current: Explanation, features: Mapping[str, Change | None]
-) -> Comparison:
-    """`features` holds this run's features, with None for those that the baseline lacks."""
-    old, record = baseline.record, current.record
-    old_names = [feature.name for feature in baseline.features]
-    shared = old.data_parts.keys() & record.data_parts.keys()
-    changes = [found for found in features.values() if found]
-    return Comparison(
-        version=baseline.config.report.version,
-        created=old.created,
-        model=baseline.prediction.model,
-        model_fingerprint=old.model_fingerprint,
-        same_model=_same_model(old, record),
-        same_data=all(old.data_parts[part] == record.data_parts[part] for part in shared),
-        same_sample=_sample(baseline) == _sample(current),
-        changes=tuple(changes),
-        features_added=tuple(name for name, found in features.items() if found is None),
-        features_removed=tuple(name for name in old_names if name not in features),
-    )
-
-
-def _sample(run: Explanation) -> tuple[int, int] | None:
-    return None if run.method.pd_rows == run.data.rows else (run.method.pd_rows, run.settings.seed)
-
-
-def _same_model(first: Record, second: Record) -> bool | None:
-    """None when there is nothing to tell by."""
-    sources = [record.files.model if record.files else None for record in (first, second)]
-    files = [source.sha256 if source and not source.is_code else None for source in sources]
-    fingerprints = [first.model_fingerprint, second.model_fingerprint]
-    verdicts = [pair[0] == pair[1] for pair in (files, fingerprints) if None not in pair]
-    return any(verdicts) if verdicts else None
-
-
-def _level_texts(column: Column) -> set[str]:
-    return {level_text(value) for value in plain(column.at(column.marks))}
-
-
-def _is_among(value: Value, texts: set[str]) -> bool:
-    """A flag may be 0 and 1 in one table, and False and True in the next."""
-    spellings = (int(value), bool(value)) if value is not None and value in (0, 1) else (value,)
-    return any(level_text(spelling) in texts for spelling in spellings)
-
-
-def _all_numbers(feature: Feature) -> bool:
-    return not any(isinstance(value, str) for value in feature.curve.values)

@@ -10,13 +10,13 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from pdpreport.base.arrays import Floats, Indices
+from pdpreport.base.spelling import level_finder
 from pdpreport.compute.weighted import quantile_positions
 from pdpreport.config.settings import Value
 from pdpreport.errors import PdpReportError, suggestion
 from pdpreport.inputs.problem import Problem
+from pdpreport.results.definitions import MOST_LEVELS
 from pdpreport.results.explanation import Kind, Values
-
-MOST_LEVELS = 20
 
 
 @dataclass(frozen=True)
@@ -111,15 +111,14 @@ class Column:
         known = pd.Series(dtype.categories) if isinstance(dtype, pd.CategoricalDtype) else self.levels
         assert known is not None
         by_value: dict[Value, Any] = dict(zip(plain(known), known, strict=True))
-        by_text = {level_text(value): level for value, level in by_value.items()}
-        levels = []
+        find, levels = level_finder(by_value), []
         for value in values:
             if value is None:
                 levels.append(next(iter(self.gap()), np.nan))
-            elif value in by_value or level_text(value) in by_text:
-                levels.append(by_value[value] if value in by_value else by_text[level_text(value)])
+            elif (found := value if value in by_value else find(value)) is not None:
+                levels.append(by_value[found])
             elif isinstance(dtype, pd.CategoricalDtype) or not pd.api.types.is_string_dtype(dtype):
-                raise ValueError(f"It has no level {value!r}. {suggestion(str(value), by_text)}")
+                raise ValueError(f"It has no level {value!r}. {suggestion(str(value), map(str, by_value))}")
             else:
                 levels.append(value)
         return pd.Series(levels, name=self.name, dtype=dtype)
@@ -159,11 +158,6 @@ def describe_series(series: pd.Series, kind: Kind, weights: Floats) -> Column:
 def plain(series: pd.Series) -> Values:
     """Values as results store them."""
     return tuple(_plain(value) for value in series.tolist())
-
-
-def level_text(value: Value) -> str:
-    """A level as someone would type it, so that 1, 1.0 and "1" name the same one."""
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
 def _plain(value: Any) -> Value:

@@ -1,31 +1,120 @@
-"""What all statistics of one report share: the engine, the rows and the scale to judge effects by."""
+"""One plan on one model and one table: what all statistics share."""
 
-from dataclasses import dataclass
+import math
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import astuple, dataclass, field, fields
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
 
 from pdpreport.base.arrays import Floats
+from pdpreport.base.progress import Progress, silent
+from pdpreport.compute import weighted
+from pdpreport.compute.distributions import plain
+from pdpreport.compute.engines.choosing import open_engine
 from pdpreport.compute.engines.predict_engine import predict_unchanged
 from pdpreport.compute.engines.sweep import Engine
-from pdpreport.compute.sampling import Rows, sample
-from pdpreport.compute.statistics.friedman import INTERACTION_ROWS
+from pdpreport.compute.plan import SAMPLE_ROWS, Plan, Rows
 from pdpreport.config.settings import Settings
 from pdpreport.inputs.problem import Problem
+from pdpreport.results.explanation import Curve, Output, Prediction, Tabulated
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Run:
+class Evaluation:
+    plan: Plan
     problem: Problem
-    settings: Settings
     engine: Engine
-    pd_rows: Rows
-    yardstick: Floats  # (outputs,), see `Prediction.yardstick`
-
-    def at_most(self, count: int) -> Rows:
-        """The rows of partial dependence, or a sample of them."""
-        return self.pd_rows if count >= len(self.pd_rows) else sample(self.problem, self.settings.seed, count)
+    progress: Progress
+    _done: dict[object, Any] = field(default_factory=dict)
 
     @property
-    def interaction_rows(self) -> Rows:
-        return self.at_most(INTERACTION_ROWS)
+    def settings(self) -> Settings:
+        return self.plan.settings
 
-    def predict(self, rows: Rows) -> Floats:
-        return predict_unchanged(self.problem.predictor.predict, rows.frame)
+    def once(self, compute: Callable[["Evaluation"], T]) -> T:
+        """Lets one statistic build on another without computing it again."""
+        if compute not in self._done:
+            self._done[compute] = compute(self)
+        result: T = self._done[compute]
+        return result
+
+    def rows(self, most: float = math.inf) -> Rows:
+        """The rows over which partial dependence is averaged, or a sample of them."""
+        problem, asked = self.problem, self.settings.rows
+        is_sampled = asked == "auto" and self.engine.name == "predict"
+        count = min(most, asked if isinstance(asked, int) else SAMPLE_ROWS if is_sampled else math.inf)
+        if count >= len(problem.weights):
+            return Rows(problem.frame, problem.weights)
+        if count not in self._done:
+            chosen = np.sort(self.plan.order(problem)[: int(count)])
+            self._done[count] = Rows(
+                problem.frame.take(chosen).reset_index(drop=True), problem.weights[chosen]
+            )
+        rows: Rows = self._done[count]
+        return rows
+
+    def curves(self) -> dict[str, Curve]:
+        """Partial dependence on the plan's grids: the mean prediction with a feature set to each value."""
+        rows, grids = self.rows(), {name: grid.values for name, grid in self.plan.grids.items()}
+        means = self.engine.means(rows.frame, rows.weights, [grid.to_frame() for grid in grids.values()])
+        return {
+            name: Curve(plain(grid), weighted.by_output(curve))
+            for (name, grid), curve in zip(grids.items(), means, strict=True)
+        }
+
+    @cached_property
+    def response(self) -> Floats:
+        """(rows, every output) for the rows as they are."""
+        return predict_unchanged(self.problem.predictor.response, self.problem.frame)
+
+    @cached_property
+    def shown_response(self) -> Floats:
+        return self.response[:, self.problem.predictor.shown]
+
+    @cached_property
+    def has_actual(self) -> NDArray[np.bool_]:
+        actual = self.problem.actual
+        rows = len(self.problem.weights)
+        return np.zeros(rows, bool) if actual is None else ~np.asarray(np.isnan(actual).any(axis=1))
+
+    @cached_property
+    def prediction(self) -> Prediction:
+        problem, predictor, on_scale = self.problem, self.problem.predictor, self.shown_response
+        if predictor.scale == "link":
+            on_scale = predict_unchanged(predictor.predict, problem.frame)
+        means, sds = weighted.mean(on_scale, problem.weights), weighted.sd(on_scale, problem.weights)
+        return Prediction(
+            model=predictor.description,
+            quantity=predictor.quantity,
+            scale=predictor.scale,
+            link=predictor.link,
+            target=problem.target,
+            classes=predictor.labels if predictor.classes else (),
+            outputs=tuple(
+                Output(predictor.labels[position], predictor.names[position], float(mean), float(sd))
+                for position, mean, sd in zip(predictor.shown, means, sds, strict=True)
+            ),
+        )
+
+    @property
+    def yardstick(self) -> Floats:
+        return np.array(self.prediction.yardstick)
+
+
+@contextmanager
+def evaluate(plan: Plan, problem: Problem, progress: Progress = silent) -> Iterator[Evaluation]:
+    with open_engine(problem, plan.settings) as engine:
+        yield Evaluation(plan, problem, engine, progress)
+
+
+def tabulate(row_type: type[Any], rows: Iterable[Any], note: str, title: str = "") -> Tabulated:
+    """A statistic's result from rows of one dataclass, whose fields name the columns."""
+    cells = (plain(pd.Series(astuple(row), dtype=object)) for row in rows)
+    return Tabulated(tuple(column.name for column in fields(row_type)), tuple(cells), note, title)

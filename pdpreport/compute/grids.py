@@ -1,7 +1,7 @@
-"""The values at which a feature's curve is drawn."""
+"""The values at which a feature's curve is drawn, paired or tried."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,10 +10,15 @@ from numpy.typing import NDArray
 
 from pdpreport.base.arrays import Indices
 from pdpreport.compute.distributions import Column
+from pdpreport.config.config_file import Direction
 from pdpreport.config.limits import MAX_GRID_POINTS
 from pdpreport.config.settings import Settings
 from pdpreport.errors import PdpReportError
+from pdpreport.results.definitions import TRIAL_VALUES
 from pdpreport.results.explanation import GridKind
+
+PAIR_POINTS = 20
+_PAIR_VALUES_UP_TO = 31  # the hours of a day and the days of a month stay whole
 
 
 @dataclass(frozen=True)
@@ -28,6 +33,30 @@ def make_grid(column: Column, settings: Settings) -> Grid:
         return Grid("given", joined(given.dropna(), given[given.isna()]))
     kind, marks = _marks(column, settings)
     return Grid(kind, joined(column.at(marks), column.gap()))
+
+
+def pair_axis(column: Column, settings: Settings) -> pd.Series:
+    most = _PAIR_VALUES_UP_TO if len(column.marks) <= _PAIR_VALUES_UP_TO else PAIR_POINTS
+    spacing = "quantile" if settings.grid == "unique" else settings.grid
+    return make_grid(
+        column, replace(settings, grid=spacing, grid_points=min(settings.grid_points, most))
+    ).values
+
+
+def trial_grid(column: Column, expect: Direction) -> pd.Series:
+    marks = column.marks
+    if not column.is_continuous and len(marks) > MAX_GRID_POINTS:
+        raise PdpReportError(
+            f"{column.name!r} has {len(marks):,} levels, and an expectation can be tried on at most "
+            f"{MAX_GRID_POINTS:,}. Remove its expect."
+        )
+    if column.is_continuous and len(column.marks) > TRIAL_VALUES:
+        # Quantiles cover where the rows are, and even steps cover the thin tails.
+        half = TRIAL_VALUES // 2
+        even = even_marks(column, column.marks[0], column.marks[-1], half)
+        marks = np.union1d(column.quantiles(np.linspace(0, 1, half)), even)
+    # The missing value has no place in an order, but it can break "flat".
+    return joined(column.at(marks), column.gap()) if expect == "flat" else joined(column.at(marks))
 
 
 def joined(*parts: pd.Series) -> pd.Series:

@@ -59,7 +59,7 @@ class Settings:
         (5.0, 95.0), "numbers", "LOW,HIGH", "Percentiles at which the grid starts and ends."
     )
     values: dict[str, Points] = option(
-        {}, "named lists", "FEATURE=V,V", "A feature's grid, used exactly as given, in pairs too."
+        {}, "named lists", "FEATURE=V,V", "A feature's grid, used exactly as given, in named pairs too."
     )
     bins: Annotated[int, Meta(ge=1, le=MAX_BINS)] = option(
         20, "word", "N", "Bins of the binned view and of ALE."

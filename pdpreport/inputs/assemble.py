@@ -70,6 +70,7 @@ def assemble(adapter: Adapter, table: Table, y: Any, weights: Any, settings: Set
             columns.setdefault(role.column, role.values.rename(role.column))
     frame = as_frame(columns, table)
     feed = replace(read.probe.feed, one_hot=tuple(groups))
+    of_file = [*table.notices, *reading_notes({**typed_roles, **read.typed})]
     return Problem(
         predictor=make_predictor(adapter, feed, outputs, adjustment, settings.scale, probe_rows(frame)),
         frame=frame,
@@ -83,8 +84,7 @@ def assemble(adapter: Adapter, table: Table, y: Any, weights: Any, settings: Set
         left_out=tuple(left_out),
         notices=(
             *adapter.notices,
-            *table.notices,
-            *reading_notes({**typed_roles, **read.typed}),
+            *(replace(note, of_file=True) for note in of_file),
             *weighting.notices,
             *read.notices,
             *adjustment_notes,
@@ -160,8 +160,9 @@ def _unread(table: Table, read: ModelInput, roles: Roles, adjustment: Adjustment
     reasons = roles.reasons()
     if table.row_labels:
         reasons.setdefault(table.row_labels, "it only labels the rows")
+    targets = {role.column for role in roles.targets}
     return [
-        LeftOut(name, reasons.get(name, _UNUSED), name == adjustment.offset)
+        LeftOut(name, reasons.get(name, _UNUSED), name == adjustment.offset, name in targets)
         for name in table.names
         if name not in read.names
     ]

@@ -32,6 +32,10 @@ class Predictor:
     shown: tuple[int, ...]  # positions in `labels` that get curves
     classes: int = 0  # how many labels are the classes of one target: all of them, or none
 
+    @property
+    def shown_labels(self) -> list[str]:
+        return [self.labels[position] for position in self.shown]
+
     def predict(self, frame: pd.DataFrame) -> Floats:
         """(rows, shown outputs) on the scale of the curves."""
         on_scale = self.margin if self.scale == "link" and self.margin else self.response

@@ -10,16 +10,23 @@ from pdpreport.config.settings import Value
 from pdpreport.errors import PdpReportError, suggestion
 from pdpreport.results.explanation import Curve, Kind
 from pdpreport.review.summary import Review
+from pdpreport.review.wording.curves import curve_sentences
+from pdpreport.review.wording.joint import group_title
 
 Rows = Iterator[tuple[Any, ...]]
 _PD_COLUMNS = "feature output value pd"
 
 
+def table_names(review: Review) -> list[str]:
+    return [*TABLES, *review.explanation.tables]
+
+
 def table(review: Review, name: str) -> pd.DataFrame:
-    if name not in TABLES:
-        raise PdpReportError(f"There is no table {name!r}. {suggestion(str(name), TABLES)}")
-    columns, rows = TABLES[name]
-    return _frame(rows(review), columns)
+    if name in TABLES:
+        return _frame(TABLES[name][1](review), TABLES[name][0])
+    if stored := review.explanation.tables.get(name):
+        return _frame(stored.rows, " ".join(stored.columns))
+    raise PdpReportError(f"There is no table {name!r}. {suggestion(str(name), table_names(review))}")
 
 
 def pd_table(curves: Mapping[str, Curve], kinds: Mapping[str, Kind], outputs: Sequence[str]) -> pd.DataFrame:
@@ -106,18 +113,14 @@ def _features(review: Review) -> Rows:
         feature, found = each.feature, each.feature.dependence
         partner = found.partners[0].name if found.partners else None
         share = math.nan if found.unlikely_share is None else found.unlikely_share
-        summary = " ".join(filter(None, [each.headline, each.opposite, each.undrawn]))
+        judged = each.importance, each.shape.name, each.rating, partner, share
         yield (
             feature.name,
             feature.kind,
-            each.importance,
-            each.shape.name,
-            each.rating,
-            partner,
-            share,
+            *judged,
             None,
             feature.missing_share,
-            summary,
+            curve_sentences(each, review.terms),
         )
     for column in review.explanation.data.left_out:
         yield column.column, None, math.nan, None, None, None, math.nan, column.reason, math.nan, None
@@ -133,7 +136,7 @@ def _groups(review: Review) -> Rows:
                     kind = (
                         review.terms.features[name].kind if name in review.terms.features else "categorical"
                     )
-                    yield each.title, output, step, name, _cell(value, kind), point
+                    yield group_title(each), output, step, name, _cell(value, kind), point
 
 
 def _interactions(review: Review) -> Rows:

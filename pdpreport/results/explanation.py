@@ -4,7 +4,7 @@ These classes are the results format. A released field keeps its name and meanin
 needs a default. Every share is a share of weight, from 0 to 1.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from pdpreport.config.config_file import Config
@@ -19,10 +19,6 @@ GridKind = Literal["even", "quantile", "observed", "sparse", "levels", "given", 
 Numbers = tuple[float, ...]
 Values = tuple[Value, ...]
 ByOutput = tuple[Numbers, ...]  # [output][point]
-
-# The unlikely shares from which dependence is rated moderate and high.
-MODERATE_FROM, HIGH_FROM = 0.10, 0.30
-IS_TARGET = "it is the target"
 
 
 @dataclass(frozen=True)
@@ -271,6 +267,8 @@ class Change:
 
 @dataclass(frozen=True)
 class Comparison:
+    """The run's curves beside those of a counterpart."""
+
     version: str  # of the baseline's model, as its config gave it
     created: str
     model: str  # the baseline's kind of model
@@ -281,6 +279,7 @@ class Comparison:
     changes: tuple[Change, ...]
     features_added: tuple[str, ...]
     features_removed: tuple[str, ...]
+    kind: Literal["baseline"] = "baseline"
 
 
 @dataclass(frozen=True)
@@ -288,6 +287,7 @@ class LeftOut:
     column: str
     reason: str  # a clause such as "it has one value only"
     read: bool  # whether the model reads it
+    is_target: bool = False
 
 
 @dataclass(frozen=True)
@@ -297,6 +297,7 @@ class Notice:
     code: Literal["version-mismatch", "unseen-levels", "note"]
     message: str
     feature: str | None = None
+    of_file: bool = False  # it is about how a file was read, so a run on objects in memory lacks it
 
 
 @dataclass(frozen=True)
@@ -320,16 +321,26 @@ class Data:
 
 
 @dataclass(frozen=True)
+class Fallback:
+    """Numbers of a tree model that the predict engine made. Without a statistic, that is all of them."""
+
+    statistic: str | None
+    features: tuple[str, ...]
+    reason: str  # a clause that follows "because"
+
+
+@dataclass(frozen=True)
 class Method:
     """The engine, and how many rows stand behind each statistic."""
 
-    engine: Literal["predict", "trees"]
+    engine: Literal["predict", "trees", "trees and predict"]
     engine_note: str  # why, and how it was checked
     pd_rows: int
     spread_rows: int
     ale_rows: int
     dependence_rows: int
     interaction_rows: int
+    fallbacks: tuple[Fallback, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -362,6 +373,16 @@ class Record:
 
 
 @dataclass(frozen=True)
+class Tabulated:
+    """A statistic that carries its own table, so that any release can store, verify and show it."""
+
+    columns: tuple[str, ...]
+    rows: tuple[Values, ...]
+    note: str  # what the numbers mean
+    title: str = ""  # with one, the table is printed in the report
+
+
+@dataclass(frozen=True)
 class Explanation:
     config: Config
     settings: Settings
@@ -374,4 +395,9 @@ class Explanation:
     groups: tuple[Group, ...]
     interactions: Interactions
     trials: tuple[Trial, ...]
-    comparison: Comparison | None
+    comparison: Comparison | None  # with the baseline
+    tables: dict[str, Tabulated] = field(default_factory=dict)
+
+    @property
+    def comparisons(self) -> tuple[Comparison, ...]:
+        return (self.comparison,) if self.comparison else ()

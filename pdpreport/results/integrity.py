@@ -24,14 +24,16 @@ def check_integrity(explanation: Explanation) -> None:
         except ValueError as error:
             raise ValueError(f"in the feature {feature.name!r}, {error}") from None
     _check_joint_results(explanation, kinds, len(outputs))
+    for table in explanation.tables.values():
+        _check_lengths(table.rows, len(table.columns))
     for trial in explanation.trials:
         _require(
             trial.output in [output.label for output in outputs], "an expectation names an unknown output"
         )
         _check_values((trial.first, trial.last, trial.start, trial.end), kinds.get(trial.feature))
-    if explanation.comparison:
-        datetime.datetime.fromisoformat(explanation.comparison.created)
-        for change in explanation.comparison.changes:
+    for comparison in explanation.comparisons:
+        datetime.datetime.fromisoformat(comparison.created)
+        for change in comparison.changes:
             _require(change.feature in kinds, "a change names an unknown feature")
             _check_values(change.values, kinds[change.feature])
             _check_tables([change.before, change.after], len(outputs), len(change.values))

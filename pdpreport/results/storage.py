@@ -2,9 +2,10 @@
 
 import io
 import json
+import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 
@@ -12,9 +13,8 @@ from pdpreport.config.limits import MAX_NESTING, MAX_RESULTS_BYTES, is_too_deep
 from pdpreport.errors import PdpReportError, first_line
 from pdpreport.results.explanation import Explanation
 from pdpreport.results.integrity import check_integrity
-from pdpreport.review.judgements.checks import Check
-from pdpreport.review.judgements.rules import Finding
-from pdpreport.review.summary import Review
+from pdpreport.results.verdicts import Check, Finding
+from pdpreport.version import __version__
 
 FORMAT_VERSION = 1
 ATTACHMENT = "results.json"
@@ -32,14 +32,19 @@ class ResultsFile:
     explanation: Explanation
 
 
-def results_json(review: Review) -> bytes:
-    content = ResultsFile(
-        "pdpreport-results", FORMAT_VERSION, review.passed, review.checks, review.findings, review.explanation
-    )
-    return msgspec.json.encode(content) + b"\n"
+def results_file(
+    explanation: Explanation, checks: tuple[Check, ...], findings: tuple[Finding, ...]
+) -> ResultsFile:
+    passed = not any(check.blocks_release for check in checks)
+    return ResultsFile("pdpreport-results", FORMAT_VERSION, passed, checks, findings, explanation)
 
 
 def read_results(path: Path) -> ResultsFile:
+    return read_with_document(path)[0]
+
+
+def read_with_document(path: Path) -> tuple[ResultsFile, dict[str, Any]]:
+    """The results, and the JSON that they were read from."""
     try:
         with path.open("rb") as file:
             too_large = path.stat().st_size > MAX_RESULTS_BYTES
@@ -66,7 +71,7 @@ def _attached(pdf: bytes) -> bytes:
     return found[0]
 
 
-def _decode(content: bytes) -> ResultsFile:
+def _decode(content: bytes) -> tuple[ResultsFile, dict[str, Any]]:
     remedy = "Restore it from a copy, or build it again with -o results.json."
     try:
         document = msgspec.json.decode(content.decode(json.detect_encoding(content)))
@@ -84,14 +89,20 @@ def _decode(content: bytes) -> ResultsFile:
     if isinstance(version, int) and version > FORMAT_VERSION:
         raise PdpReportError(
             f"has format version {version}, which is newer than this pdpreport reads (up to "
-            f"{FORMAT_VERSION}). "
-            "Upgrade pdpreport."
+            f"{FORMAT_VERSION}). Upgrade pdpreport."
         )
     try:
         if version != FORMAT_VERSION:
             raise ValueError(f"there is no format version {version!r}")
-        results = msgspec.convert(document, ResultsFile)
-        check_integrity(results.explanation)
+        check_integrity(msgspec.convert(document, ResultsFile).explanation)
     except (msgspec.ValidationError, ValueError, OverflowError) as error:
+        # Leaving out a finding or a check that is unknown here could turn a failure into a pass.
+        if unknown := re.match("Invalid enum value (.*)", str(error)):
+            raise PdpReportError(
+                f"holds {unknown[1]:.200}, which this pdpreport ({__version__}) does not know. Unless it was "
+                "edited, it comes from a newer version. Upgrade pdpreport."
+            ) from None
         raise PdpReportError(f"is damaged: {error}. {remedy}") from None
-    return results
+    for column in document["explanation"]["data"]["left_out"]:  # the first release had the reason alone
+        column.setdefault("is_target", column["reason"] == "it is the target")
+    return msgspec.convert(document, ResultsFile), document

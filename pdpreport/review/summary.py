@@ -1,23 +1,22 @@
-"""Every judgement on one set of results, made once for all outputs."""
+"""Every judgement on one set of results, made and worded once for all outputs."""
 
 from dataclasses import dataclass
 
 from pdpreport.results.explanation import Explanation
-from pdpreport.review.judgements.checks import Check, run_checks
-from pdpreport.review.judgements.movement import ChangeReading, read_changes
-from pdpreport.review.judgements.readings import FeatureReading, read_features
-from pdpreport.review.judgements.rules import Finding, find
-from pdpreport.review.judgements.together import GroupReading, read_groups
+from pdpreport.results.verdicts import Check, Finding
+from pdpreport.review.judgements.checks import run_checks
+from pdpreport.review.judgements.movement import read_changes
+from pdpreport.review.judgements.readings import read_features
+from pdpreport.review.judgements.rules import Judged, raise_flags
+from pdpreport.review.judgements.together import read_groups
+from pdpreport.review.wording.claims import worded_check
+from pdpreport.review.wording.messages import message
 from pdpreport.review.wording.terms import Terms
 
 
 @dataclass(frozen=True)
-class Review:
-    explanation: Explanation
+class Review(Judged):
     terms: Terms
-    features: tuple[FeatureReading, ...]
-    groups: tuple[GroupReading, ...]
-    changes: tuple[ChangeReading, ...]
     checks: tuple[Check, ...]
     findings: tuple[Finding, ...]
 
@@ -27,10 +26,12 @@ class Review:
 
 
 def review(explanation: Explanation) -> Review:
-    terms = Terms(explanation)
-    features, groups = read_features(explanation, terms), read_groups(explanation, terms)
-    changes = read_changes(explanation)
-    checks = run_checks(explanation, changes, terms)
-    return Review(
-        explanation, terms, features, groups, changes, checks, find(terms, features, groups, changes, checks)
+    changes = read_changes(explanation.comparison, explanation.prediction)
+    parts = explanation, read_features(explanation), read_groups(explanation), changes
+    judged, outcomes, terms = Judged(*parts), run_checks(explanation, changes), Terms(explanation)
+    checks = tuple(worded_check(outcome, changes, terms) for outcome in outcomes)
+    findings = tuple(
+        Finding(flag.code, flag.severity, flag.features, message(flag, judged, checks, terms))
+        for flag in raise_flags(judged, outcomes)
     )
+    return Review(*parts, terms, checks, findings)

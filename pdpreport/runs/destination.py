@@ -8,6 +8,9 @@ from pathlib import Path
 
 from pdpreport.base.progress import Progress
 from pdpreport.errors import PdpReportError
+from pdpreport.render.formats import FORMATS
+from pdpreport.render.publication import Publication, format_module
+from pdpreport.render.templating import check_folder
 from pdpreport.review.summary import Review
 
 
@@ -18,15 +21,25 @@ class Destination:
     templates: Path | None = None
 
     def check(self) -> None:
-        from pdpreport.render.publication import check_outputs
-
-        check_outputs(self.paths, self.archive, self.templates)
+        """Find what would stop the files from being made, before the long work starts."""
+        for path in self.paths:
+            if path.suffix.lower() not in FORMATS:
+                raise PdpReportError(
+                    f"Cannot tell what to write to {str(path)!r}. End it in {', '.join(FORMATS)}."
+                )
+            if path.is_dir():
+                raise PdpReportError(f"Cannot write {str(path)!r}: it is a folder. Choose another name.")
+            getattr(format_module(path.suffix), "check", lambda: None)()
+        if self.archive and not any(path.suffix.lower() in (".pdf", ".eml") for path in self.paths):
+            raise PdpReportError(
+                "An archive is a PDF, and none was asked for. Add an output that ends in .pdf."
+            )
+        if self.templates:
+            check_folder(self.templates)
 
     def write(self, review: Review, jobs: int | None, progress: Progress) -> None:
-        from pdpreport.render.publication import Publication
-
         publication = Publication(review, self.archive, self.templates, jobs, progress)
-        write_files({path: publication.content(path) for path in self.paths})
+        write_files({path: publication.content(path.suffix) for path in self.paths})
 
 
 def write_files(contents: Mapping[Path, bytes]) -> None:

@@ -21,7 +21,7 @@ def configure(source: ConfigSource | None, overrides: Mapping[str, Any]) -> tupl
     )
 
 
-def explain_problem(
+def run(
     problem: Problem,
     settings: Settings,
     config: Config,
@@ -30,12 +30,15 @@ def explain_problem(
     command: str,
     progress: Progress,
 ) -> Explanation:
-    from pdpreport.compute.explain import compute_explanation
+    from pdpreport.compute.baseline import baseline_counterpart, check_comparable
+    from pdpreport.compute.explain import explain_problem
     from pdpreport.compute.record import make_record
 
-    return compute_explanation(
-        problem, settings, config, make_record(problem, files, command), baseline, progress
-    )
+    record, counterparts = make_record(problem, files, command), []
+    if baseline:
+        check_comparable(problem, baseline)
+        counterparts.append(baseline_counterpart(baseline, settings, record))
+    return explain_problem(problem, settings, config, record, counterparts, progress)
 
 
 def reconfigure(explanation: Explanation, config: Config, settings: Mapping[str, Any]) -> Explanation:

@@ -8,7 +8,8 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
-from pdpreport.compute.curves import curves_only
+from pdpreport.compute.evaluation import evaluate
+from pdpreport.compute.plan import plan_curves
 from pdpreport.config.reading import Reading
 from pdpreport.config.settings import make_settings
 from pdpreport.inputs.assemble import make_problem
@@ -58,8 +59,8 @@ def problem_from(model, data, target=None, weight=None, trust=(), reading=None, 
 
 
 def curves(problem, **settings):
-    labels = [problem.predictor.labels[position] for position in problem.predictor.shown]
-    return pd_table(curves_only(problem, make_settings(FEW_POINTS | settings)), problem.kinds, labels)
+    with evaluate(plan_curves(problem, make_settings(FEW_POINTS | settings)), problem) as run:
+        return pd_table(run.curves(), problem.kinds, problem.predictor.shown_labels)
 
 
 def reasons(problem):

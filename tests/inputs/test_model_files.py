@@ -40,6 +40,7 @@ class Scorer:
 
 model = Scorer(2.0)
 """
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture

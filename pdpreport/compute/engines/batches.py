@@ -52,6 +52,6 @@ def mixed_rows(
 
 def _taken(values: pd.Series, positions: Indices) -> Any:
     if isinstance(values.dtype, np.dtype) and values.dtype.kind in "biuf":
-        return values.to_numpy().take(positions)
+        return values.to_numpy()[positions]  # `take` would first copy a strided column whole
     # With the dtype named, pandas does not infer another one for objects.
     return pd.Series(values.array.take(positions), dtype=values.dtype, copy=False)

@@ -14,6 +14,7 @@ from pdpreport.compute.engines.sweep import Move
 from pdpreport.compute.engines.workers.calls import Workers
 from pdpreport.errors import PdpReportError, cause
 from pdpreport.inputs.problem import Predict
+from pdpreport.results.explanation import Fallback
 
 
 def predict_unchanged(predict: Predict, frame: pd.DataFrame) -> Floats:
@@ -34,6 +35,10 @@ class PredictEngine:
     workers: Workers
     note: str
     name: Literal["predict", "trees"] = "predict"
+    fallbacks: Sequence[Fallback] = ()
+
+    def working_on(self, statistic: str) -> "PredictEngine":
+        return self
 
     def means(self, rows: pd.DataFrame, weights: Floats, grids: Sequence[pd.DataFrame]) -> Iterator[Floats]:
         for slabs in self._slabs(rows, [_every_point(grid) for grid in grids]):

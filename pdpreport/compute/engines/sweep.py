@@ -6,6 +6,7 @@ from typing import Literal, Protocol
 import pandas as pd
 
 from pdpreport.base.arrays import Floats, Indices
+from pdpreport.results.explanation import Fallback
 
 # A grid, and for each row the positions in it of the points to try: (rows, choices).
 Move = tuple[pd.DataFrame, Indices]
@@ -25,6 +26,13 @@ class Engine(Protocol):
     @property
     def note(self) -> str:
         """One or two sentences for the method notes: why this engine ran and how it was checked."""
+
+    @property
+    def fallbacks(self) -> Sequence[Fallback]:
+        """What it has left to the predict engine so far."""
+
+    def working_on(self, statistic: str) -> "Engine":
+        """The same engine, which notes its fallbacks under that name."""
 
     def means(self, rows: pd.DataFrame, weights: Floats, grids: Sequence[pd.DataFrame]) -> Iterator[Floats]:
         """For each grid, the weighted mean prediction at each point: (points, outputs)."""

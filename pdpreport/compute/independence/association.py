@@ -16,8 +16,8 @@ from scipy.special import chdtrc, xlogy
 from pdpreport.base.arrays import Floats
 from pdpreport.compute.independence.ranks import Ranked
 from pdpreport.compute.weighted import effective_count
+from pdpreport.results.definitions import CLUSTER_FROM
 
-CLUSTER_FROM = 0.4  # mean association between the two halves of a cluster
 _FALSE_ALARMS = 0.001  # chance that an independent feature gets any partner
 _BLOCK = 100
 

@@ -12,8 +12,8 @@ from pdpreport.base.arrays import Floats
 from pdpreport.compute.independence.association import Matrix
 from pdpreport.compute.independence.ranks import Places
 from pdpreport.compute.independence.unlikely import distances, unlikely_shares
+from pdpreport.results.definitions import MOST_PARTNERS
 
-MOST_PARTNERS = 3
 _DIRECT, _INDIRECT = 4, 2
 _WORTHWHILE_GAIN = 0.03
 # The search only has to rank a few candidates, which a part of the rows does as well as all.

@@ -8,9 +8,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from pdpreport.base.arrays import Floats, Indices
-from pdpreport.compute.distributions import MOST_LEVELS, Column
-from pdpreport.compute.sampling import Rows
+from pdpreport.compute.distributions import Column
+from pdpreport.compute.plan import Rows
 from pdpreport.compute.weighted import midranks
+from pdpreport.results.definitions import MOST_LEVELS
 
 # A place is a rank from 0 to FULL_RANGE. Each level, and the missing value, lies a full range from all else.
 FULL_RANGE = 1_000

@@ -16,10 +16,9 @@ import numpy as np
 from pdpreport.base.arrays import Floats
 from pdpreport.compute import weighted
 from pdpreport.compute.independence.ranks import FULL_RANGE, Places
+from pdpreport.results.definitions import LIKENESS_BETWEEN, REAL_ROWS_BEYOND
 
-_REAL_ROWS_BEYOND = 0.01
-# Ties can pull the limit to zero, where a fare a penny off would count as unlike; sparse data, to everything.
-_LIMIT_BETWEEN = (FULL_RANGE // 50, FULL_RANGE // 4)
+_LIMIT_BETWEEN = tuple(round(FULL_RANGE * share) for share in LIKENESS_BETWEEN)
 _DRAWS = 100
 
 
@@ -46,7 +45,7 @@ def unlikely_shares(feature: Places, apart: Places, weights: Floats, values: Pla
     probe_weights = weights[: len(apart)]
     np.fill_diagonal(apart, FULL_RANGE)
     nearest = np.maximum(apart, distances(feature, len(apart))).min(axis=1)
-    limit = int(weighted.quantiles(nearest, probe_weights, 1 - _REAL_ROWS_BEYOND)[0].clip(*_LIMIT_BETWEEN))
+    limit = int(weighted.quantiles(nearest, probe_weights, 1 - REAL_ROWS_BEYOND)[0].clip(*_LIMIT_BETWEEN))
 
     draws, draw_weights = _own_distribution(feature, weights)
     near_value = np.abs(feature[:, None] - np.concatenate([draws, values])) <= limit
@@ -54,7 +53,7 @@ def unlikely_shares(feature: Places, apart: Places, weights: Floats, values: Pla
     shares = weighted.mean(neighbours == 0, probe_weights)
 
     # In sparse data more than 1% of real rows stand alone. That excess is no fault of PD, so it comes off.
-    excess = max(float(weighted.mean(nearest > limit, probe_weights)) - _REAL_ROWS_BEYOND, 0.0)
+    excess = max(float(weighted.mean(nearest > limit, probe_weights)) - REAL_ROWS_BEYOND, 0.0)
     shares = ((shares - excess) / (1 - excess)).clip(0, 1)
     return Shares(float(weighted.mean(shares[: len(draws)], draw_weights)), shares[len(draws) :])
 

@@ -11,10 +11,10 @@ import pandas as pd
 
 from pdpreport.base.arrays import Floats, Indices
 from pdpreport.compute import weighted
+from pdpreport.compute.bins import given_edges
 from pdpreport.compute.distributions import Column, describe_series, plain
 from pdpreport.compute.engines.sweep import Move
-from pdpreport.compute.sampling import Rows
-from pdpreport.compute.statistics.binned import given_edges
+from pdpreport.compute.plan import Rows
 from pdpreport.config.settings import Settings
 from pdpreport.results.explanation import Ale
 

@@ -1,51 +1,50 @@
-"""Everything that a report says about each single feature."""
-
-from collections.abc import Iterator, Mapping
+"""Everything that a report says about each single feature, from one sweep of it."""
 
 import numpy as np
 
-from pdpreport.compute import comparing as baseline
+from pdpreport.base.arrays import Floats
 from pdpreport.compute import weighted
-from pdpreport.compute.distributions import Column, plain
-from pdpreport.compute.evaluation import Run
-from pdpreport.compute.grids import Grid
-from pdpreport.compute.sampling import SAMPLE_ROWS
+from pdpreport.compute.distributions import plain
+from pdpreport.compute.evaluation import Evaluation
+from pdpreport.compute.independence.dependence import measure_dependence
+from pdpreport.compute.plan import SAMPLE_ROWS
 from pdpreport.compute.statistics.ale import ALE_ROWS, accumulate, plan_ale
-from pdpreport.compute.statistics.binned import Outcomes, binned_view
+from pdpreport.compute.statistics.binned import binned_view
 from pdpreport.compute.statistics.histogram import histogram
 from pdpreport.compute.statistics.partial_dependence import extremes, importance, sweep_features
 from pdpreport.compute.statistics.spread import error_factor, spread
-from pdpreport.results.explanation import Change, Curve, Dependence, Feature
+from pdpreport.results.explanation import Curve, Feature
 
 
-def explain_features(
-    run: Run,
-    columns: Mapping[str, Column],
-    grids: Mapping[str, Grid],
-    outcomes: Outcomes,
-    dependence: Mapping[str, Dependence],
-    earlier: Mapping[str, Feature],
-) -> Iterator[tuple[Feature, Change | None]]:
-    """Each feature of `grids`, with its change from the baseline if it is among the `earlier` ones."""
-    settings, sample, ale_rows = run.settings, run.at_most(SAMPLE_ROWS), run.at_most(ALE_ROWS)
+def compute(run: Evaluation) -> tuple[Feature, ...]:
+    return tuple(feature for feature, _ in run.once(swept_features))
+
+
+def swept_features(run: Evaluation) -> list[tuple[Feature, list[Floats]]]:
+    """Each feature, with its partial dependence at the points that it shares with each counterpart."""
+    settings, columns, grids = run.settings, run.plan.columns, run.plan.grids
+    sample, ale_rows, dependence = run.rows(SAMPLE_ROWS), run.rows(ALE_ROWS), run.once(measure_dependence)
+    run.progress("Partial dependence", 0, len(grids))
     plans = {name: plan for name in grids if (plan := plan_ale(columns[name], ale_rows, settings))}
-    moves = run.engine.moves(ale_rows.frame, [plan.move for plan in plans.values()])
+    moves = run.engine.working_on("ALE").moves(ale_rows.frame, [plan.move for plan in plans.values()])
     moved = dict(zip(plans, moves, strict=True))
 
     requests = []
     for name, grid in grids.items():
-        column, nothing = columns[name], grid.values.iloc[:0]
-        old_points = baseline.common_points(column, earlier[name])[0] if name in earlier else nothing
-        requests.append((column, [grid.values, plans[name].edges if name in plans else nothing, old_points]))
+        edges = plans[name].edges if name in plans else grid.values.iloc[:0]
+        shared = [each.common_points(columns[name])[0] for each in run.plan.counterparts]
+        requests.append((columns[name], [grid.values, edges, *shared]))
 
     lines = np.sort(np.random.default_rng(settings.seed).permutation(len(sample))[: settings.ice_lines])
-    factor = error_factor(len(sample), len(run.pd_rows), len(run.problem.weights))
-    for swept in sweep_features(run.engine, run.pd_rows, sample, requests):
+    factor = error_factor(len(sample), len(run.rows()), len(run.problem.weights))
+    found = []
+    for swept in sweep_features(run.engine.working_on("curves"), run.rows(), sample, requests):
         column, name = swept.column, swept.column.name
         grid, size = grids[name], importance(swept)
-        drawn, at_edges, at_old_points = (swept.part(index) for index in range(3))
+        drawn, at_edges, *at_shared = (swept.pd[part] for part in swept.parts[:-1])
         lead = int((size.sd / run.yardstick).round(9).argmax())
         lowest, highest = extremes(swept, lead)
+        ale = accumulate(plans[name], moved[name], at_edges, size.mean_if_present) if name in plans else None
         feature = Feature(
             name=name,
             kind=column.kind,
@@ -61,11 +60,10 @@ def explain_features(
             highest=highest,
             spread=spread(swept.own_curves, sample.weights, drawn, run.yardstick, lead, lines, factor),
             histogram=histogram(column, grid.values),
-            bins=binned_view(column, grid.values, outcomes, settings),
-            ale=accumulate(plans[name], moved[name], at_edges, size.mean_if_present)
-            if name in plans
-            else None,
+            bins=binned_view(run, column),
+            ale=ale,
             dependence=dependence[name],
         )
-        old = earlier.get(name)
-        yield feature, baseline.change(column, grid.values, old, at_old_points) if old else None
+        found.append((feature, at_shared))
+        run.progress("Partial dependence", len(found), len(grids))
+    return found

@@ -11,9 +11,11 @@ import numpy as np
 
 from pdpreport.base.arrays import Floats
 from pdpreport.compute import weighted
+from pdpreport.compute.engines.predict_engine import predict_unchanged
 from pdpreport.compute.engines.sweep import Engine
+from pdpreport.compute.evaluation import Evaluation
 from pdpreport.compute.grids import distinct_rows
-from pdpreport.compute.sampling import Rows
+from pdpreport.compute.plan import Rows
 from pdpreport.results.explanation import Interaction
 
 INTERACTION_ROWS = 200
@@ -21,14 +23,12 @@ _ROUNDING = 1e-5  # of the predictions' spread: what float32 libraries leave of 
 
 
 def h_statistics(
-    engine: Engine,
-    rows: Rows,
-    predicted: Floats,
-    features: Sequence[str],
-    pairs: Sequence[tuple[str, str]],
-    yardstick: Floats,
+    run: Evaluation, pairs: Sequence[tuple[str, str]]
 ) -> tuple[tuple[float | None, ...], tuple[Interaction, ...]]:
-    """Total H² of each output, and the pairs from the strongest down. `predicted` is for `rows`."""
+    """Total H² of each output, and the pairs from the strongest down."""
+    engine, rows = run.engine.working_on("H statistics"), run.rows(INTERACTION_ROWS)
+    features, yardstick = list(run.plan.grids), run.yardstick
+    predicted = predict_unchanged(run.problem.predictor.predict, rows.frame)
 
     def size(function: Floats) -> Floats:
         root_mean_square = np.sqrt(weighted.mean(function**2, rows.weights))

@@ -14,26 +14,25 @@ from numpy.typing import NDArray
 from pdpreport.base.arrays import Floats, Indices
 from pdpreport.compute import weighted
 from pdpreport.compute.distributions import plain
-from pdpreport.compute.engines.sweep import Engine
-from pdpreport.compute.independence.dependence import Survey
+from pdpreport.compute.evaluation import Evaluation
+from pdpreport.compute.independence.dependence import survey
 from pdpreport.compute.independence.ranks import FULL_RANGE, MISSING_PLACE, Ranked, places
-from pdpreport.compute.sampling import Rows
+from pdpreport.compute.plan import SAMPLE_ROWS
+from pdpreport.compute.statistics import associations
+from pdpreport.results.definitions import GROUP_SLICES
 from pdpreport.results.explanation import Group
 
-_SLICES = 10
 _NEAR = 0.15 * FULL_RANGE  # root mean square distance in rank within which a real row must lie
 
 
-def move_groups(
-    engine: Engine,
-    rows: Rows,
-    sample: Survey,
-    groups: Sequence[tuple[str | None, tuple[str, ...]]],
-    min_rows: int,
-) -> tuple[Group, ...]:
+def compute(run: Evaluation) -> tuple[Group, ...]:
+    run.progress("Groups and interactions", 0, 3)
+    sample, rows, engine = run.once(survey), run.rows(SAMPLE_ROWS), run.engine.working_on("groups")
+    named = [(name, tuple(dict.fromkeys(members))) for name, members in run.settings.groups.items()]
+    groups = [*((None, members) for members in run.once(associations.compute).clusters), *named]
     by_name = dict(zip(sample.names, sample.features, strict=True))
     grids = [
-        _combinations([by_name[name] for name in members], sample.rows.weights, min_rows)
+        _combinations([by_name[name] for name in members], sample.rows.weights, run.settings.min_rows)
         for _, members in groups
     ]
     means = iter(list(engine.means(rows.frame, rows.weights, [grid for grid in grids if grid is not None])))
@@ -52,7 +51,7 @@ def move_groups(
 
 def _combinations(members: Sequence[Ranked], weights: Floats, min_rows: int) -> pd.DataFrame | None:
     order = np.argsort(_main_direction(members, weights), kind="stable")
-    slices = int(np.clip(len(order) // (2 * max(min_rows, 5)), 1, _SLICES))
+    slices = int(np.clip(len(order) // (2 * max(min_rows, 5)), 1, GROUP_SLICES))
     cuts = weighted.quantile_positions(weights[order], np.arange(1, slices) / slices) + 1
     typical = [_typical(members, part, weights, min_rows) for part in np.split(order, cuts) if len(part)]
     found = [

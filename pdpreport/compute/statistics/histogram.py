@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from pdpreport.compute.bins import drawn_range
 from pdpreport.compute.distributions import Column, plain
-from pdpreport.compute.statistics.binned import drawn_range
 from pdpreport.compute.weighted import numbers
 from pdpreport.results.explanation import Histogram
 

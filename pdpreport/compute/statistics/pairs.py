@@ -1,7 +1,6 @@
 """Partial dependence of two features at once, and which of its cells have real rows near them."""
 
-import dataclasses
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -9,37 +8,16 @@ from scipy.ndimage import maximum_filter1d
 
 from pdpreport.base.arrays import Indices
 from pdpreport.compute.distributions import Column, plain
-from pdpreport.compute.engines.sweep import Engine
-from pdpreport.compute.grids import make_grid
-from pdpreport.compute.sampling import Rows
+from pdpreport.compute.evaluation import Evaluation
+from pdpreport.compute.grids import PAIR_POINTS
+from pdpreport.compute.plan import Rows
 from pdpreport.compute.weighted import numbers
-from pdpreport.config.limits import MAX_PAIR_CELLS
-from pdpreport.config.settings import Settings
-from pdpreport.errors import PdpReportError
 from pdpreport.results.explanation import Pair
 
-_POINTS = 20
-_ALL_VALUES_UP_TO = 31  # the hours of a day and the days of a month stay whole
 
-
-def pair_axes(columns: Mapping[str, Column], pair: tuple[str, str], settings: Settings) -> list[pd.Series]:
-    axes = [_axis(columns[name], settings) for name in pair]
-    if (cells := len(axes[0]) * len(axes[1])) > MAX_PAIR_CELLS:
-        raise PdpReportError(
-            f"The pair {pair[0]!r}, {pair[1]!r} would have {cells:,} cells, and the limit is "
-            f"{MAX_PAIR_CELLS:,}. Give its features fewer values."
-        )
-    return axes
-
-
-def pair_surfaces(
-    engine: Engine,
-    rows: Rows,
-    columns: Mapping[str, Column],
-    pairs: Sequence[tuple[str, str]],
-    settings: Settings,
-) -> Iterator[Pair]:
-    all_axes = [pair_axes(columns, pair, settings) for pair in pairs]
+def pair_surfaces(run: Evaluation, rows: Rows, pairs: Sequence[tuple[str, str]]) -> Iterator[Pair]:
+    engine, columns = run.engine.working_on("pairs"), run.plan.columns
+    all_axes = [run.plan.pair_axes(pair) for pair in pairs]
     grids = [first.to_frame().merge(second.to_frame(), how="cross") for first, second in all_axes]
     for pair, axes, means in zip(pairs, all_axes, engine.means(rows.frame, rows.weights, grids), strict=True):
         surfaces = means.T.reshape(-1, len(axes[0]), len(axes[1]))
@@ -52,14 +30,6 @@ def pair_surfaces(
         )
 
 
-def _axis(column: Column, settings: Settings) -> pd.Series:
-    points = min(
-        settings.grid_points, _ALL_VALUES_UP_TO if len(column.marks) <= _ALL_VALUES_UP_TO else _POINTS
-    )
-    spacing = "quantile" if settings.grid == "unique" else settings.grid
-    return make_grid(column, dataclasses.replace(settings, grid=spacing, grid_points=points)).values
-
-
 def _supported(columns: Sequence[Column], axes: Sequence[pd.Series]) -> np.ndarray:
     """A cell is supported by a row in it or, along a finely cut number, in the next cell."""
     first, second = (_nearest(column, axis) for column, axis in zip(columns, axes, strict=True))
@@ -68,7 +38,7 @@ def _supported(columns: Sequence[Column], axes: Sequence[pd.Series]) -> np.ndarr
     filled = filled[:-1, :-1]
     for dimension, (column, axis) in enumerate(zip(columns, axes, strict=True)):
         order = np.argsort(column.positions(axis.dropna()))
-        if column.is_continuous and len(column.marks) > len(order) >= _POINTS // 2:
+        if column.is_continuous and len(column.marks) > len(order) >= PAIR_POINTS // 2:
             along = np.moveaxis(filled, dimension, 0)
             along[order] = maximum_filter1d(along[order], size=3, axis=0)
     return filled

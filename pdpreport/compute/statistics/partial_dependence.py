@@ -15,10 +15,10 @@ from pdpreport.compute import weighted
 from pdpreport.compute.distributions import Column, plain
 from pdpreport.compute.engines.sweep import Engine
 from pdpreport.compute.grids import joined, merged
-from pdpreport.compute.sampling import Rows
+from pdpreport.compute.plan import Rows
+from pdpreport.results.definitions import IMPORTANCE_VALUES
 from pdpreport.results.explanation import Extreme
 
-ALL_VALUES_UP_TO = 100
 _TAILS = np.array([0, 0.001, 0.005, 0.01, 0.025])
 _WHOLE_RANGE = np.concatenate([_TAILS, np.linspace(0.05, 0.95, 19), 1 - _TAILS])
 
@@ -32,9 +32,6 @@ class Swept:
     pd: Floats  # (values, outputs)
     parts: list[Indices]  # where the drawn grid and each further part lie in `values`
     own_curves: Floats  # (sampled rows, drawn points, outputs)
-
-    def part(self, index: int) -> Floats:
-        return self.pd[self.parts[index]]
 
 
 @dataclass(frozen=True)
@@ -91,9 +88,9 @@ def extremes(swept: Swept, output: int) -> tuple[Extreme, Extreme]:
 
 
 def _whole_range(column: Column) -> pd.Series:
-    if column.is_continuous and len(column.marks) > ALL_VALUES_UP_TO:
+    if column.is_continuous and len(column.marks) > IMPORTANCE_VALUES:
         return joined(column.at(column.quantiles(_WHOLE_RANGE)), column.gap())
-    return joined(column.at(column.heaviest(ALL_VALUES_UP_TO)), column.gap())
+    return joined(column.at(column.heaviest(IMPORTANCE_VALUES)), column.gap())
 
 
 def _thinned(column: Column, most: int = 20_000) -> tuple[Floats, Floats]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from pdpreport.base.arrays import Floats, Indices
 from pdpreport.compute import weighted
+from pdpreport.results.definitions import BAND
 from pdpreport.results.explanation import Contrast, Spread
 
 _CONTRAST_POINTS = 64
@@ -26,7 +27,7 @@ def spread(
     """`curves` is (rows, points, outputs) and `pd` is (points, outputs)."""
     centred = curves - curves.mean(axis=1, keepdims=True)
     gaps = centred - weighted.mean(centred, weights)
-    low, high = pd + weighted.quantiles(gaps, weights, [0.1, 0.9])
+    low, high = pd + weighted.quantiles(gaps, weights, BAND)
     unevenness = np.sqrt(weighted.mean(gaps**2, weights).mean(axis=0))
     output = int((unevenness / yardstick).argmax())
     one_unit = curves[:, :, yardstick == yardstick[lead]]  # a regressor's other outputs have their own

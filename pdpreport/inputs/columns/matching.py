@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from pdpreport.base.spelling import level_key, name_finder, name_key
 from pdpreport.base.words import plural
-from pdpreport.errors import PdpReportError, quoted, suggestion
+from pdpreport.errors import PdpReportError, nearest, quoted
 from pdpreport.inputs.columns.table import Table
 from pdpreport.inputs.roles.given import Roles
 from pdpreport.libraries.common.adapter import Adapter
@@ -93,11 +93,7 @@ def _report_name(column: str, stored: str) -> str:
 
 
 def _absent(names: list[str], spare: list[str]) -> PdpReportError:
-    hints = [
-        f" For {name!r}, d{hint[1:]}"
-        for name in names[:3]
-        if (hint := suggestion(name, spare)).startswith("Did you mean")
-    ]
+    hints = [f" For {name!r}, did you mean {near!r}?" for name in names[:3] if (near := nearest(name, spare))]
     return PdpReportError(
         f"The table lacks {plural(len(names), 'column')} that the model reads: {quoted(names)}."
         + ("".join(hints) or " Use the table in the form that the model was fitted on.")

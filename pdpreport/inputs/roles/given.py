@@ -12,7 +12,6 @@ from pdpreport.base.words import plural
 from pdpreport.config.settings import Settings
 from pdpreport.errors import PdpReportError, suggestion
 from pdpreport.inputs.columns.table import Table
-from pdpreport.results.explanation import IS_TARGET
 
 
 @dataclass(frozen=True)
@@ -35,7 +34,7 @@ class Roles:
             (self.weight, "it holds the weights"),
             (self.offset, "it is the offset"),
             (self.exposure, "it is the exposure"),
-            *((target, IS_TARGET) for target in self.targets),
+            *((target, "it is the target") for target in self.targets),
         ]
         return {role.column: reason for role, reason in roles if role and role.column}
 

@@ -7,15 +7,19 @@ from typing import Literal
 
 import numpy as np
 
-from pdpreport.base.words import capitalised
+from pdpreport.base.words import capitalised, sentences
 from pdpreport.render.charts import looks
 from pdpreport.render.charts.specs import Bars, Chart, Map, MapAxis, Profile, Series, Swatch, Thumbnail
-from pdpreport.results.explanation import Bin, Cells, Change, Feature, Values
+from pdpreport.results.definitions import BAND
+from pdpreport.results.explanation import Bin, Cells, Comparison, Feature, Values
+from pdpreport.results.positions import position
 from pdpreport.review.judgements.readings import FeatureReading
+from pdpreport.review.judgements.reliability import marked_points
 from pdpreport.review.judgements.shapes import trace
 from pdpreport.review.summary import Review
-from pdpreport.review.wording.caveats import marked_points
-from pdpreport.review.wording.numbers import percent, position
+from pdpreport.review.wording.caveats import caveat
+from pdpreport.review.wording.curves import binned_sentence, curve_sentences, headline, shape_text
+from pdpreport.review.wording.numbers import percent, significant
 from pdpreport.review.wording.terms import Terms
 
 WIDE = 116.0
@@ -68,9 +72,7 @@ def drawn_outputs(feature: Feature, terms: Terms) -> list[int]:
     return sorted(most_moved[: len(looks.SERIES)])
 
 
-def curve_chart(
-    reading: FeatureReading, change: Change | None, terms: Terms, output: int | None = None
-) -> Chart:
+def curve_chart(reading: FeatureReading, terms: Terms, output: int | None = None) -> Chart:
     """The main chart, or with `output` a plain one for a further output of a regressor."""
     feature, by_level = reading.feature, axis_of(reading.feature) == "levels"
     lead, outputs = (feature.lead, drawn_outputs(feature, terms)) if output is None else (output, [output])
@@ -93,10 +95,15 @@ def curve_chart(
             (Swatch(form, look_of[each]), terms.output_name(each) if of_lead else "Partial dependence")
         )
     if feature.spread.unevenness[lead] > 1e-3 * terms.explanation.prediction.yardstick[lead]:
-        legend.append((Swatch("band", look_of[lead]), f"Middle 80% of rows’ curves, centred{of_lead}"))
+        legend.append(
+            (
+                Swatch("band", look_of[lead]),
+                f"Middle {percent(BAND[1] - BAND[0])} of rows’ curves, centred{of_lead}",
+            )
+        )
     if feature.spread.lines:
         legend.append((Swatch("line", looks.OWN_CURVE), f"Individual rows{of_lead}"))
-    for overlay, name in _overlays(reading, change, lead):
+    for overlay, name in _overlays(reading, terms.explanation.comparisons, lead):
         series.append(overlay)
         legend.append((Swatch(overlay.form, overlay.look), name + of_lead))
     marked = marked_points(feature)
@@ -109,13 +116,7 @@ def curve_chart(
     )
 
     height = 38 if output is not None else _curve_height(reading, len(outputs), terms)
-    picture = frame(
-        feature,
-        terms,
-        series,
-        [terms.value(feature.name, value) for value in values],
-        height,
-    )
+    picture = frame(feature, terms, series, [terms.value(feature.name, value) for value in values], height)
     picture = replace(
         picture,
         bars=_bars(feature),
@@ -124,11 +125,11 @@ def curve_chart(
         height=min(picture.height, 6 + 3.0 * MOST_LEVELS_DRAWN),
     )
     label, quantity = terms.label(feature.name), terms.quantity(None if of_lead else lead)
-    alt = (
-        f"Partial dependence of the {quantity} on {label}. {reading.headline if lead == feature.lead else ''}"
+    alt = sentences(
+        f"Partial dependence of the {quantity} on {label}.", lead == feature.lead and headline(reading, terms)
     )
     legend = legend if output is None else []  # the main chart's serves both
-    return titled(picture, alt.strip(), f"Average {quantity}", terms.axis_label(feature.name), legend)
+    return titled(picture, alt, f"Average {quantity}", terms.axis_label(feature.name), legend)
 
 
 def binned_chart(reading: FeatureReading, terms: Terms) -> Chart:
@@ -138,32 +139,18 @@ def binned_chart(reading: FeatureReading, terms: Terms) -> Chart:
     mean, sd = (
         np.array([getattr(each, field)[lead] for each in bins]) for field in ("predicted", "predicted_sd")
     )
+    form: Literal["point", "marked line"] = "point" if by_level else "marked line"
     series = [
-        Series(
-            looks.PREDICTED,
-            x,
-            mean.tolist(),
-            "point" if by_level else "marked line",
-            (mean - sd).tolist(),
-            (mean + sd).tolist(),
-            whiskers=True,
-        )
+        Series(looks.PREDICTED, x, mean.tolist(), form, (mean - sd).tolist(), (mean + sd).tolist(), True)
     ]
     legend = [(Swatch("whisker", looks.PREDICTED), "Mean prediction ± 1 standard deviation")]
     prediction = terms.explanation.prediction
     # A score and a 0/1 outcome have no common axis.
     if any(each.actual for each in bins) and prediction.quantity in ("value", "probability"):
-        series.append(
-            Series(
-                looks.ACTUAL, x, [each.actual[lead] if each.actual else math.nan for each in bins], "point"
-            )
-        )
-        legend.append(
-            (
-                Swatch("point", looks.ACTUAL),
-                "Actual share" if prediction.quantity == "probability" else "Mean actual",
-            )
-        )
+        actuals = [each.actual[lead] if each.actual else math.nan for each in bins]
+        series.append(Series(looks.ACTUAL, x, actuals, "point"))
+        name = "Actual share" if prediction.quantity == "probability" else "Mean actual"
+        legend.append((Swatch("point", looks.ACTUAL), name))
     levels = (
         ["(other levels)" if each.role == "other" else terms.value(feature.name, each.level) for each in bins]
         if by_level
@@ -177,7 +164,7 @@ def binned_chart(reading: FeatureReading, terms: Terms) -> Chart:
     quantity = terms.quantity(lead, on_response_scale=True)
     alt = (
         f"Mean {quantity} of the real rows, by {'level' if by_level else 'bin'} of "
-        f"{terms.label(feature.name)}. {reading.binned}"
+        f"{terms.label(feature.name)}. {binned_sentence(feature, terms)}"
     )
     return titled(picture, alt.strip(), capitalised(quantity), terms.axis_label(feature.name), legend)
 
@@ -192,7 +179,7 @@ def joint_chart(reading: FeatureReading, terms: Terms) -> Chart | None:
     upright = sum(map(len, across.levels)) > 22
     alt = (
         f"Where the real rows lie on {terms.label(reading.name)} and {terms.label(partner)}. "
-        f"{reading.caveat[0]}"
+        f"{caveat(reading.feature, terms)[0]}"
     )
     return Chart(
         Map(54, 44 if upright else 34, across, up, shares, "none"),
@@ -202,8 +189,8 @@ def joint_chart(reading: FeatureReading, terms: Terms) -> Chart | None:
     )
 
 
-def thumbnails(review: Review) -> tuple[list[Chart], float]:
-    """Every curve around its own mean, on one scale, and that scale's height in standard deviations."""
+def thumbnails(review: Review) -> tuple[list[Chart], str]:
+    """Every curve around its own mean, on one scale, and that scale's height in words."""
     yardstick, curves = review.explanation.prediction.yardstick, []
     for reading in review.features:
         feature, curve = reading.feature, trace(reading.feature, reading.feature.lead)
@@ -219,8 +206,11 @@ def thumbnails(review: Review) -> tuple[list[Chart], float]:
             else (np.arange(len(x)) + 0.5) / max(len(x), 1)
         )
         picture = Thumbnail(across.tolist(), ((y - low) / span).tolist(), float(-low / span), joined)
-        charts.append(Chart(picture, f"Curve of {review.terms.label(reading.name)}: {reading.shape_text}"))
-    return charts, span
+        shape = shape_text(reading, review.explanation.prediction)
+        charts.append(Chart(picture, f"Curve of {review.terms.label(reading.name)}: {shape}"))
+    if len(set(yardstick)) == 1:
+        return charts, review.terms.size(span * yardstick[0])
+    return charts, f"{significant(span, 2)} standard deviations of its output"
 
 
 def _curve_height(reading: FeatureReading, outputs: int, terms: Terms) -> float:
@@ -231,22 +221,24 @@ def _curve_height(reading: FeatureReading, outputs: int, terms: Terms) -> float:
     room -= 18 * (config.report.paper == "Letter") + 8 * (outputs > 1) + 13 * bool(notes.expect)
     room -= 6 * bool(terms.explanation.comparison)
     room -= 50 * (len(reading.feature.importance) > 1 and not terms.explanation.prediction.classes)
-    room -= 5 * (len(reading.headline + reading.opposite + reading.undrawn) // 200)
+    room -= 5 * (len(curve_sentences(reading, terms)) // 200)
     room -= (8 + len(notes.comment) / 25) if notes.comment else 0
     return min(max(room, 42), 80)
 
 
-def _overlays(reading: FeatureReading, change: Change | None, lead: int) -> list[tuple[Series, str]]:
+def _overlays(
+    reading: FeatureReading, comparisons: Sequence[Comparison], lead: int
+) -> list[tuple[Series, str]]:
     feature, by_level = reading.feature, axis_of(reading.feature) == "levels"
     overlays = []
-    if change and (
-        kept := [
-            at for at, value in enumerate(change.values) if not by_level or value in feature.curve.values
-        ]
-    ):
-        x = positions(feature, tuple(change.values[at] for at in kept), feature.curve.values)
-        before = [change.before[lead][at] for at in kept]
-        overlays.append((Series(looks.BASELINE, x, before, "point" if by_level else "line"), "Baseline"))
+    for kind, change in ((each.kind, change) for each in comparisons for change in each.changes):
+        values = change.values if change.feature == feature.name else ()
+        if kept := [at for at, value in enumerate(values) if not by_level or value in feature.curve.values]:
+            x = positions(feature, tuple(change.values[at] for at in kept), feature.curve.values)
+            before = [change.before[lead][at] for at in kept]
+            overlays.append(
+                (Series(looks.BASELINE, x, before, "point" if by_level else "line"), capitalised(kind))
+            )
     if reading.ale and feature.ale and lead == feature.lead:
         x = positions(
             feature, tuple(feature.ale.values[at] for at in reading.ale.points), feature.curve.values

@@ -12,6 +12,7 @@ from pdpreport.render.charts.specs import Chart, Map, MapAxis, Profile, Series, 
 from pdpreport.results.explanation import Feature, Pair, Values
 from pdpreport.review.judgements.together import GroupReading
 from pdpreport.review.summary import Review
+from pdpreport.review.wording.joint import group_sentence, group_title, letter
 from pdpreport.review.wording.terms import Terms
 
 MOST_MAPPED = 40
@@ -27,7 +28,7 @@ def association_chart(review: Review) -> Chart | None:
     strength = np.zeros((len(names), len(names)))
     strength[np.tril_indices(len(names), -1)] = np.concatenate(associations.strength)
     strength += strength.T
-    clusters = [each for each in review.groups if each.letter]
+    clusters = [each for each in review.groups if each.cluster is not None]
     place = {name: at for at, each in enumerate(clusters) for name in each.group.members}
     by_interest = sorted(
         range(len(names)), key=lambda at: (place.get(names[at], len(clusters)), -strength[at].max())
@@ -36,7 +37,8 @@ def association_chart(review: Review) -> Chart | None:
     values = strength[np.ix_(kept, kept)]
     np.fill_diagonal(values, math.nan)
     inside = {
-        each.letter: [at for at, k in enumerate(kept) if names[k] in each.group.members] for each in clusters
+        letter(number): [at for at, k in enumerate(kept) if names[k] in each.group.members]
+        for number, each in enumerate(clusters)
     }
     side = float(np.clip(9 * len(kept), 45, 3.6 * max(len(kept), 22)))
     picture = Map(
@@ -46,7 +48,7 @@ def association_chart(review: Review) -> Chart | None:
         up=MapAxis(levels=[f"{terms.label(names[k])} ({number + 1})" for number, k in enumerate(kept)]),
         values=values.tolist(),
         key="unit",
-        boxes=[(min(found), max(found), letter) for letter, found in inside.items() if len(found) > 1],
+        boxes=[(min(found), max(found), mark) for mark, found in inside.items() if len(found) > 1],
         downwards=True,
     )
     alt = (
@@ -69,7 +71,10 @@ def group_chart(reading: GroupReading, terms: Terms) -> Chart | None:
         Series(looks.SERIES[0], steps, group.pd[reading.output], "point" if has_levels else "marked line")
     ]
     picture = Profile(62, 34, "numeric", series, 0.2 * prediction.yardstick[reading.output])
-    alt = f"{reading.title} moved through {len(steps)} typical combinations. {reading.sentence}"
+    alt = (
+        f"{group_title(reading)} moved through {len(steps)} typical combinations. "
+        f"{group_sentence(reading, terms)}"
+    )
     return Chart(
         picture, alt, f"Average {terms.quantity(reading.output)}", "Step through typical combinations"
     )

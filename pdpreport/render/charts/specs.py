@@ -92,7 +92,14 @@ class Thumbnail:
     joined: bool
 
 
-Picture = Swatch | Profile | Map | Thumbnail
+@dataclass(frozen=True)
+class Sheet:
+    """Titled thumbnails, by rank."""
+
+    thumbnails: Sequence[tuple[str, "Picture"]]
+
+
+Picture = Swatch | Profile | Map | Thumbnail | Sheet
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,11 @@
 """The report's tables of numbers, as text."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
-from pdpreport.render.charts import feature_charts
+from pdpreport.render.charts.feature_charts import axis_of
+from pdpreport.render.document.blocks import Column, Table
 from pdpreport.review.judgements.readings import FeatureReading
 from pdpreport.review.judgements.together import GroupReading, strongest_output
 from pdpreport.review.wording.numbers import percent, rounded, significant
@@ -25,20 +25,17 @@ _METRICS = {
 }
 
 
-@dataclass(frozen=True)
-class Table:
+def number_table(head: Sequence[str], rows: Sequence[Sequence[str]], style: str) -> Table:
     """The first column names the rows, and the others hold numbers."""
-
-    head: Sequence[str]
-    rows: Sequence[Sequence[str]]
+    return Table(f"numbers {style}", [Column(title) for title in head], rows)
 
 
-def values_table(reading: FeatureReading, outputs: Sequence[int], terms: Terms) -> Table:
+def values_table(reading: FeatureReading, outputs: Sequence[int], height: float, terms: Terms) -> Table:
     feature, prediction = reading.feature, terms.explanation.prediction
     values, outputs = feature.curve.values, outputs if len(outputs) <= _CLASS_COLUMNS else [feature.lead]
     present = len(values) - (values[-1] is None)
     points = list(range(len(values)))
-    if feature_charts.axis_of(feature) != "levels" and present > _TABLE_POINTS + 1:
+    if axis_of(feature) != "levels" and present > _TABLE_POINTS + 1:
         points = [*_telling_points(feature.curve.pd[feature.lead][:present]), *points[present:]]
     columns = {}
     for output in outputs:
@@ -54,19 +51,15 @@ def values_table(reading: FeatureReading, outputs: Sequence[int], terms: Terms) 
     if reading.rating in ("moderate", "high") and len(columns) < _CLASS_COLUMNS:
         columns["Unlikely"] = [f"{feature.dependence.by_value[at]:.0%}" for at in points]
     names = [terms.value(feature.name, values[at]) for at in points]
-    return Table(
-        ["Level" if feature_charts.axis_of(feature) == "levels" else "Value", *columns],
-        list(zip(names, *columns.values(), strict=True)),
-    )
+    head = ["Level" if axis_of(feature) == "levels" else "Value", *columns]
+    style = "dense" * (len(names) * 5.5 > height + 12) + " many" * (len(head) > 3)
+    return number_table(head, list(zip(names, *columns.values(), strict=True)), style)
 
 
 def members_table(reading: GroupReading, terms: Terms) -> Table:
     group = reading.group
-    steps = (
-        sorted({int(np.argmin(group.pd[reading.output])), int(np.argmax(group.pd[reading.output]))})
-        if group.pd
-        else []
-    )
+    curve = group.pd[reading.output] if group.pd else ()
+    steps = sorted({int(np.argmin(curve)), int(np.argmax(curve))}) if curve else []
     rows = [
         [
             terms.axis_label(name),
@@ -75,10 +68,12 @@ def members_table(reading: GroupReading, terms: Terms) -> Table:
         ]
         for at, name in enumerate(group.members)
     ]
-    return Table(["Feature", *(f"At step {step + 1}" for step in steps), "Shift alone"], rows)
+    return number_table(
+        ["Feature", *(f"At step {step + 1}" for step in steps), "Shift alone"], rows, "members"
+    )
 
 
-def fit_table(terms: Terms) -> Table | None:
+def fit_table(terms: Terms) -> Table:
     outputs = terms.explanation.prediction.outputs
     names = {
         output.label: f", {terms.output_name(at)}" for at, output in enumerate(outputs) if len(outputs) > 1
@@ -87,10 +82,10 @@ def fit_table(terms: Terms) -> Table | None:
         (_METRICS.get(metric.name, metric.name) + names.get(metric.output or "", ""), _measure(metric.value))
         for metric in terms.explanation.data.fit
     ]
-    return Table(["Measure", "Value"], rows) if rows else None
+    return number_table(["Measure", "Value"], rows, "fit")
 
 
-def strengths_table(terms: Terms) -> Table | None:
+def strengths_table(terms: Terms) -> Table:
     explanation, rows = terms.explanation, []
     for pair in explanation.interactions.strengths[:_STRONGEST]:
         output = strongest_output(pair, explanation)
@@ -99,7 +94,7 @@ def strengths_table(terms: Terms) -> Table | None:
             rows.append(
                 (terms.labels(pair.features) + which, terms.size(pair.h[output]), percent(pair.h2[output]))
             )
-    return Table(["Pair", "H", "H²"], rows) if rows else None
+    return number_table(["Pair", "H", "H²"], rows, "fit")
 
 
 def _telling_points(curve: Sequence[float]) -> list[int]:

@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from pdpreport.render.charts.looks import RULE
 from pdpreport.render.drawing.canvas import Canvas, text_width
-from pdpreport.review.wording.numbers import date_at, power_below, rounded
+from pdpreport.results.positions import date_at
+from pdpreport.review.wording.numbers import power_below, rounded
 
 Ticks = list[tuple[float, str]]
 

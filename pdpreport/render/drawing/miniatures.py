@@ -1,11 +1,9 @@
 """Draw the small pictures: thumbnails, legend swatches, and the overview for email."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from pdpreport.render.charts.looks import AMBER, BAR, BLUE, INK, PALE_AMBER, RULE, tint
-from pdpreport.render.charts.specs import Swatch, Thumbnail
+from pdpreport.render.charts.specs import Sheet, Swatch, Thumbnail
 from pdpreport.render.drawing.canvas import Canvas, has_glyphs, shortened
 from pdpreport.render.drawing.profiles import BAND_TINT, WHISKER_TINT
 
@@ -16,11 +14,11 @@ def draw_thumbnail(thumbnail: Thumbnail) -> Canvas:
     return canvas
 
 
-def draw_overview(thumbnails: Sequence[tuple[str, Thumbnail]]) -> Canvas:
-    """Titled thumbnails by rank, three to a row."""
-    rows = -(-len(thumbnails) // 3)
+def draw_sheet(sheet: Sheet) -> Canvas:
+    rows = -(-len(sheet.thumbnails) // 3)
     canvas = Canvas(126, 30 * rows)
-    for at, (title, thumbnail) in enumerate(thumbnails):
+    for at, (title, thumbnail) in enumerate(sheet.thumbnails):
+        assert isinstance(thumbnail, Thumbnail)
         left, floor = 42 * (at % 3) + 1, 30 * (rows - 1 - at // 3) + 1
         _thumbnail_in(canvas, thumbnail, left, floor, 39, 23)
         # A PNG cannot borrow another font, so such a name is left to the text beside the picture.

@@ -8,10 +8,10 @@ import joblib
 
 from pdpreport.base.cores import worker_count
 from pdpreport.base.progress import Progress
-from pdpreport.render.charts.specs import Map, Picture, Profile, Swatch, Thumbnail
+from pdpreport.render.charts.specs import Map, Picture, Profile, Sheet, Swatch, Thumbnail
 from pdpreport.render.drawing.canvas import Canvas, drawing
 from pdpreport.render.drawing.maps import draw_map
-from pdpreport.render.drawing.miniatures import draw_swatch, draw_thumbnail
+from pdpreport.render.drawing.miniatures import draw_sheet, draw_swatch, draw_thumbnail
 from pdpreport.render.drawing.profiles import draw_profile
 
 _HELD_LENGTH = re.compile(rb' textLength="[\d.]+" lengthAdjust="\w+">')
@@ -38,6 +38,11 @@ def data_url(svg: bytes, for_pdf: bool) -> str:
     return "data:image/svg+xml;base64," + base64.b64encode(content).decode()
 
 
+def png_bytes(picture: Picture, dpi: int) -> bytes:
+    with drawing():
+        return _draw(picture).png(dpi)
+
+
 def _draw_batch(pictures: Sequence[Picture]) -> list[bytes]:
     with drawing():
         return [_draw(each).svg() for each in pictures]
@@ -51,5 +56,7 @@ def _draw(picture: Picture) -> Canvas:
             return draw_map(picture)
         case Thumbnail():
             return draw_thumbnail(picture)
+        case Sheet():
+            return draw_sheet(picture)
         case Swatch():
             return draw_swatch(picture)

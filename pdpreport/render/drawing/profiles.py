@@ -124,7 +124,7 @@ def _draw_bars(canvas: Canvas, bars: Bars, x: Scale, aside: tuple[float, float])
         lower, upper = lower + 0.12, upper - 0.12
     columns = np.c_[lower, upper, shares][(shares > 0) & (upper >= x.start) & (lower <= x.end)].tolist()
     if bars.missing_share:  # in words, since one bar for all gaps would dwarf the rest
-        canvas.text(sum(aside) / 2, _AXIS + 2, _short_percent(bars.missing_share))
+        canvas.text(sum(aside) / 2, _AXIS + 2, percent(bars.missing_share, "<", ">"))
     tallest = max((share for _, _, share in columns), default=1)
     canvas.boxes([(a, b, _AXIS, _AXIS + max(_STRIP * share / tallest, 0.25)) for a, b, share in columns], BAR)
 
@@ -150,7 +150,7 @@ def _down_levels(canvas: Canvas, profile: Profile) -> None:
         ends = [(right + 3 + 8 * share / longest, y.at(at)) for at, share in enumerate(profile.bars.shares)]
         canvas.boxes([(right + 3, end, up - half, up + half) for end, up in ends], BAR)
         for (end, up), share in zip(ends, profile.bars.shares, strict=True):
-            canvas.text(end + 0.8, up, _short_percent(share), "left")
+            canvas.text(end + 0.8, up, percent(share, "<", ">"), "left")
 
     for series in profile.series:
         spans = zip(
@@ -170,10 +170,6 @@ def _down_levels(canvas: Canvas, profile: Profile) -> None:
 
 def _ends(values: NDArray[np.float64]) -> tuple[float, float]:
     return (float(values.min()), float(values.max())) if len(values) else (0.0, 0.0)
-
-
-def _short_percent(share: float) -> str:
-    return percent(share).replace("under ", "<").replace("over ", ">")
 
 
 def _runs(mask: NDArray[np.bool_]) -> list[NDArray[np.intp]]:

@@ -1,1 +1,14 @@
-"""x"""
+"""Each format is a module here, whose `write(publication)` gives the file's bytes.
+
+One that needs something of the machine also has `check()`, which is called before the long work.
+"""
+
+FORMATS = {
+    ".pdf": "pdf",
+    ".html": "web_page",
+    ".json": "results_json",
+    ".csv": "curves_csv",
+    ".xlsx": "workbook",
+    ".md": "markdown",
+    ".eml": "mail",
+}

@@ -14,13 +14,23 @@ from types import ModuleType
 
 from pdpreport.errors import PdpReportError, PdpReportWarning, first_line
 from pdpreport.render.drawing.fonts import font_rules
+from pdpreport.render.publication import Publication
+from pdpreport.render.templating import whole_page
 from pdpreport.results.storage import ATTACHMENT
 
-# When a last line fits but for such a space, WeasyPrint breaks it after its first word.
-_TRAILING_SPACE = re.compile(r"(?<!\s)\s++(?=</(?:p|td|li)>)")
+
+def check() -> None:
+    _load_weasyprint()
 
 
-def load_weasyprint() -> ModuleType:
+def write(publication: Publication) -> bytes:
+    html = whole_page(publication, paged=True)
+    publication.progress("PDF pages", 0, 1)
+    results = publication.content(".json") if publication.archive else None
+    return write_pdf(html, publication.review.explanation.record.created, results)
+
+
+def _load_weasyprint() -> ModuleType:
     try:
         with contextlib.redirect_stdout(io.StringIO()):  # it prints a banner of its own before it fails
             import weasyprint
@@ -36,7 +46,7 @@ def load_weasyprint() -> ModuleType:
 
 def write_pdf(html: str, created: str, archived_results: bytes | None) -> bytes:
     """PDF/UA-1, or with results to embed, PDF/A-3a. Both are tagged."""
-    weasyprint = load_weasyprint()
+    weasyprint = _load_weasyprint()
     fetcher = weasyprint.urls.URLFetcher(allowed_protocols={"data"}, fail_on_errors=True)
     options = {
         "pdf_variant": "pdf/ua-1",
@@ -58,7 +68,7 @@ def write_pdf(html: str, created: str, archived_results: bytes | None) -> bytes:
         )
     with _logged() as records, _interruptible():
         try:
-            document = weasyprint.HTML(string=_TRAILING_SPACE.sub("", html), url_fetcher=fetcher)
+            document = weasyprint.HTML(string=html, url_fetcher=fetcher)
             fonts = weasyprint.text.fonts.FontConfiguration()
             weasyprint.CSS(string=font_rules(), font_config=fonts, url_fetcher=fetcher)  # fills `fonts`
             pdf: bytes = document.write_pdf(

@@ -8,7 +8,7 @@ import numpy as np
 from pdpreport.base.arrays import Floats
 from pdpreport.config.settings import Value
 from pdpreport.results.explanation import Contrast, Feature, Prediction
-from pdpreport.review.wording.numbers import position
+from pdpreport.results.positions import position
 
 ShapeName = Literal[
     "flat", "linear", "increasing", "decreasing", "step", "peak", "valley", "irregular", "varies"
@@ -18,8 +18,8 @@ FLAT_BELOW = 0.02  # of the predictions' standard deviation
 # The rest are shares of the curve's own range.
 _STRAIGHT = 0.02
 _WOBBLE = 0.15
-_ROUGH = 0.3
-_MOSTLY = 0.7
+ROUGH = 0.3
+MOSTLY = 0.7
 _STEP = 0.85
 
 
@@ -67,7 +67,7 @@ def classify(feature: Feature, prediction: Prediction) -> Shape:
     setback = _largest_fall(rising)
     if setback > _WOBBLE * extent and (turn := _single_turn(y)):
         return turn
-    if setback > _ROUGH * extent:
+    if setback > ROUGH * extent:
         return Shape("irregular")
     spaced = feature.kind != "ordered" and len(y) > 2 and x[-1] > x[0]
     if spaced and np.abs(y - np.interp(x, x[[0, -1]], y[[0, -1]])).max() <= _STRAIGHT * extent:
@@ -76,7 +76,7 @@ def classify(feature: Feature, prediction: Prediction) -> Shape:
         jump = _shortest_stretch(x, rising, _STEP, max(0.1, 1.01 / (len(y) - 1)))
         if jump:
             return Shape("step", setback, jump)
-    mostly = _shortest_stretch(x, rising, _MOSTLY, 0.5) if len(y) > 2 else None
+    mostly = _shortest_stretch(x, rising, MOSTLY, 0.5) if len(y) > 2 else None
     return Shape("increasing" if y[-1] > y[0] else "decreasing", setback, mostly)
 
 

@@ -1,37 +1,15 @@
 """Each feature's independence caveat: how much it matters, where, and what to read instead."""
 
-from dataclasses import dataclass
 from itertools import groupby
-from typing import Literal
-
-import numpy as np
 
 from pdpreport.base.words import listed
-from pdpreport.results.explanation import HIGH_FROM, MODERATE_FROM, Example, Feature, Partner, Values
-from pdpreport.review.wording.numbers import percent, position, rounded
+from pdpreport.results.definitions import HIGH_FROM, MODERATE_FROM
+from pdpreport.results.explanation import Example, Feature, Partner, Values
+from pdpreport.results.positions import position
+from pdpreport.review.judgements.readings import FeatureReading
+from pdpreport.review.judgements.reliability import marked_points, rate
+from pdpreport.review.wording.numbers import percent, rounded
 from pdpreport.review.wording.terms import Terms
-
-Rating = Literal["low", "moderate", "high"]
-MOSTLY_UNLIKELY = 0.5
-
-
-@dataclass(frozen=True)
-class AleGap:
-    """ALE beside PD, over the bin edges that lie within the drawn range."""
-
-    points: tuple[int, ...]
-    shift: float  # lays ALE over PD, since only their shapes can be compared
-    gap: float  # the most that the two differ about the change between any two of the points
-    pd_range: float
-    ale_range: float
-    material: bool
-
-
-def rate(feature: Feature) -> Rating | None:
-    share = feature.dependence.unlikely_share
-    if share is None:
-        return None
-    return "high" if share >= HIGH_FROM else "moderate" if share >= MODERATE_FROM else "low"
 
 
 def share_text(feature: Feature) -> str:
@@ -44,39 +22,7 @@ def share_text(feature: Feature) -> str:
     )
 
 
-def marked_points(feature: Feature) -> tuple[bool, ...]:
-    """The grid points that rest mostly on unlikely rows.
-
-    Without a partner, a point is only marked where the data never goes; a merely rare level is no fault.
-    """
-    shares = feature.dependence.by_value or (0.0,) * len(feature.curve.values)
-    return tuple(
-        share > MOSTLY_UNLIKELY if feature.dependence.partners else _unseen(feature, at)
-        for at, share in enumerate(shares)
-    )
-
-
-def compare_ale(feature: Feature, yardstick: float) -> AleGap | None:
-    """None where ALE is not drawn: it adds nothing to the curve of an independent feature."""
-    ale = feature.ale
-    if ale is None or rate(feature) not in ("moderate", "high"):
-        return None
-    drawn = [value for value in feature.curve.values if value is not None]
-    if feature.kind == "ordered":
-        points = [at for at, value in enumerate(ale.values) if value in drawn]
-    else:
-        ends = [position(value, feature.kind) for value in drawn]
-        edges = [position(value, feature.kind) for value in ale.values]
-        points = [at for at, edge in enumerate(edges) if ends and min(ends) <= edge <= max(ends)]
-    if len(points) < 2:
-        return None
-    local, partial = (np.array(curve[feature.lead])[points] for curve in (ale.ale, ale.pd))
-    gap, ranges = float(np.ptp(partial - local)), (float(np.ptp(partial)), float(np.ptp(local)))
-    material = gap >= 0.1 * yardstick and gap >= max(ranges) / 3
-    return AleGap(tuple(points), float((partial - local).mean()), gap, *ranges, material)
-
-
-def caveat(feature: Feature, terms: Terms) -> tuple[str, ...]:
+def caveat(feature: Feature, terms: Terms, curve: str = "this curve") -> tuple[str, ...]:
     """The first sentence stands alone, for places that have room for one."""
     found, label = feature.dependence, terms.label(feature.name)
     if found.unlikely_share is None:
@@ -86,12 +32,12 @@ def caveat(feature: Feature, terms: Terms) -> tuple[str, ...]:
     elif not found.partners:
         first = f"No other feature was found to vary with {label}. Unlikely rows: {share_text(feature)}."
     elif rate(feature) == "low":
-        few = f"Few of the rows behind this curve are unlikely ({share_text(feature)})"
-        none = "None of the rows behind this curve was found unlikely"
+        few = f"Few of the rows behind {curve} are unlikely ({share_text(feature)})"
+        none = f"None of the rows behind {curve} was found unlikely"
         first = f"{few if found.unlikely_share else none}, judged against {_partners(feature, terms)}."
     else:
         first = (
-            f"{share_text(feature).capitalize()} of the rows behind this curve look like no real row, "
+            f"{share_text(feature).capitalize()} of the rows behind {curve} look like no real row, "
             f"because {label} varies with {_partners(feature, terms)}."
         )
     example = _example(feature, found.example, terms) if found.example and rate(feature) != "low" else ""
@@ -103,26 +49,22 @@ def unexamined_sentence(terms: Terms) -> str:
     return f"Dependence on {terms.labels(names)} was not measured." if names else ""
 
 
-def ale_sentence(feature: Feature, gap: AleGap, terms: Terms) -> str:
-    if gap.gap <= terms.explanation.prediction.noise[feature.lead]:
-        return "ALE, which moves each row only a little and so stays near the data, has the same shape."
+def ale_sentence(reading: FeatureReading, terms: Terms, ale: str = "ALE") -> str:
+    gap, gently = reading.ale, f"{ale}, which moves each row only a little and so stays near the data,"
+    if gap is None:
+        return ""
+    if gap.gap <= terms.explanation.prediction.noise[reading.feature.lead]:
+        return f"{gently} has the same shape."
+    size = terms.size(gap.gap)
     if not gap.material:
         return (
-            "ALE, which moves each row only a little and so stays near the data, does not differ materially "
-            f"from the curve (by at most {terms.size(gap.gap)} between any two values)."
+            f"{gently} does not differ materially from the curve (by at most {size} between any two values)."
         )
     return (
-        f"ALE, which stays near the data, disagrees: it spans {terms.size(gap.ale_range)} where the "
-        "curve spans "
-        f"{terms.size(gap.pd_range)}, and they differ by up to {terms.size(gap.gap)} about the "
-        "change between two "
-        f"values. For what a small change in {terms.label(feature.name)} does to real rows, read ALE."
+        f"{ale}, which stays near the data, disagrees: it spans {terms.size(gap.ale_range)} where the curve "
+        f"spans {terms.size(gap.pd_range)}, and they differ by up to {size} about the change between two "
+        f"values. For what a small change in {terms.label(reading.name)} does to real rows, read ALE."
     )
-
-
-def _unseen(feature: Feature, point: int) -> bool:
-    by_value = feature.dependence.by_value
-    return feature.grid in ("given", "baseline") and bool(by_value) and by_value[point] == 1
 
 
 def _partners(feature: Feature, terms: Terms) -> str:

@@ -2,14 +2,44 @@
 
 import numpy as np
 
-from pdpreport.base.words import capitalised
-from pdpreport.results.explanation import Contrast, Feature
-from pdpreport.review.judgements.shapes import Shape, Trace, trace
+from pdpreport.base.words import capitalised, sentences
+from pdpreport.results.explanation import Feature, Prediction
+from pdpreport.review.judgements.readings import FeatureReading
+from pdpreport.review.judgements.shapes import FLAT_BELOW, Shape, Trace, trace
 from pdpreport.review.wording.numbers import percent
 from pdpreport.review.wording.terms import Terms
 
 
-def headline(feature: Feature, shape: Shape, terms: Terms) -> str:
+def curve_sentences(reading: FeatureReading, terms: Terms) -> str:
+    return sentences(
+        headline(reading, terms), opposite_sentence(reading, terms), undrawn_sentence(reading, terms)
+    )
+
+
+def shape_text(reading: FeatureReading, prediction: Prediction) -> str:
+    if reading.contrast:
+        return "opposite effects"
+    feature, shape = reading.feature, reading.shape
+    noise, flat = prediction.noise[feature.lead], FLAT_BELOW * prediction.yardstick[feature.lead]
+    if shape.name == "flat":
+        drawn = feature.curve.pd[feature.lead]
+        if max(drawn) - min(drawn) > flat:
+            return "flat unless missing"
+        return "flat" if feature.highest.pd - feature.lowest.pd <= flat else "flat where drawn"
+    y = trace(feature, feature.lead).y
+    rises = y[-1] > y[0]
+    if shape.name in ("increasing", "decreasing"):
+        return f"{'mostly ' if shape.setback > noise else ''}{'rising' if rises else 'falling'}"
+    directed = {"linear": ("linear, falling", "linear, rising"), "step": ("step down", "step up")}
+    return (
+        directed[shape.name][int(rises)]
+        if shape.name in directed
+        else {"varies": "by level"}.get(shape.name, shape.name)
+    )
+
+
+def headline(reading: FeatureReading, terms: Terms) -> str:
+    feature, shape = reading.feature, reading.shape
     curve, name = trace(feature, feature.lead), feature.name
     label, subject = terms.label(name), terms.subject(feature.lead)
     span = float(np.ptp(feature.curve.pd[feature.lead]))
@@ -46,26 +76,23 @@ def headline(feature: Feature, shape: Shape, terms: Terms) -> str:
     return said
 
 
-def opposite_effects_sentence(feature: Feature, contrast: Contrast, terms: Terms) -> str:
-    start, end = (
-        terms.amount(feature.name, feature.curve.values[at]) for at in (contrast.start, contrast.end)
-    )
+def opposite_sentence(reading: FeatureReading, terms: Terms) -> str:
+    contrast, values = reading.contrast, reading.feature.curve.values
+    if contrast is None:
+        return ""
+    start, end = (terms.amount(reading.name, values[at]) for at in (contrast.start, contrast.end))
     return (
-        f"The average curve of {terms.label(feature.name)} hides opposite effects: from {start} to "
-        f"{end}, the "
-        f"{terms.quantity(contrast.output)} rises for {percent(contrast.share_up)} of rows, by "
+        f"The average curve of {terms.label(reading.name)} hides opposite effects: from {start} to {end}, "
+        f"the {terms.quantity(contrast.output)} rises for {percent(contrast.share_up)} of rows, by "
         f"{terms.size(contrast.mean_up)} on average, and falls for {percent(contrast.share_down)}, by "
         f"{terms.size(contrast.mean_down)}."
     )
 
 
-def undrawn_effect(feature: Feature) -> float:
-    """How much wider the curve's range is over all observed values than over the drawn ones."""
-    return feature.highest.pd - feature.lowest.pd - float(np.ptp(feature.curve.pd[feature.lead]))
-
-
-def undrawn_sentence(feature: Feature, terms: Terms) -> str:
-    drawn = feature.curve.pd[feature.lead]
+def undrawn_sentence(reading: FeatureReading, terms: Terms) -> str:
+    if not reading.beyond:
+        return ""
+    feature, drawn = reading.feature, reading.feature.curve.pd[reading.feature.lead]
     far = (
         feature.highest
         if feature.highest.pd - max(drawn) >= min(drawn) - feature.lowest.pd

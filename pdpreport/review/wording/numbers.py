@@ -1,12 +1,10 @@
-"""Numbers, dates and users' text as a reader should see them."""
+"""Numbers and dates as a reader should see them."""
 
 import datetime
 import math
 
 from pdpreport.config.settings import Value
 from pdpreport.results.explanation import Kind
-
-_EPOCH = datetime.datetime(1970, 1, 1)
 
 
 def power_below(size: float) -> int:
@@ -37,32 +35,13 @@ def significant(number: float, digits: int = 3) -> str:
     return trimmed(number, min(power, 0) if abs(number) < 1e6 else power)
 
 
-def count(number: float) -> str:
-    return f"{number:,.0f}"
-
-
-def percent(share: float) -> str:
+def percent(share: float, under: str = "under ", over: str = "over ") -> str:
     """Never "0%" for something, and never "100%" for less than everything."""
     if 1e-9 < share < 0.005:
-        return "under 1%"
+        return f"{under}1%"
     if 0.995 <= share < 1 - 1e-9:
-        return "over 99%"
+        return f"{over}99%"
     return f"{100 * share:.0f}%".replace("-", "−")
-
-
-def position(value: Value, kind: Kind) -> float:
-    """Where a number or a date lies on its axis: dates in days, by the clock on the wall. Missing is NaN."""
-    if value is None:
-        return math.nan
-    if kind == "date":
-        return (
-            datetime.datetime.fromisoformat(str(value)).replace(tzinfo=None) - _EPOCH
-        ).total_seconds() / 86_400
-    return float(value)
-
-
-def date_at(days: float) -> datetime.datetime:
-    return _EPOCH + datetime.timedelta(days=days)
 
 
 def value_text(value: Value, kind: Kind | None, span: float = 0.0) -> str:
@@ -83,3 +62,9 @@ def value_text(value: Value, kind: Kind | None, span: float = 0.0) -> str:
     power = min(power_below(abs(value)) - 2, power_below(span / 50) if span else 99)
     exact = abs(value) < 1e6 or (float(value).is_integer() and abs(value) < 1e12)
     return trimmed(value, min(power, 0) if exact else power)
+
+
+def spelled(number: float) -> str:
+    """A small count or a simple fraction as running text has it."""
+    words = {3: "three", 6: "six", 10: "ten", 1 / 3: "a third", 0.1: "a tenth"}
+    return words.get(number, percent(number) if number < 1 else significant(number))

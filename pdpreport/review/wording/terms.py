@@ -7,7 +7,9 @@ from functools import cached_property
 from pdpreport.base.words import listed
 from pdpreport.config.settings import Value
 from pdpreport.results.explanation import Explanation, Feature
-from pdpreport.review.wording.numbers import position, power_below, rounded, value_text
+from pdpreport.results.positions import position
+from pdpreport.review.judgements.shapes import FLAT_BELOW
+from pdpreport.review.wording.numbers import power_below, rounded, value_text
 
 
 @dataclass(frozen=True)
@@ -87,7 +89,7 @@ class Terms:
     def power(self, span: float, output: int) -> int:
         """The last digit worth printing of predictions that range over `span`."""
         prediction = self.explanation.prediction
-        power = power_below(max(span, 0.02 * prediction.yardstick[output]) / 20)
+        power = power_below(max(span, FLAT_BELOW * prediction.yardstick[output]) / 20)
         if prediction.quantity == "probability":
             return -2 if span >= 0.1 else power
         return min(power, 0) if abs(prediction.outputs[output].mean) + span < 10_000 else power

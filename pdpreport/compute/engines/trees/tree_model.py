@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from pdpreport.base.arrays import Floats
+from pdpreport.errors import PdpReportError, first_line
 from pdpreport.inputs.problem import Predictor
 from pdpreport.libraries.common.forest import Ensemble, Forest, UnreadableError
 from pdpreport.libraries.common.links import InverseLink
@@ -46,3 +47,15 @@ def read_model(predictor: Predictor, ensemble: Ensemble) -> TreeModel:
         return np.clip(chosen, 0, 1, out=chosen) if is_probability else chosen  # rounding can pass the ends
 
     return TreeModel(forest, encode, inverse_link, show, ensemble.tolerance)
+
+
+def why_unreadable(error: Exception) -> str:
+    """Another library's message may name folders, so it stays out of the results."""
+    return str(error) if isinstance(error, UnreadableError) else f"trying them raised {type(error).__name__}"
+
+
+def trees_refused(error: Exception) -> PdpReportError:
+    reason = str(error) if isinstance(error, UnreadableError) else f"trying them raised {first_line(error)}"
+    return PdpReportError(
+        f'The trees engine cannot use the model\'s trees, because {reason.rstrip(".")}. Use engine="auto".'
+    )

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Literal, TypeVar
 
@@ -11,13 +11,17 @@ import pandas as pd
 
 from pdpreport.base.arrays import Floats
 from pdpreport.compute.engines.batches import mixed_rows
+from pdpreport.compute.engines.predict_engine import PredictEngine
 from pdpreport.compute.engines.sweep import Engine, Move
 from pdpreport.compute.engines.trees import passes
-from pdpreport.compute.engines.trees.ownership import Ownership
+from pdpreport.compute.engines.trees.ownership import Ownership, find_ownership
 from pdpreport.compute.engines.trees.passes import Pass
-from pdpreport.compute.engines.trees.proving import require_agreement
-from pdpreport.compute.engines.trees.tree_model import TreeModel
+from pdpreport.compute.engines.trees.proving import check_model, require_agreement
+from pdpreport.compute.engines.trees.tree_model import TreeModel, trees_refused, why_unreadable
+from pdpreport.compute.engines.workers.local import InPlace
+from pdpreport.config.settings import Settings
 from pdpreport.inputs.problem import Problem
+from pdpreport.results.explanation import Fallback
 
 T = TypeVar("T")
 
@@ -39,10 +43,14 @@ class TreesEngine:
     model: TreeModel
     ownership: Ownership
     threads: Executor
-    # Gives the engine for grids on which the trees failed their check, for the reason passed, or raises.
-    stand_in: Callable[[Exception], Engine]
     note: str
+    must_serve: bool  # the user asked for this engine, so its failure is an error
     name: Literal["predict", "trees"] = "trees"
+    statistic: str | None = None
+    fallbacks: list[Fallback] = field(default_factory=list)
+
+    def working_on(self, statistic: str) -> "TreesEngine":
+        return replace(self, statistic=statistic)
 
     def means(self, rows: pd.DataFrame, weights: Floats, grids: Sequence[pd.DataFrame]) -> Iterator[Floats]:
         for part, plan in self._passes(grids, [0] * len(grids)):
@@ -148,7 +156,7 @@ class TreesEngine:
             plan = self._plan(grids[part])
         except Exception as error:  # the model may refuse a value in any way that it likes
             if len(grids[part]) == 1:
-                yield part, self.stand_in(error)
+                yield part, self._stand_in(grids[part.start], error)
                 return
             plan = None
         if plan:
@@ -157,6 +165,15 @@ class TreesEngine:
             middle = (part.start + part.stop) // 2
             yield from self._planned(grids, slice(part.start, middle))
             yield from self._planned(grids, slice(middle, part.stop))
+
+    def _stand_in(self, grid: pd.DataFrame, error: Exception) -> Engine:
+        predict = self.problem.predictor.predict
+        engine = PredictEngine(predict, InPlace(predict), "")
+        if self.must_serve:
+            list(engine.curves(self.problem.frame.iloc[:1], [grid]))  # names a value that the model refuses
+            raise trees_refused(error) from error
+        self.fallbacks.append(Fallback(self.statistic, tuple(grid.columns), why_unreadable(error)))
+        return engine
 
     def _plan(self, grids: Sequence[pd.DataFrame]) -> Pass | None:
         """Encode all the grids in one frame, and check the trees on it. None if they must go separately."""
@@ -176,3 +193,22 @@ class TreesEngine:
             return None
         owner[strays] = 0
         return passes.make_pass(self.model.forest, owner, points, [len(grid) for grid in grids])
+
+
+def checked_engine(
+    problem: Problem,
+    settings: Settings,
+    model: TreeModel,
+    threads: Executor,
+) -> TreesEngine:
+    ownership = find_ownership(model.encode, problem.frame)
+    adjusting = [name for name in (settings.offset, settings.exposure) if name]
+    compared = check_model(model, ownership, problem, adjusting)
+    count = len(model.forest.roots)
+    trees = f"{count:,} trees" if count > 1 else "tree"
+    note = (
+        f"The curves were computed directly from the model's {trees}, by a method that matched its own "
+        f"predictions on {compared}. Each grid value was also tried on one row; a curve that fails "
+        "this check is computed from the model's own predictions instead."
+    )
+    return TreesEngine(problem, model, ownership, threads, note, settings.engine == "trees")

@@ -1,0 +1,27 @@
+"""The pd table as CSV. Text never turns into a formula."""
+
+import re
+from typing import Any
+
+import pandas as pd
+
+from pdpreport.base.words import printable
+from pdpreport.render.publication import Publication
+from pdpreport.render.tidy import table
+
+_FORMULA = re.compile(r"(?![-+]?[\d.]+$)\s*[-+=@]")
+
+
+def write(publication: Publication) -> bytes:
+    frame = table(publication.review, "pd").astype(object)
+    cells = pd.DataFrame(
+        [[_csv_cell(cell) for cell in row] for row in frame.to_numpy()], columns=frame.columns, dtype=object
+    )
+    return str(cells.to_csv(index=False, lineterminator="\n")).encode()
+
+
+def _csv_cell(cell: Any) -> Any:
+    """CSV has no way to say "text", so what a spreadsheet would run gets the apostrophe that marks it."""
+    if not isinstance(cell, str):
+        return cell
+    return "'" * bool(_FORMULA.match(cell)) + printable(cell)

@@ -1,0 +1,123 @@
+"""Hold a stored results file against one computed anew. Every field counts, unless excused by name."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+
+from pdpreport.results.explanation import Explanation
+from pdpreport.results.identity import data_likeness, model_likeness
+from pdpreport.results.storage import ResultsFile
+from pdpreport.results.verdicts import is_later_code
+from pdpreport.version import __version__
+
+# Of the predictions' standard deviation: more than another machine's rounding, less than any digit printed.
+TOLERANCE = 1e-5
+_IN_PREDICTION_UNITS = {
+    *("pd", "ale", "importance", "mean_pd", "low", "high", "lines", "unevenness", "sampling_error"),
+    *("mean_up", "mean_down", "predicted", "predicted_sd", "actual", "h", "violation", "after", "mean", "sd"),
+}
+_OTHER_TOLERANCE = 1e-4  # for shares, associations and the like
+
+# What a run is given or notes down, and so cannot compute. Each pattern matches the start of a field's path.
+_GIVEN = {
+    "config|settings": "the config and the settings",
+    r"record\.(created|command|versions|files)": "the record's time, command, versions and file names",
+    r"comparison\.(?!changes|features_added)|comparison\.changes\.(before|levels_)": "the baseline itself",
+}
+_WORDS = r"(checks|findings|data\.notices)\.(claim|detail|message)|data\.(notes|file_notes)"
+_NAMES = (
+    r"prediction\.(model|target|outputs\.(label|name))|(trials|data\.fit)\.output"
+    r"|data\.(weight$|unread|file_notes)"
+)
+_MACHINE = r"method\.(engine|fallbacks)|data\.version_notices"
+
+
+@dataclass(frozen=True)
+class Agreement:
+    differing: list[str]  # the parts in which the file is wrong
+    unchecked: list[str]
+
+
+def compare(document: dict[str, Any], stored: Explanation, fresh: ResultsFile) -> Agreement:
+    """`document` is the file as written, without the defaults that loading gives to later fields."""
+    old, new = stored.record, fresh.explanation.record
+    written_by = old.versions.get("pdpreport", "")
+    same_release = written_by == __version__
+    same_files = bool(model_likeness(old, new).file and data_likeness(old, new).file)
+    excuses = {
+        _WORDS: not same_release and "its words, which another release may choose otherwise",
+        _NAMES: not same_files and "names and notes that depend on how the inputs were passed",
+        _MACHINE: not (same_files and old.versions == new.versions)
+        and "what depends on the versions installed",
+        r"record\.model_fingerprint": "the model's fingerprint, which loading it elsewhere can change",
+    }
+    computed = msgspec.json.decode(msgspec.json.encode(fresh))
+    unchecked = [
+        words for pattern, words in _GIVEN.items() if stored.comparison or "comparison" not in pattern
+    ]
+    for holder, key in ((computed, "findings"), (computed["explanation"]["data"], "notices")):
+        later = [each for each in holder[key] if is_later_code(each["code"], written_by)]
+        holder[key] = [each for each in holder[key] if each not in later]
+        unchecked += [f"{each['code']}, a finding of later releases" for each in later]
+
+    differing, tolerance = [], TOLERANCE * min(stored.prediction.yardstick)
+    for fault, path, part in _differences(_arranged(document), _arranged(computed), tolerance, "", ""):
+        if any(re.match(pattern, path) for pattern in _GIVEN):
+            continue
+        excuse = fault or next(
+            filter(None, (why for pattern, why in excuses.items() if re.match(pattern, path))), ""
+        )
+        if excuse:
+            unchecked.append(f"{path}, {fault}" if fault else excuse)
+        else:
+            differing.append(part)
+    return Agreement(list(dict.fromkeys(differing)), list(dict.fromkeys(unchecked)))
+
+
+def _arranged(document: dict[str, Any]) -> dict[str, Any]:
+    """With lists of mixed standing split up, and a table's cells under the names of their columns."""
+    whole = {**document["explanation"], **{key: document[key] for key in document if key != "explanation"}}
+    lists: dict[str, list[Any]] = {
+        key: [] for key in ("left_out", "unread", "notices", "notes", "file_notes", "version_notices")
+    }
+    for each in whole["data"]["left_out"]:
+        lists["left_out" if each["read"] else "unread"].append(each)
+    for each in whole["data"]["notices"]:
+        kind = {"note": "notes", "version-mismatch": "version_notices"}.get(each["code"], "notices")
+        lists["file_notes" if each.get("of_file") and kind == "notes" else kind].append(each)
+    tables = {
+        name: table | {"rows": [dict(zip(table["columns"], row, strict=True)) for row in table["rows"]]}
+        for name, table in whole.get("tables", {}).items()
+    }
+    return whole | {"data": whole["data"] | lists, "tables": tables}
+
+
+def _differences(
+    old: Any, new: Any, tolerance: float, path: str, part: str
+) -> Iterator[tuple[str, str, str]]:
+    """For each: why the field cannot be compared, if so; its path; and the part that holds it."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        part = repr(old["name"]) if path == "features" else part
+        for key in old | new:
+            inner = f"{path}.{key}".lstrip(".")
+            if key in old and key in new:
+                is_top = path in ("", "data", "record", "tables")
+                yield from _differences(old[key], new[key], tolerance, inner, inner if is_top else part)
+            elif key in old:
+                yield "which this release does not compute", inner, part
+            elif new[key]:
+                yield "which the file does not hold", inner, part
+    elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        for pair in zip(old, new, strict=True):
+            yield from _differences(pair[0], pair[1], tolerance, path, part)
+    elif float in (kinds := {type(old), type(new)}) and kinds <= {int, float}:
+        in_units = path.rpartition(".")[2] in _IN_PREDICTION_UNITS
+        if abs(old - new) > (
+            max(tolerance, 1e-9 * abs(old)) if in_units else _OTHER_TOLERANCE * max(1, abs(old))
+        ):
+            yield "", path, part
+    elif old != new:
+        yield "", path, part

@@ -1,0 +1,16 @@
+"""The constants that define the stored numbers. Computing uses them, and the method notes quote them."""
+
+MOST_LEVELS = 20  # of a category that are drawn
+IMPORTANCE_VALUES = 100  # up to this many distinct values, each one counts in a feature's importance
+TRIAL_VALUES = 1_000  # likewise for the trial of an expectation
+BAND = (0.1, 0.9)  # the quantiles of the rows' own curves between which the spread is drawn
+
+MOST_PARTNERS = 3
+REAL_ROWS_BEYOND = 0.01  # the share of real rows that have no other within the limit of likeness
+# Ties can pull that limit to zero, where a fare a penny off would be unlike; sparse data, to everything.
+LIKENESS_BETWEEN = (0.02, 0.25)
+MODERATE_FROM, HIGH_FROM = 0.10, 0.30  # the unlikely shares from which dependence is so rated
+CLUSTER_FROM = 0.4  # mean association between the two halves of a cluster
+
+GROUP_SLICES = 10
+PAIRED_FEATURES = 6  # among which pairs are tested for interaction

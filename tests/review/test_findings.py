@@ -1,0 +1,153 @@
+"""Each code is raised by a run that has its cause, and not by the same run without it."""
+
+from typing import get_args
+
+import joblib
+import numpy as np
+import pytest
+from sklearn.compose import make_column_transformer
+from sklearn.linear_model import LinearRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
+
+import pdpreport
+from pdpreport.results.verdicts import Code
+from pdpreport.review.wording.messages import TOPICS
+from tests.support import messages, normal_frame, run_cli
+
+ROWS = normal_frame(400, "abcd")
+CASES = {}
+
+
+def case(function):
+    CASES[function.__name__.replace("_", "-")] = function
+    return function
+
+
+def explain(model=lambda rows: rows["a"] + rows["b"], rows=ROWS, *more, **settings):
+    return pdpreport.explain(model, rows, *more, grid_points=6, **settings)
+
+
+def tied(is_tied, names="b"):
+    return ROWS.assign(**{name: ROWS["a"] + ROWS[name] / 10 for name in names * is_tied})
+
+
+@case
+def check_failed(cause):
+    return explain(config={"features": {"a": {"expect": "decreasing" if cause else "increasing"}}})
+
+
+@case
+def constant_prediction(cause):
+    return explain(lambda rows: rows["a"] * (not cause))
+
+
+@case
+def version_mismatch(cause):
+    model = LinearRegression().fit(ROWS, ROWS["a"])
+    with pytest.MonkeyPatch.context() as patch:
+        if cause:
+            patch.setattr("sklearn.base.__version__", "1.0.2")
+        joblib.dump(model, "model.joblib")
+    ROWS.to_csv("data.csv", index=False)
+    run_cli("build", "model.joblib", "data.csv", "--grid-points", 3, "-o", "out.json")
+    return pdpreport.load("out.json")
+
+
+@case
+def unseen_levels(cause):
+    rows = ROWS.assign(town=["Bern", "Oslo"] * 200)
+    encoder = make_column_transformer(
+        (OneHotEncoder(handle_unknown="ignore"), ["town"]), remainder="passthrough"
+    )
+    model = make_pipeline(encoder, LinearRegression()).fit(rows, ROWS["a"] + (rows["town"] == "Oslo"))
+    return explain(model, rows.replace("Bern", "Rome") if cause else rows)
+
+
+@case
+def fit_gap(cause):
+    return explain(lambda rows: rows["a"] + 2 + 0.7 * cause, ROWS, ROWS["a"] + ROWS["b"] + 2)
+
+
+@case
+def largest_effect(cause):
+    return explain(features="a" if cause else "c")
+
+
+@case
+def baseline_change(cause):
+    return explain(baseline=explain() if cause else None)
+
+
+@case
+def baseline_structure(cause):
+    return explain(baseline=explain(rows=ROWS.drop(columns="d") if cause else ROWS))
+
+
+@case
+def opposite_effects(cause):
+    return explain(lambda rows: rows["a"] * (np.sign(rows["b"]) * cause + (not cause)))
+
+
+@case
+def strong_together(cause):
+    return explain(
+        lambda rows: rows["a"] + cause * (rows["b"] + rows["c"]), tied(True, "bc"), groups={"g": [*"abc"]}
+    )
+
+
+@case
+def dependent_cluster(cause):
+    return explain(rows=tied(cause))
+
+
+@case
+def ale_disagrees(cause):
+    return explain(lambda rows: rows["a"] * rows["b"] ** cause, tied(True))
+
+
+@case
+def interactions(cause):
+    return explain(lambda rows: rows["a"] + cause * rows["b"] * rows["c"])
+
+
+@case
+def undrawn_effect(cause):
+    return explain(lambda rows: np.tanh(rows["a"]) + 30 * cause * (rows["a"] > 2.3))
+
+
+@case
+def dependent_feature(cause):
+    # Two clusters fix the third feature between them, so it belongs to neither.
+    rows = normal_frame(1500, "abcdefgh")
+    rows = rows.assign(**{name: rows["a" if name < "e" else "e"] + rows[name] / 20 for name in "bcdfgh"})
+    return explain(rows=rows.assign(x=rows["a"] + rows["e"] if cause else normal_frame(1500, "x", 1)["x"]))
+
+
+@case
+def sampling_error(cause):
+    return pdpreport.explain(lambda rows: rows["a"] + rows["b"], ROWS, rows=20 if cause else 390)
+
+
+@case
+def no_curve(cause):
+    return explain(fixed="b" if cause else [])
+
+
+def test_every_code_has_a_case():
+    assert {*CASES, "independence"} == set(get_args(Code)) == set(TOPICS)
+
+
+@pytest.mark.parametrize("code", CASES)
+def test_a_code_is_raised_by_its_cause_alone(code, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert [bool(messages(CASES[code](cause), code)) for cause in (True, False)] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("rows", "severity"),
+    [(ROWS, "note"), (ROWS[:20], "caution"), (ROWS.assign(d=ROWS["c"]), "caution"), (tied(True), "serious")],
+)
+def test_the_verdict_on_independence_is_serious_only_for_a_leading_feature(rows, severity):
+    findings = explain(rows=rows).table("findings")
+    assert list(findings.query("code == 'independence'")["severity"]) == [severity]
