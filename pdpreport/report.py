@@ -2,6 +2,7 @@
 
 import html
 import os
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from pdpreport.base.progress import silent
 from pdpreport.base.words import plural
 from pdpreport.config.config_file import ConfigSource, read_config
 from pdpreport.config.settings import make_settings
-from pdpreport.errors import PdpReportError
+from pdpreport.errors import PdpReportError, PdpReportWarning
 from pdpreport.render import tidy
 from pdpreport.render.publication import Publication
 from pdpreport.results.explanation import Explanation
@@ -102,6 +103,9 @@ def partial_dependence(model: Any, X: Any, weights: Any = None, **settings: Any)
 
     checked = make_settings(settings)
     problem = make_problem(model, X, None, weights, checked)
+    for notice in problem.notices:
+        if notice.code == "unsteady-model":  # a bare table has no place for findings
+            warnings.warn(notice.message, PdpReportWarning, stacklevel=2)
     with evaluate(plan_curves(problem, checked), problem) as evaluation:
         return tidy.pd_table(evaluation.curves(), problem.kinds, problem.predictor.shown_labels)
 

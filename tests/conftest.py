@@ -12,8 +12,8 @@ from pdpreport.render.formats import FORMATS
 from tests.samples import small_report
 from tests.support import library, normal_frame, program, unavailable
 
-# Two of the libraries under test would otherwise report home.
-os.environ.update(ORT_DISABLE_TELEMETRY="1", MLFLOW_DISABLE_TELEMETRY="true")
+# Some of the libraries under test would otherwise report home.
+os.environ.update(DO_NOT_TRACK="1", ORT_DISABLE_TELEMETRY="1", MLFLOW_DISABLE_TELEMETRY="true")
 # Test workers share the cores, so an idle OpenMP thread must sleep, not spin.
 os.environ.setdefault("OMP_WAIT_POLICY", "passive")
 os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
@@ -69,10 +69,21 @@ def browser():
         yield playwright.chromium.launch(executable_path=path)
 
 
+@pytest.fixture(scope="session")
+def h2o():
+    """The client, connected to a cluster on the loopback address."""
+    from pdpreport.libraries.h2o.connection import start_cluster
+
+    program("java")
+    start_cluster(client := library("h2o"))
+    client.no_progress()
+    return client
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if {"browser", "cluster", "data_dir", "demo", "files"} & set(item.fixturenames):
+        if {"browser", "cluster", "data_dir", "demo", "files", "h2o"} & set(item.fixturenames):
             item.add_marker("slow")
     # The longest files start first, so that the workers finish together.
     longest = [

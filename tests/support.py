@@ -111,3 +111,9 @@ def contains(loaded, written):
     if isinstance(written, list):
         return len(loaded) == len(written) and all(map(contains, loaded, written))
     return loaded == written
+
+
+def h2o_frame(table, categories=()):
+    kinds = ["enum" if name in categories or table[name].dtype.kind == "O" else "numeric" for name in table]
+    rows = table.astype(object).where(table.notna(), None).to_numpy().tolist()
+    return library("h2o").H2OFrame(rows, header=-1, column_names=list(table), column_types=kinds)

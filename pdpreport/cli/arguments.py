@@ -19,10 +19,14 @@ class Sources:
     weight: str | None
     reading: Mapping[str, Any]  # the fields of `Reading` that were given
     trust: tuple[str, ...]
+    h2o: str | None = None  # the address of a cluster
 
     def read(self, settings: Settings) -> tuple[Problem, Files]:
         from pdpreport.inputs.files import read_problem
+        from pdpreport.libraries.h2o.connection import connect
 
+        if self.h2o:
+            connect(self.h2o)
         return read_problem(
             self.model,
             self.data,

@@ -1,4 +1,4 @@
-"""The command line. It imports nothing heavy, so that --help answers at once; commands/ does the work."""
+"""The command line. It imports nothing heavy, so that --help answers at once."""
 
 import atexit
 import gc
@@ -10,6 +10,9 @@ from typing import Any
 
 import click
 
+from pdpreport.base.signals import Terminated, ending_tidily
+from pdpreport.base.words import printable
+from pdpreport.cli.printing import echo
 from pdpreport.config.flags import F, flags, typed
 from pdpreport.config.reading import Reading
 from pdpreport.config.settings import Settings
@@ -35,21 +38,27 @@ class _Commands(click.Group):
         ctx.call_on_close(lambda: gc.set_threshold(*threshold))
         atexit.register(gc.freeze)
         try:
-            return super().invoke(ctx)
+            with ending_tidily():
+                status = super().invoke(ctx)
         except PdpReportError as error:
-            from pdpreport.base.words import printable
-
-            click.echo(f"Error: {printable(str(error))}", err=True)
-            sys.exit(2)
+            status = _failed(2, f"Error: {printable(str(error))}")
+        except SystemExit as error:  # no command raises it
+            status = _failed(2, f"Error: The model's code ended the program, with sys.exit({error.code!r}).")
+        except Terminated as error:
+            status = _failed(128 + error.args[0], "Terminated.")
         except KeyboardInterrupt:
-            click.echo("Interrupted.", err=True)
-            sys.exit(130)
-        except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
+            status = _failed(130, "Interrupted.")
+        except (click.ClickException, click.exceptions.Exit, click.Abort):
             raise
         except Exception:
             # Python's own status would be 1, which a release script reads as "a check failed".
-            traceback.print_exc()
-            sys.exit(3)
+            status = _failed(3, traceback.format_exc().rstrip())
+        sys.exit(status)
+
+
+def _failed(status: int, message: str) -> int:
+    echo(message, is_problem=True)
+    return status
 
 
 def _stack(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
@@ -74,6 +83,7 @@ _inputs = _stack(
 _reading = _stack(
     flags(Reading),
     click.option("--trust", metavar="TYPE", multiple=True, help="A further type that a skops file may hold."),
+    click.option("--h2o", metavar="URL", help="H2O cluster for a saved model. Default: one is started here."),
 )
 _outputs = _stack(
     click.option(
@@ -113,19 +123,17 @@ def main() -> None:
 @_outputs
 @flags(Settings)
 @_reading
-def build(**given: Any) -> None:
+def build(**given: Any) -> int:
     """Explain MODEL on the rows of DATA and write the report."""
     from pdpreport.cli.build import build
 
-    sys.exit(
-        build(
-            _sources(given),
-            typed(Settings, given),
-            given["config"],
-            given["baseline"],
-            _destination(given),
-            given["quiet"],
-        )
+    return build(
+        _sources(given),
+        typed(Settings, given),
+        given["config"],
+        given["baseline"],
+        _destination(given),
+        given["quiet"],
     )
 
 
@@ -133,11 +141,11 @@ def build(**given: Any) -> None:
 @click.argument("results", type=_PATH)
 @_config
 @_outputs
-def render(**given: Any) -> None:
+def render(**given: Any) -> int:
     """Redraw a report from RESULTS (.json or archive .pdf), without the model."""
     from pdpreport.cli.build import render
 
-    sys.exit(render(given["results"], given["config"], _destination(given), given["quiet"]))
+    return render(given["results"], given["config"], _destination(given), given["quiet"])
 
 
 @main.command(epilog=_MODEL_HELP)
@@ -145,14 +153,14 @@ def render(**given: Any) -> None:
 @_inputs
 @_quiet
 @_reading
-def verify(**given: Any) -> None:
+def verify(**given: Any) -> int:
     """Compute RESULTS again from MODEL and DATA, and say what differs.
 
     The target, the weight and the way to read DATA are those on record, unless given here.
     """
     from pdpreport.cli.verify import verify
 
-    sys.exit(verify(given["results"], _sources(given), given["quiet"]))
+    return verify(given["results"], _sources(given), given["quiet"])
 
 
 @main.command(epilog=_MODEL_HELP)
@@ -183,18 +191,24 @@ def init(**given: Any) -> None:
     "--dir", "folder", type=_PATH, default="demo", metavar="DIR", help="Where to write. Default: demo."
 )
 @_quiet
-def demo(folder: Path, quiet: bool) -> None:
+def demo(folder: Path, quiet: bool) -> int:
     """Write report.pdf, report.html and results.json for a breast cancer model."""
     from pdpreport.cli.demo import demo
 
-    sys.exit(demo(folder, quiet))
+    return demo(folder, quiet)
 
 
 def _sources(given: dict[str, Any]) -> Any:
     from pdpreport.cli.arguments import Sources
 
     return Sources(
-        given["model"], given["data"], given["target"], given["weight"], typed(Reading, given), given["trust"]
+        given["model"],
+        given["data"],
+        given["target"],
+        given["weight"],
+        typed(Reading, given),
+        given["trust"],
+        given["h2o"],
     )
 
 

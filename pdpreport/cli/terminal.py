@@ -6,10 +6,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-import click
-
 from pdpreport.base.progress import Progress, silent
 from pdpreport.base.words import one_line, plural
+from pdpreport.cli.printing import echo
 from pdpreport.errors import PdpReportWarning
 from pdpreport.review.judgements.rules import first_page
 from pdpreport.review.summary import Review
@@ -23,7 +22,7 @@ def working(quiet: bool) -> Iterator[Progress]:
     """A progress bar on a terminal. Afterwards, each distinct warning once, without Python's file names."""
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", PdpReportWarning)
-        if quiet or not sys.stderr.isatty():
+        if quiet or not (sys.stderr and sys.stderr.isatty()):
             yield silent
         else:
             yield from _progress_bar()
@@ -31,14 +30,11 @@ def working(quiet: bool) -> Iterator[Progress]:
     for message in list(dict.fromkeys(one_line(str(warning.message)) for warning in own_first))[
         :_MOST_WARNINGS
     ]:
-        click.echo(f"Warning: {message[:600]}", err=True)
+        say(f"Warning: {message[:600]}", is_problem=True)
 
 
 def say(line: str, is_problem: bool = False) -> None:
-    # A log that is not UTF-8 must not stop a run whose files are written.
-    encoding = (sys.stderr if is_problem else sys.stdout).encoding or "utf-8"
-    indent = line[: len(line) - len(line.lstrip())]
-    click.echo(indent + one_line(line).encode(encoding, "backslashreplace").decode(encoding), err=is_problem)
+    echo(line[: len(line) - len(line.lstrip())] + one_line(line), is_problem)
 
 
 def conclude(review: Review, paths: Sequence[Path], quiet: bool, verb: str = "Explained") -> int:

@@ -33,7 +33,7 @@ def verify(results_path: Path, sources: Sources, quiet: bool) -> int:
         problem, files = _as_recorded(sources, stored).read(settings)
         counterparts = []
         with suppress(PdpReportError):  # with other outputs the numbers will differ, and say so
-            check_comparable(problem, stored)
+            check_comparable(problem, settings, stored)
             counterparts = [counterpart_on_record(stored, each) for each in stored.comparisons]
         old, new = stored.record, make_record(problem, files, "")
         fresh = explain_problem(problem, settings, _still_valid(stored, problem), new, counterparts, progress)

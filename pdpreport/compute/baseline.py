@@ -1,9 +1,10 @@
 """An earlier report as a counterpart. Its stored curves stand in for the old model."""
 
+from pdpreport.base.spelling import level_finder, name_key
 from pdpreport.compute.comparing import SPACED, Counterpart, Reference
 from pdpreport.config.settings import Settings
 from pdpreport.errors import PdpReportError, quoted
-from pdpreport.inputs.problem import Problem
+from pdpreport.inputs.problem import Predictor, Problem
 from pdpreport.results.explanation import Comparison, Curve, Explanation, Record
 from pdpreport.results.identity import model_likeness
 
@@ -34,10 +35,12 @@ def baseline_counterpart(baseline: Explanation, settings: Settings, record: Reco
         changes=(),
         features_added=(),
         features_removed=(),
+        undrawn_before=tuple(each.column for each in baseline.data.left_out if each.read),
     )
     is_sampled = baseline.method.pd_rows < baseline.data.rows
+    whole = {each.name: Reference(each.kind, each.whole) for each in baseline.features if each.whole}
     return Counterpart(
-        about, references, (baseline.method.pd_rows, baseline.settings.seed) if is_sampled else None
+        about, references, (baseline.method.pd_rows, baseline.settings.seed) if is_sampled else None, whole
     )
 
 
@@ -52,10 +55,14 @@ def counterpart_on_record(stored: Explanation, comparison: Comparison) -> Counte
         )
         for each in comparison.changes
     }
-    return Counterpart(comparison, references)
+    whole = {
+        each.feature: Reference(features[each.feature].kind, Curve(each.values, each.before))
+        for each in comparison.whole
+    }
+    return Counterpart(comparison, references, None, whole)
 
 
-def check_comparable(problem: Problem, baseline: Explanation) -> None:
+def check_comparable(problem: Problem, settings: Settings, baseline: Explanation) -> None:
     predictor, old = problem.predictor, baseline.prediction
     labels, old_labels = predictor.shown_labels, [output.label for output in old.outputs]
     if predictor.scale != old.scale:
@@ -75,3 +82,29 @@ def check_comparable(problem: Problem, baseline: Explanation) -> None:
             f"The baseline's outputs are {quoted(old_labels)} and this run's are {quoted(labels)}. "
             "Choose the same ones with `outputs`, or leave the baseline out."
         )
+    if (settings.exposure is None) != (baseline.settings.exposure is None):
+        exposure = settings.exposure or baseline.settings.exposure
+        which = "This run" if settings.exposure else "The baseline"
+        raise PdpReportError(
+            f"{which} shows rates per unit of {exposure!r}, and the other has no exposure. "
+            "Give both the same exposure, or leave the baseline out."
+        )
+    _check_class_names(predictor, baseline)
+
+
+def _check_class_names(predictor: Predictor, baseline: Explanation) -> None:
+    """A class may be renamed, but not given the name that another had."""
+    given, labels = baseline.settings.class_names or {}, baseline.prediction.classes or predictor.labels
+    find = level_finder(labels)
+    old = (
+        {find(label): name for label, name in given.items()}
+        if isinstance(given, dict)
+        else dict(zip(labels, given, strict=False))
+    )
+    was_label_of = {name_key(name): label for label, name in old.items()}
+    for label, name in zip(predictor.labels, predictor.names, strict=True):
+        if name != label and (other := was_label_of.get(name_key(name), label)) not in (label, None):
+            raise PdpReportError(
+                f"In the baseline, {name!r} was the class {other!r}, and in this run it is {label!r}. "
+                "Check class_names in both, or leave the baseline out."
+            )

@@ -1,7 +1,7 @@
 """The one way to compare: a counterpart's curves, at whose values the run's own model is evaluated too."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -35,6 +35,7 @@ class Counterpart:
     about: Comparison  # all that is known before the curves are compared
     references: Mapping[str, Reference]
     sample: tuple[int, int] | None = None  # the number of rows and the seed, unless its curves average all
+    whole: Mapping[str, Reference] = field(default_factory=dict)  # curves over the whole range
 
     def common_points(self, column: Column) -> tuple[pd.Series, Indices]:
         """Its values that the run's model can be given, and where they lie in its curve."""
@@ -53,6 +54,19 @@ class Counterpart:
         kept = np.flatnonzero(list(map(is_usable, values)))
         points = [values[position] for position in kept]
         return (column.parse(points, "baseline values") if points else column.series.iloc[:0]), kept
+
+    def whole_range(self, column: Column) -> "Counterpart":
+        """With its whole curve of this feature, as far as the run's own values reach."""
+        old = self.whole.get(column.name)
+        wide = replace(self, references={column.name: old} if old else {})
+        values, kept = wide.common_points(column)
+        if old and column.is_continuous:
+            at = column.positions(values)
+            kept = kept[(at >= column.marks[0]) & (at <= column.marks[-1])]
+        if not old or not len(kept):
+            return replace(self, references={})
+        curve = Curve(tuple(old.curve.values[at] for at in kept), by_output(np.array(old.curve.pd).T[kept]))
+        return replace(self, references={column.name: Reference(old.kind, curve)})
 
     def shared_grid(self, column: Column, own: Grid) -> Grid:
         """Draw a number on the counterpart's grid too, unless most rows have left it."""

@@ -19,6 +19,7 @@ from pdpreport.compute.engines.choosing import open_engine
 from pdpreport.compute.engines.predict_engine import predict_unchanged
 from pdpreport.compute.engines.sweep import Engine
 from pdpreport.compute.plan import SAMPLE_ROWS, Plan, Rows
+from pdpreport.compute.strays import sd_without, stray_positions
 from pdpreport.config.settings import Settings
 from pdpreport.inputs.problem import Problem
 from pdpreport.results.explanation import Curve, Output, Prediction, Tabulated
@@ -72,7 +73,8 @@ class Evaluation:
     @cached_property
     def response(self) -> Floats:
         """(rows, every output) for the rows as they are."""
-        return predict_unchanged(self.problem.predictor.response, self.problem.frame)
+        predictor = self.problem.predictor
+        return predict_unchanged(predictor.response, self.problem.frame, predictor.batch_rows)
 
     @cached_property
     def shown_response(self) -> Floats:
@@ -88,8 +90,10 @@ class Evaluation:
     def prediction(self) -> Prediction:
         problem, predictor, on_scale = self.problem, self.problem.predictor, self.shown_response
         if predictor.scale == "link":
-            on_scale = predict_unchanged(predictor.predict, problem.frame)
+            on_scale = predict_unchanged(predictor.predict, problem.frame, predictor.batch_rows)
         means, sds = weighted.mean(on_scale, problem.weights), weighted.sd(on_scale, problem.weights)
+        is_bounded = predictor.quantity == "probability" and predictor.scale == "response"
+        usual = [None if is_bounded else _usual_sd(each, problem.weights) for each in on_scale.T]
         return Prediction(
             model=predictor.description,
             quantity=predictor.quantity,
@@ -98,8 +102,10 @@ class Evaluation:
             target=problem.target,
             classes=predictor.labels if predictor.classes else (),
             outputs=tuple(
-                Output(predictor.labels[position], predictor.names[position], float(mean), float(sd))
-                for position, mean, sd in zip(predictor.shown, means, sds, strict=True)
+                Output(
+                    predictor.labels[position], predictor.names[position], float(mean), float(sd), usual_sd
+                )
+                for position, mean, sd, usual_sd in zip(predictor.shown, means, sds, usual, strict=True)
             ),
         )
 
@@ -118,3 +124,8 @@ def tabulate(row_type: type[Any], rows: Iterable[Any], note: str, title: str = "
     """A statistic's result from rows of one dataclass, whose fields name the columns."""
     cells = (plain(pd.Series(astuple(row), dtype=object)) for row in rows)
     return Tabulated(tuple(column.name for column in fields(row_type)), tuple(cells), note, title)
+
+
+def _usual_sd(predictions: Floats, weights: Floats) -> float | None:
+    strays = stray_positions(predictions, weights, len(weights))
+    return float(sd_without(strays, predictions, weights)) if len(strays) else None

@@ -4,22 +4,24 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from pdpreport.config.settings import Settings
 from pdpreport.errors import PdpReportError
 from pdpreport.inputs.calling.model_input import ModelInput, as_frame, kept_rows, model_input
 from pdpreport.inputs.calling.outputs import describe_outputs
 from pdpreport.inputs.calling.predictor import make_predictor
-from pdpreport.inputs.calling.probing import probe_rows
+from pdpreport.inputs.calling.probing import attempt, probe_rows
 from pdpreport.inputs.columns.kinds import kind_of, why_no_curve
 from pdpreport.inputs.columns.one_hot import OneHot, find_one_hot
 from pdpreport.inputs.columns.restoring import read_column, reading_notes
 from pdpreport.inputs.columns.selection import choose_features, named_columns
-from pdpreport.inputs.columns.table import Table, as_table
+from pdpreport.inputs.columns.table import Table, as_table, side_by_side
 from pdpreport.inputs.data_files.cells import Typed
 from pdpreport.inputs.problem import Problem
-from pdpreport.inputs.roles.exposure import Adjustment, Weighting, plan_adjustment, weigh_rows
+from pdpreport.inputs.roles.exposure import Adjustment, Weighting, plan_adjustment, weigh_rows, without_rows
 from pdpreport.inputs.roles.given import Role, Roles, find_roles
 from pdpreport.inputs.roles.targets import actual_values
 from pdpreport.libraries.common.adapter import Adapter, Expect
@@ -38,6 +40,10 @@ def assemble(adapter: Adapter, table: Table, y: Any, weights: Any, settings: Set
     roles, typed_roles = _read_roles(find_roles(table, y, weights, settings), adapter, table, settings)
     weighting = weigh_rows(roles, len(table.frame))
     read = model_input(adapter, table, roles, weighting, settings)
+    if adapter.drops_gaps and (unanswered := _unanswered_gaps(read)).any():
+        weighting = without_rows(weighting, unanswered)
+        read = model_input(adapter, table, roles, weighting, settings)
+    adapter = read.probe.adapter
     outputs = describe_outputs(adapter, read.probe, roles.targets, settings)
 
     exposure, offset = (_as_read(role, read, weighting) for role in (roles.exposure, roles.offset))
@@ -69,7 +75,7 @@ def assemble(adapter: Adapter, table: Table, y: Any, weights: Any, settings: Set
         if role and role.column and role.column in (adjustment.offset, adjustment.divisor):
             columns.setdefault(role.column, role.values.rename(role.column))
     frame = as_frame(columns, table)
-    feed = replace(read.probe.feed, one_hot=tuple(groups))
+    feed = replace(read.probe.feed, one_hot=(*read.probe.feed.one_hot, *groups))
     of_file = [*table.notices, *reading_notes({**typed_roles, **read.typed})]
     return Problem(
         predictor=make_predictor(adapter, feed, outputs, adjustment, settings.scale, probe_rows(frame)),
@@ -80,7 +86,7 @@ def assemble(adapter: Adapter, table: Table, y: Any, weights: Any, settings: Set
         target=", ".join(role.name for role in roles.targets if role.name) or None,
         kinds=kinds,
         features=features,
-        one_hot={group.name: tuple(group.levels) for group in groups},
+        one_hot={group.name: tuple(group.levels) for group in feed.one_hot},
         left_out=tuple(left_out),
         notices=(
             *adapter.notices,
@@ -89,6 +95,8 @@ def assemble(adapter: Adapter, table: Table, y: Any, weights: Any, settings: Set
             *read.notices,
             *adjustment_notes,
         ),
+        unconfirmed=read.unconfirmed,
+        expects=read.expects,
     )
 
 
@@ -157,12 +165,31 @@ def _sort_columns(
 
 
 def _unread(table: Table, read: ModelInput, roles: Roles, adjustment: Adjustment) -> list[LeftOut]:
-    reasons = roles.reasons()
+    reasons, grouped_by = roles.reasons(), read.probe.adapter.grouped_by
     if table.row_labels:
         reasons.setdefault(table.row_labels, "it only labels the rows")
     targets = {role.column for role in roles.targets}
+    unread = [name for name in table.names if name not in read.names]
+    doubts = dict.fromkeys(read.withheld, "it was withheld from the model, which may use it when given it")
+    doubts |= {role.column: "it is the exposure" for role in [roles.exposure] if role and role.column}
+    for name in unread:
+        if grouped_by and name not in targets and grouped_by(table.frame[name]):
+            doubts[name] = reasons[name] = "it has a random effect, which the model's predictions leave out"
     return [
-        LeftOut(name, reasons.get(name, _UNUSED), name == adjustment.offset, name in targets)
-        for name in table.names
-        if name not in read.names
+        LeftOut(
+            name, reasons.get(name, _UNUSED), name == adjustment.offset, name in targets, doubts.get(name, "")
+        )
+        for name in unread
     ]
+
+
+def _unanswered_gaps(read: ModelInput) -> NDArray[np.bool_]:
+    """The rows that have a gap, and for that reason no prediction."""
+    frame = side_by_side(read.columns.values())
+    unanswered = np.array(frame.isna().any(axis=1))
+    if unanswered.any() and not unanswered.all():
+        # With a whole row among them, since a formula may refuse a table that has none.
+        rows = frame.take([unanswered.argmin(), *np.flatnonzero(unanswered)])
+        answer = attempt(read.probe.adapter, [read.probe.feed], rows)
+        unanswered[unanswered] = answer is not None and np.isnan(answer[1:]).any(axis=1)
+    return np.asarray(unanswered & ~unanswered.all())

@@ -1,13 +1,14 @@
 """What `inputs` hands to `compute`: a model that can be called and a table that suits it."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
 
 from pdpreport.base.arrays import Floats
 from pdpreport.config.settings import Scale
+from pdpreport.libraries.common.adapter import Expect
 from pdpreport.libraries.common.forest import Ensemble
 from pdpreport.results.explanation import Kind, LeftOut, Link, Notice, Quantity
 
@@ -31,6 +32,7 @@ class Predictor:
     names: tuple[str, ...]  # what the report calls each
     shown: tuple[int, ...]  # positions in `labels` that get curves
     classes: int = 0  # how many labels are the classes of one target: all of them, or none
+    batch_rows: int | None = None  # for a model whose every call costs much
 
     @property
     def shown_labels(self) -> list[str]:
@@ -55,3 +57,5 @@ class Problem:
     one_hot: Mapping[str, tuple[str, ...]]  # a column of `frame` -> the model's 0/1 columns behind it
     left_out: tuple[LeftOut, ...]  # every other column of the user's table, with the reason
     notices: tuple[Notice, ...]
+    unconfirmed: tuple[str, ...] = ()  # as in `Data`
+    expects: Mapping[str, Expect] = field(default_factory=dict)

@@ -6,6 +6,8 @@ LIBRARIES = {
     "xgboost": "XGBoost",
     "catboost": "CatBoost",
     "statsmodels": "statsmodels",
+    "glum": "glum",
+    "h2o": "H2O",
     "onnx": "ONNX",
     "mlflow": "MLflow",
     "scikit_learn": "scikit-learn",

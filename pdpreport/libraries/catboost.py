@@ -24,6 +24,7 @@ from pdpreport.libraries.common.forest import Ensemble, Tree, UnreadableError, m
 from pdpreport.libraries.common.links import InverseLink
 from pdpreport.libraries.common.matrices import as_numbers
 from pdpreport.libraries.common.optional import require
+from pdpreport.libraries.common.ranges import with_splits
 
 _CLASS_LOSSES = ("Logloss", "CrossEntropy", "MultiClass", "MultiClassOneVsAll", "Focal")
 _MULTILABEL_LOSSES = ("MultiLogloss", "MultiCrossEntropy")
@@ -47,8 +48,10 @@ def adapt(model: Any) -> Adapter:
     if not model.is_fitted():
         raise not_fitted(model)
     expects = [Expect("number")] * len(model.feature_names_)
-    for position in model.get_cat_feature_indices():
-        expects[position] = Expect("category", takes_gaps=False)  # it stores only hashes of the levels
+    categories = model.get_cat_feature_indices()
+    idle = _idle_positions(model) if categories else set()
+    for position in categories:  # it stores only hashes of the levels
+        expects[position] = Expect("category", takes_gaps=False, is_idle=position in idle)
     for position in (*model.get_text_feature_indices(), *model.get_embedding_feature_indices()):
         expects[position] = Expect("text", takes_gaps=False)
 
@@ -64,9 +67,12 @@ def adapt(model: Any) -> Adapter:
         None if isinstance(model, catboost.CatBoostRanker) else predicting("RawFormulaVal"),
         columns=stored_names(model.feature_names_, "{}"),
         width=len(expects),
-        expect=partial(expect_each, expects=expects),
+        expect=partial(with_splits, partial(expect_each, expects=expects), model.get_borders),
         read_trees=if_own_class(model, "catboost", _read_trees),
     )
+    if loss == "RMSEWithUncertainty":  # its raw second output is the log of a standard deviation
+        response = predicting(loss) if is_plain else model.predict
+        return replace(adapter, response=response, margin=None, read_trees=None, gives_variance=True)
     probabilities = getattr(model, "predict_proba", predicting("Probability"))
     if loss in _MULTILABEL_LOSSES:
         heads = tuple((target, 1) for target in range(len(model.classes_)))
@@ -79,6 +85,13 @@ def adapt(model: Any) -> Adapter:
 
 def _loss(model: Any) -> str:
     return str(model.get_all_params().get("loss_function")).partition(":")[0]
+
+
+def _idle_positions(model: Any) -> set[int]:
+    try:
+        return set(np.flatnonzero(model.get_feature_importance(type="PredictionValuesChange") == 0).tolist())
+    except Exception:  # a file need not hold the weights of the leaves
+        return set()
 
 
 def _load(path: Path, start: bytes) -> Any:

@@ -28,6 +28,7 @@ from pdpreport.libraries.common.forest import Ensemble, Tree, UnreadableError, m
 from pdpreport.libraries.common.links import InverseLink
 from pdpreport.libraries.common.matrices import as_numbers, category_positions, with_codes
 from pdpreport.libraries.common.optional import require
+from pdpreport.libraries.common.ranges import number_between
 
 _ZERO = float(np.float32(1e-35))  # anything smaller counts as 0
 # A node's decision type: two flags, then two bits for what counts as missing.
@@ -78,8 +79,8 @@ def _expect(ranges: list[str], level_lists: list[list[Any]], columns: Columns) -
 
 def _by_range(span: str) -> Expect:
     if span == "none":
-        return Expect()
-    return Expect("number") if span[0] == "[" else Expect("category")
+        return Expect(is_idle=True)
+    return number_between(*span.strip("[]").split(":")) if span[0] == "[" else Expect("category")
 
 
 def _owners(ranges: list[str], level_lists: list[list[Any]], columns: Columns) -> list[int]:
@@ -92,7 +93,7 @@ def _owners(ranges: list[str], level_lists: list[list[Any]], columns: Columns) -
     values = [_distinct_keys(column) for column in columns]
     # best[count]: the highest total fit, and its positions, for the first `count` lists.
     best: list[tuple[float, list[int]]] = [(0.0, []), *((-np.inf, []) for _ in level_lists)]
-    keys = [set(map(level_key, levels)) for levels in level_lists]
+    keys = [{level_key(level): code for code, level in enumerate(levels)} for levels in level_lists]
     for position, (span, present) in enumerate(zip(ranges, values, strict=True)):
         for count in range(len(level_lists), 0, -1):
             total = best[count - 1][0] + _fit(span, present, keys[count - 1])
@@ -109,14 +110,19 @@ def _distinct_keys(column: pd.Series | None) -> set[str]:
     return set() if column is None else set(map(level_key, column.iloc[:5000].dropna().unique()[:200])) - {""}
 
 
-def _fit(span: str, present: set[str], levels: set[str]) -> float:
-    overlap = len(present & levels) / max(len(present), 1)
+def _fit(span: str, present: set[str], codes: dict[str, int]) -> float:
+    shared = [codes[key] for key in present & codes.keys()]
+    overlap = len(shared) / max(len(present), 1)
     if span == "none":
         return overlap
     if span[0] != "[":
         return overlap + 0.5
     low, high = map(float, span.strip("[]").split(":"))  # an ordered category is split by its codes
-    return overlap if low >= 0 and high < len(levels) and high.is_integer() else -np.inf
+    if not (low >= 0 and high < len(codes) and high.is_integer()):
+        return -np.inf
+    # Where the levels are small numbers, a plain number may hold them too. Its range is not their codes'.
+    ends = (min(shared, default=-1) == low) + (max(shared, default=-1) == high)
+    return overlap + 0.1 * ends + 0.01 * (high - low + 1) / len(codes)
 
 
 def _load(path: Path, start: bytes) -> Any:

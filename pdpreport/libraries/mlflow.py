@@ -2,52 +2,80 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from pdpreport.base.spelling import name_key
 from pdpreport.errors import PdpReportError, first_line
 from pdpreport.libraries.common import dispatch
-from pdpreport.libraries.common.adapter import Adapter, Expect, Library, expect_each
+from pdpreport.libraries.common.adapter import Adapter, Columns, Expect, Expectations, Library, expect_each
 from pdpreport.libraries.common.optional import require
 
 # The key under which each MLflow flavour names its file.
 _FILE_KEYS = ("pickled_model", "data")
 _DTYPES = {"double": "float64", "float": "float32", "long": "int64", "integer": "int32"}
+Signature = Sequence[Mapping[str, Any]]  # the inputs, as MLflow stores them
 
 
 def adapt(model: Any) -> Adapter:
     schema = model.metadata.get_input_schema()
-    is_named = schema is not None and not schema.is_tensor_spec() and schema.has_input_names()
-    names = tuple(map(str, schema.input_names())) if is_named else None
+    inputs = json.loads(schema.to_json()) if schema is not None else []
     if _native(model.metadata.flavors):
-        return with_signature(dispatch.adapt(model.get_raw_model()), names)
+        return with_signature(dispatch.adapt(model.get_raw_model()), inputs)
     adapter = Adapter(model, "MLflow model", model.predict, quantity=None)
-    if names is None:
-        return adapter
-    kinds = [getattr(column.type, "name", "") for column in schema.inputs]
-    dtypes = {name: _DTYPES[kind] for name, kind in zip(names, kinds, strict=True) if kind in _DTYPES}
-    expects = [
-        Expect("number" if kind in _DTYPES else "category" if kind == "string" else "unknown")
-        for kind in kinds
-    ]
-    return replace(
-        adapter,
-        response=partial(_predict, model, dtypes),
-        columns=names,
-        expect=partial(expect_each, expects=expects),
-    )
+    if names := _names(inputs):
+        dtypes = {
+            name: _DTYPES[each["type"]]
+            for name, each in zip(names, inputs, strict=True)
+            if each["type"] in _DTYPES
+        }
+        expect = partial(expect_each, expects=list(map(_expect, inputs)))
+        return replace(adapter, response=partial(_predict, model, dtypes), columns=names, expect=expect)
+    if len(inputs) == 1 and len((tensor := inputs[0].get("tensor-spec", {})).get("shape", ())) == 2:
+        response = partial(_predict_matrix, model, inputs[0].get("name"), tensor["dtype"])
+        return replace(adapter, response=response, width=max(tensor["shape"][1], 0) or None)
+    return adapter
 
 
-def with_signature(adapter: Adapter, names: tuple[str, ...] | None) -> Adapter:
-    """A model that was fitted on arrays can still be matched by the names in its signature."""
-    if adapter.columns is not None or names is None or len(names) != adapter.width:
-        return adapter
-    return replace(adapter, columns=names, unused=frozenset(), takes_arrays=True)
+def with_signature(adapter: Adapter, inputs: Signature) -> Adapter:
+    """The signature has the names of a model that was fitted on arrays, and tells digits from text."""
+    names = _names(inputs)
+    if adapter.columns is None and names and adapter.width in (len(names), None):
+        adapter = replace(adapter, columns=names, unused=frozenset(), takes_arrays=adapter.width is not None)
+    texts = {name_key(each["name"]) for each in inputs if names and each["type"] == "string"}
+    return replace(adapter, expect=partial(_with_texts, adapter.expect, texts)) if texts else adapter
+
+
+def _names(inputs: Signature) -> tuple[str, ...]:
+    are_columns = all("name" in each and each["type"] != "tensor" for each in inputs)
+    return tuple(str(each["name"]) for each in inputs) if are_columns else ()
+
+
+def _expect(column: Mapping[str, Any]) -> Expect:
+    if column["type"] == "string":
+        return Expect("category", reading="as written")
+    return Expect("number" if column["type"] in _DTYPES else "unknown")
+
+
+def _with_texts(expect: Callable[[Columns], Expectations], texts: set[str], columns: Columns) -> Expectations:
+    found = dict(expect(columns))
+    for name in (str(column.name) for column in columns if column is not None):
+        if name_key(name) in texts and found.get(name, Expect()).role == "unknown":
+            found[name] = Expect(reading="as written")
+    return found
+
+
+def _predict_matrix(model: Any, name: str | None, dtype: str, data: Any) -> Any:
+    matrix = np.asarray(data).astype(dtype)
+    if matrix.dtype.kind != "f" and (matrix != np.asarray(data)).any():
+        raise PdpReportError("Its signature takes whole numbers only, with no gaps.")
+    return model.predict({name: matrix} if name else matrix)
 
 
 def _predict(model: Any, dtypes: dict[str, str], data: pd.DataFrame) -> Any:
@@ -60,19 +88,23 @@ def _predict(model: Any, dtypes: dict[str, str], data: pd.DataFrame) -> Any:
     return model.predict(data.astype(exact))
 
 
-def read_manifest(folder: Path) -> tuple[Path | None, Path | None, tuple[str, ...]]:
-    """A native flavour's file and its folder of code, where there are any, and the signature's names."""
+def read_manifest(folder: Path) -> tuple[Path | None, Path | None, Signature]:
+    """A native flavour's file and its folder of code, where there are any, and the signature's inputs."""
     yaml = require("yaml", "MLflow folders")
     try:
         manifest = yaml.safe_load((folder / "MLmodel").read_bytes())
-        columns = json.loads((manifest.get("signature") or {}).get("inputs") or "[]")
-        names = tuple(str(column["name"]) for column in columns if "name" in column)
+        inputs = json.loads((manifest.get("signature") or {}).get("inputs") or "[]")
+        _names(inputs)
         for flavour in _native(manifest["flavors"]):
             for key in filter(flavour.get, _FILE_KEYS):
-                return folder / flavour[key], folder / flavour["code"] if flavour.get("code") else None, names
+                return (
+                    folder / flavour[key],
+                    folder / flavour["code"] if flavour.get("code") else None,
+                    inputs,
+                )
     except (yaml.YAMLError, ValueError, LookupError, TypeError, AttributeError) as error:
         raise PdpReportError(f"The MLmodel file of {folder.name!r} is damaged. {first_line(error)}") from None
-    return None, None, names
+    return None, None, inputs
 
 
 def load_generic(folder: Path) -> Any:
@@ -81,8 +113,12 @@ def load_generic(folder: Path) -> Any:
 
 
 def _native(flavours: Mapping[str, Any]) -> list[Any]:
+    """The flavours that can be read directly. There are none if the owner's code makes the predictions."""
+    loader = flavours.get("python_function", {}).get("loader_module")
     names = (library.mlflow_flavour for library in reversed(dispatch.entries()))
-    return [flavours[name] for name in names if name and name in flavours]
+    return [
+        flavours[name] for name in names if name and name in flavours and loader in (None, f"mlflow.{name}")
+    ]
 
 
 LIBRARY = Library(("mlflow",), adapt)

@@ -1,31 +1,39 @@
 """ONNX graphs, run by ONNX Runtime."""
 
 import os
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from pdpreport.base.spelling import level_finder
 from pdpreport.errors import PdpReportError, first_line
 from pdpreport.libraries.common.adapter import Adapter, Expect, Library, expect_each
+from pdpreport.libraries.common.classifiers import could_be_probabilities
 from pdpreport.libraries.common.optional import require
 
 _CLASS_ATTRIBUTES = ("classlabels_strings", "classlabels_int64s", "classlabels_ints")
 _LEVEL_ATTRIBUTES = ("cats_strings", "cats_int64s", "keys_strings", "keys_int64s")
 _UNCHANGING = ("Cast", "Identity", "Reshape")
+_LABELS_AGREE = 0.75  # not all: a support vector classifier's probabilities are fitted apart from its labels
 
 
+@dataclass(frozen=True)
 class _Runner:
     """A session cannot be pickled, so each process opens its own from the graph's bytes."""
 
-    def __init__(self, graph: bytes, inputs: dict[str, tuple[Any, int]], output: str) -> None:
-        self.graph, self.inputs, self.output = graph, inputs, output
+    graph: bytes
+    inputs: dict[str, tuple[Any, int]]  # the dtype and the rank of each
+    output: str
+    batch: int  # the one number of rows that it takes; 0 for any
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _Runner, (self.graph, self.inputs, self.output)
+        return _Runner, (self.graph, self.inputs, self.output, self.batch)
 
     @cached_property
     def session(self) -> Any:
@@ -34,13 +42,19 @@ class _Runner:
         runtime.disable_telemetry_events()
         return runtime.InferenceSession(self.graph, providers=["CPUExecutionProvider"])
 
-    def __call__(self, data: Any) -> Any:
+    def __call__(self, data: Any, output: str | None = None) -> Any:
         is_one_matrix = not isinstance(data, pd.DataFrame) or list(data.columns) != list(self.inputs)
         feed = {
             name: _tensor(data if is_one_matrix else data[name], dtype, rank)
             for name, (dtype, rank) in self.inputs.items()
         }
-        return self.session.run([self.output], feed)[0]
+        wanted, count = [output or self.output], len(data)
+        if not self.batch:
+            return self.session.run(wanted, feed)[0]
+        # The last batch is filled up with rows from the first.
+        batches = np.arange(count + -count % self.batch).reshape(-1, self.batch) % count
+        parts = [self.session.run(wanted, {name: feed[name][rows] for name in feed})[0] for rows in batches]
+        return (list(chain(*parts)) if isinstance(parts[0], list) else np.concatenate(parts))[:count]
 
 
 def adapt(model: Any) -> Adapter:
@@ -63,7 +77,8 @@ def adapt(model: Any) -> Adapter:
             "Give a function from a DataFrame to its predictions, as file.py:name."
         )
     output, classes = _output(onnx, graph)
-    runner = _Runner(model.SerializeToString(), types, output)
+    batch = max(tensor.shape.dim[0].dim_value if tensor.shape.dim else 0 for tensor in inputs.values())
+    runner = _Runner(model.SerializeToString(), types, output, batch)
     try:
         runner.session  # noqa: B018 - opened here, so that a failure is not blamed on the rows
     except PdpReportError:
@@ -72,7 +87,10 @@ def adapt(model: Any) -> Adapter:
         raise PdpReportError(f"ONNX Runtime cannot open the model. {first_line(error)}") from error
     adapter = Adapter(model, "ONNX model", runner, quantity=None, classes=classes)
     if classes:  # the output called "probabilities" may hold scores, so its values decide
-        adapter = replace(adapter, response=partial(_by_class, runner, classes))
+        labels = partial(runner, output=graph.output[0].name)
+        adapter = replace(
+            adapter, response=partial(_by_class, runner, classes), settle=partial(_as_labelled, labels)
+        )
     expects = [_expect(onnx, graph, name, dtype) for name, (dtype, _) in types.items()]
     if len(inputs) > 1:
         return replace(adapter, columns=tuple(inputs), expect=partial(expect_each, expects=expects))
@@ -103,6 +121,35 @@ def _by_class(runner: _Runner, classes: tuple[Any, ...], data: Any) -> Any:
     return [[row[label] for label in classes] for row in answer] if isinstance(answer, list) else answer
 
 
+def _as_labelled(labels: Callable[[Any], Any], adapter: Adapter, data: Any) -> Adapter:
+    """Converters differ in the order and the sign of the numbers, so hold them against the model's labels."""
+    find, count = level_finder(adapter.classes), len(adapter.classes)
+    found = [find(label) for label in np.ravel(labels(data))]
+    numbers = np.asarray(adapter.response(data), dtype=float).reshape(len(data), -1)
+    if None in found or len(found) != len(data) or not np.isfinite(numbers).all():
+        return adapter
+    chosen = np.array([adapter.classes.index(label) for label in found])
+    if count > 2:
+        if numbers.shape[1] == count and (numbers.argmax(axis=1) == chosen).mean() < _LABELS_AGREE:
+            raise PdpReportError(
+                "Its numbers do not pick the classes that its labels give, so which is whose cannot be told. "
+                "A support vector classifier scores pairs of classes: export it with probability=True."
+            )
+        return adapter
+    total = float(could_be_probabilities(numbers))
+    lead = numbers[:, -1] - (numbers[:, 0] if numbers.shape[1] > 1 else total - numbers[:, 0])
+    # With both labels at hand their order decides, since the threshold may be anywhere.
+    second, first = (lead[chosen == at].mean() if (chosen == at).any() else 0.0 for at in (1, 0))
+    return (
+        adapter if second >= first else replace(adapter, response=partial(_swapped, adapter.response, total))
+    )
+
+
+def _swapped(response: Callable[[Any], Any], total: float, data: Any) -> Any:
+    numbers = np.asarray(response(data), dtype=float).reshape(len(data), -1)
+    return numbers[:, ::-1] if numbers.shape[1] > 1 else total - numbers
+
+
 def _expect(onnx: Any, graph: Any, name: str, dtype: Any) -> Expect:
     """Levels are known where an input goes straight into an encoder."""
     carrying = {name}
@@ -113,7 +160,7 @@ def _expect(onnx: Any, graph: Any, name: str, dtype: Any) -> Expect:
             return Expect("category", levels)
         if node.op_type in _UNCHANGING:
             carrying.update(node.output)
-    return Expect("category" if dtype.kind == "O" else "number")
+    return Expect("category", reading="as written") if dtype.kind == "O" else Expect("number")
 
 
 def _attribute(onnx: Any, node: Any, names: tuple[str, ...]) -> tuple[Any, ...]:

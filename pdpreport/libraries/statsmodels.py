@@ -1,6 +1,7 @@
 """statsmodels results, fitted with a formula or on a table of numbers."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pdpreport.base.spelling import level_key
 from pdpreport.errors import PdpReportError
 from pdpreport.libraries.common.adapter import (
     Adapter,
@@ -15,8 +17,10 @@ from pdpreport.libraries.common.adapter import (
     Library,
     descends_from,
     expect_each,
+    expect_nothing,
     expect_numbers,
 )
+from pdpreport.libraries.common.ranges import number_between
 from pdpreport.results.explanation import Link
 
 # A column in a formula: Q("a name"), `a name`, or a bare name that is not an attribute or a call.
@@ -35,10 +39,18 @@ def adapt(results: Any) -> Adapter:
         link=_link(model),
         offset_keyword="offset" if "offset" in given else None,
         fitted_with=frozenset(key for key in ("offset", "exposure") if _was_given(model, key)),
+        offset_was_log_of=partial(_offset_was_log_of, model),
+        grouped_by=partial(_is_random_effect, model)
+        if hasattr(model, "group_labels") and hasattr(model, "exog_re")
+        else None,
+        drops_gaps=True,
     )
-    adapter = (
-        _with_formula(adapter, model) if getattr(model, "formula", None) else _with_design(adapter, model)
-    )
+    if hasattr(model, "smoother"):
+        adapter = _with_smoother(adapter, model)
+    elif formula := getattr(model, "formula", None):
+        adapter = _with_formula(adapter, model, str(formula))
+    else:
+        adapter = _with_design(adapter, model, model.data.xnames or ())
     if adapter.link != "identity" or descends_from(model, "MultinomialModel"):
         adapter = replace(adapter, margin=partial(adapter.response, which="linear"))
     return _as_classifier(adapter, model)
@@ -47,6 +59,69 @@ def adapt(results: Any) -> Adapter:
 def _was_given(model: Any, key: str) -> bool:
     values = getattr(model, key, None)
     return values is not None and bool(np.any(values))
+
+
+def _offset_was_log_of(model: Any, name: str) -> bool | None:
+    training, rows = getattr(model.data, "frame", None), getattr(model.data, "row_labels", None)
+    if not isinstance(training, pd.DataFrame) or name not in training or not training.index.is_unique:
+        return None
+    exposure = (training[name] if rows is None else training[name].loc[rows]).to_numpy(dtype=float)
+    return bool(np.allclose(np.exp(np.asarray(model.offset, dtype=float)), exposure, rtol=1e-3))
+
+
+def _is_random_effect(model: Any, column: pd.Series) -> bool:
+    """A mixed model predicts from its fixed effects alone. It need not keep the name of its groups."""
+    terms = [*(getattr(model.data, "exog_re_names", None) or ()), *getattr(model.exog_vc, "names", ())]
+    terms += [name for group in getattr(model.exog_vc, "colnames", ()) for name in group[0]]
+    groups, levels = set(map(level_key, model.group_labels)), set(map(level_key, column.dropna().unique()))
+    is_named = column.name in {*terms, *_columns_in(" ".join(terms))}
+    return is_named or 2 * len(groups & levels) >= max(len(groups), len(levels))
+
+
+def _with_smoother(adapter: Adapter, model: Any) -> Adapter:
+    """An additive model takes its smoothed columns apart from the others."""
+    smoothed = _smoothed_columns(model)
+    predict, formula = adapter.response, getattr(model, "formula_linear", None)
+    if formula:
+        adapter = _with_formula(adapter, model, str(formula))
+    linear = tuple(map(str, adapter.columns or () if formula else model.data.xnames[: model.k_exog_linear]))
+    if not formula and any(re.fullmatch(r"x\d+", name) for name in linear):
+        raise _nameless(model)
+
+    def response(data: pd.DataFrame, **options: Any) -> Any:
+        exog = data if formula else data.assign(const=1.0)[list(linear)].to_numpy(dtype=float)
+        return predict(exog if formula or linear else None, exog_smooth=data[smoothed], **options)
+
+    columns = tuple(dict.fromkeys(name for name in (*linear, *smoothed) if formula or name != "const"))
+    own = adapter.expect if formula else expect_nothing
+    return replace(
+        adapter,
+        response=response,
+        columns=columns,
+        expect=lambda given: {**expect_numbers(given), **own(given)},
+    )
+
+
+def _smoothed_columns(model: Any) -> list[str]:
+    names, training = (
+        list(map(str, model.smoother.variable_names)),
+        pd.DataFrame(getattr(model.data, "frame", None)),
+    )
+    for at, name in enumerate(names):
+        if re.fullmatch(r"x\d+", name) and name not in training:
+            values = np.asarray(model.smoother.x)[:, at]
+            same = [each for each in training if np.array_equal(training[each], values)]
+            if len(same) != 1:
+                raise _nameless(model)
+            names[at] = same[0]
+    return names
+
+
+def _nameless(model: Any) -> PdpReportError:
+    return PdpReportError(
+        f"This {type(model).__name__} was fitted on arrays, so its columns cannot be told apart. "
+        "Fit it and its smoother on DataFrames, or give a function from a DataFrame to its predictions."
+    )
 
 
 def _link(model: Any) -> Link:
@@ -60,15 +135,17 @@ def _link(model: Any) -> Link:
     return "other" if descends_from(model, "DiscreteModel") else "identity"
 
 
-def _with_formula(adapter: Adapter, model: Any) -> Adapter:
+def _with_formula(adapter: Adapter, model: Any, formula: str) -> Adapter:
     training = getattr(model.data, "frame", None)
     if not isinstance(training, pd.DataFrame):
         return adapter
-    terms = str(model.formula).partition("~")[2]
+    terms = formula.partition("~")[2]
     named = _columns_in(terms)
     columns = tuple(name for name in training.columns if name in named)
-    if not columns or re.search(r"(^|[\s+(])\.([\s+)-]|$)", terms):  # a dot stands for every other column
-        outcome = _columns_in(str(model.formula).partition("~")[0])
+    if (not columns and not hasattr(model, "smoother")) or re.search(
+        r"(^|[\s+(])\.([\s+)-]|$)", terms
+    ):  # a dot stands for every other column
+        outcome = _columns_in(formula.partition("~")[0])
         columns = tuple(name for name in training.columns if name not in outcome)
     encoded = {"".join(groups) for groups in re.findall(rf"\bC\(\s*(?:{_COLUMN})\s*[,)]", terms)}
     expects = [_as_fitted(training[name], name in encoded) for name in columns]
@@ -95,12 +172,12 @@ def _as_fitted(column: pd.Series, is_encoded: bool) -> Expect:
         return Expect("category", tuple(column.cat.categories), coded=True, ordered=bool(column.cat.ordered))
     if is_encoded or column.dtype.kind in "Ob":
         return Expect("category", tuple(column.dropna().unique()))
-    return Expect("number") if column.dtype.kind in "iuf" else Expect()
+    return number_between(column.min(), column.max()) if column.dtype.kind in "iuf" else Expect()
 
 
-def _with_design(adapter: Adapter, model: Any) -> Adapter:
+def _with_design(adapter: Adapter, model: Any, design: Sequence[Any]) -> Adapter:
     """The model was given its columns as they are, perhaps after `add_constant`."""
-    names = [str(name) for name in model.data.xnames or () if not str(name).startswith("inflate_")]
+    names = [str(name) for name in design if not str(name).startswith("inflate_")]
     names = names if model.exog is None else names[: np.shape(model.exog)[-1]]  # the rest are no columns
     if set(names) <= {"const"} or "tsa" in type(model).__module__.split("."):
         raise PdpReportError(f"This {type(model).__name__} does not predict a row from its own columns.")
@@ -111,10 +188,10 @@ def _with_design(adapter: Adapter, model: Any) -> Adapter:
     predict = adapter.response
 
     def response(data: Any, **options: Any) -> Any:
-        design = np.asarray(data, dtype=float)
-        if constant is not None and design.shape[1] < len(names):
-            design = np.insert(design, constant, 1.0, axis=1)
-        return predict(design, **options)
+        matrix = np.asarray(data, dtype=float)
+        if constant is not None and matrix.shape[1] < len(names):
+            matrix = np.insert(matrix, constant, 1.0, axis=1)
+        return predict(matrix, **options)
 
     return replace(
         adapter,

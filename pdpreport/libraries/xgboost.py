@@ -29,6 +29,7 @@ from pdpreport.libraries.common.forest import Ensemble, Tree, UnreadableError, m
 from pdpreport.libraries.common.links import InverseLink
 from pdpreport.libraries.common.matrices import as_numbers, category_positions, with_codes
 from pdpreport.libraries.common.optional import require
+from pdpreport.libraries.common.ranges import splits_of, with_splits
 from pdpreport.results.explanation import Notice
 
 _SCORE_OBJECTIVES = ("binary:logitraw", "binary:hinge")
@@ -47,6 +48,7 @@ def adapt(model: Any) -> Adapter:
     objective, sizes = learner["objective"]["name"], learner["learner_model_param"]
     predict = partial(_predict_bare, booster) if is_bare else model.predict
     margin = partial(predict, output_margin=True)
+    read_trees = if_own_class(model, "xgboost", _read_trees)
     adapter = Adapter(
         model,
         "XGBoost booster" if is_bare else type(model).__name__,
@@ -54,10 +56,10 @@ def adapt(model: Any) -> Adapter:
         margin,
         columns=booster.feature_names and tuple(booster.feature_names),
         width=booster.num_features(),
-        expect=partial(_expect, booster),
+        expect=partial(with_splits, partial(_expect, booster), partial(splits_of, read_trees)),
         offset_keyword="base_margin",
         notices=_early_stopping_note(booster) if is_bare else (),
-        read_trees=if_own_class(model, "xgboost", _read_trees),
+        read_trees=read_trees,
     )
     if not (objective.startswith(("binary:", "multi:")) if is_bare else hasattr(model, "predict_proba")):
         return adapter

@@ -7,10 +7,11 @@ from typing import Any
 
 import msgspec
 
+from pdpreport.results.definitions import MOST_LEVELS
 from pdpreport.results.explanation import Explanation
 from pdpreport.results.identity import data_likeness, model_likeness
 from pdpreport.results.storage import ResultsFile
-from pdpreport.results.verdicts import is_later_code
+from pdpreport.results.verdicts import is_before, is_later_code
 from pdpreport.version import __version__
 
 # Of the predictions' standard deviation: more than another machine's rounding, less than any digit printed.
@@ -18,6 +19,7 @@ TOLERANCE = 1e-5
 _IN_PREDICTION_UNITS = {
     *("pd", "ale", "importance", "mean_pd", "low", "high", "lines", "unevenness", "sampling_error"),
     *("mean_up", "mean_down", "predicted", "predicted_sd", "actual", "h", "violation", "after", "mean", "sd"),
+    "usual_sd",
 }
 _OTHER_TOLERANCE = 1e-4  # for shares, associations and the like
 
@@ -25,9 +27,9 @@ _OTHER_TOLERANCE = 1e-4  # for shares, associations and the like
 _GIVEN = {
     "config|settings": "the config and the settings",
     r"record\.(created|command|versions|files)": "the record's time, command, versions and file names",
-    r"comparison\.(?!changes|features_added)|comparison\.changes\.(before|levels_)": "the baseline itself",
+    r"comparison\.((?!changes|whole|features_added)|\w+\.(before|levels_))": "the baseline itself",
 }
-_WORDS = r"(checks|findings|data\.notices)\.(claim|detail|message)|data\.(notes|file_notes)"
+_WORDS = r"(checks|findings|data\.notices)\.(claim|detail|message|doubt)|data\.(notes|file_notes)"
 _NAMES = (
     r"prediction\.(model|target|outputs\.(label|name))|(trials|data\.fit)\.output"
     r"|data\.(weight$|unread|file_notes)"
@@ -52,6 +54,9 @@ def compare(document: dict[str, Any], stored: Explanation, fresh: ResultsFile) -
         _NAMES: not same_files and "names and notes that depend on how the inputs were passed",
         _MACHINE: not (same_files and old.versions == new.versions)
         and "what depends on the versions installed",
+        r"features\.dependence|associations|groups": is_before(written_by, (0, 2))
+        and any(each.kind == "categorical" and each.distinct > MOST_LEVELS for each in stored.features)
+        and "dependence, which its release measured with the rarer levels pooled",
         r"record\.model_fingerprint": "the model's fingerprint, which loading it elsewhere can change",
     }
     computed = msgspec.json.decode(msgspec.json.encode(fresh))

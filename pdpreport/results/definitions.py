@@ -14,3 +14,6 @@ CLUSTER_FROM = 0.4  # mean association between the two halves of a cluster
 
 GROUP_SLICES = 10
 PAIRED_FEATURES = 6  # among which pairs are tested for interaction
+
+WHOLE_RANGE_LEVELS = 1_000  # the commonest, at which a category's curve is stored for later comparison
+STRAY_ROWS = 5  # up to this many rows are strays if they make up over half of a standard deviation

@@ -27,6 +27,7 @@ class Output:
     name: str  # what the report calls it
     mean: float  # of the predictions for the rows as they are, on the curves' scale
     sd: float
+    usual_sd: float | None = None  # without a few stray rows, where those make up most of `sd`
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,8 @@ class Prediction:
     def yardstick(self) -> Numbers:
         """For each output, the spread of the predictions, against which an effect is large or small."""
         spreads = [
-            each.sd if each.sd > 1e-13 * abs(each.mean) else abs(each.mean) or 1.0 for each in self.outputs
+            each.usual_sd or each.sd if each.sd > 1e-13 * abs(each.mean) else abs(each.mean) or 1.0
+            for each in self.outputs
         ]
         # Classes share one scale, and a rare class's small spread would make its every wobble look large.
         return (max(spreads),) * len(spreads) if self.classes else tuple(spreads)
@@ -175,6 +177,15 @@ class Extreme:
 
 
 @dataclass(frozen=True)
+class Strays:
+    """A few rows whose values make up most of a feature's importance."""
+
+    share: float
+    furthest: Value
+    importance: Numbers  # [output], without them
+
+
+@dataclass(frozen=True)
 class Feature:
     name: str
     kind: Kind
@@ -193,6 +204,12 @@ class Feature:
     bins: tuple[Bin, ...]
     ale: Ale | None
     dependence: Dependence
+    whole: Curve | None = None  # out to both ends of a number, and at the levels that are not drawn
+    strays: Strays | None = None
+
+    @property
+    def usual_importance(self) -> Numbers:
+        return self.strays.importance if self.strays else self.importance
 
 
 @dataclass(frozen=True)
@@ -280,6 +297,8 @@ class Comparison:
     features_added: tuple[str, ...]
     features_removed: tuple[str, ...]
     kind: Literal["baseline"] = "baseline"
+    whole: tuple[Change, ...] = ()  # over the whole range that both tables cover
+    undrawn_before: tuple[str, ...] = ()  # its model read these, but it has no curve of them
 
 
 @dataclass(frozen=True)
@@ -288,16 +307,18 @@ class LeftOut:
     reason: str  # a clause such as "it has one value only"
     read: bool  # whether the model reads it
     is_target: bool = False
+    doubt: str = ""  # a clause on why the prediction may depend on it although it is not read
 
 
 @dataclass(frozen=True)
 class Notice:
     """Something about the inputs that the reviewer should know. A `note` is no finding."""
 
-    code: Literal["version-mismatch", "unseen-levels", "note"]
+    code: Literal["version-mismatch", "unseen-levels", "note", "unsteady-model", "outside-training"]
     message: str
     feature: str | None = None
     of_file: bool = False  # it is about how a file was read, so a run on objects in memory lacks it
+    doubt: str = ""  # a clause on why no check of the feature can pass; without a feature, no check at all
 
 
 @dataclass(frozen=True)
@@ -305,6 +326,17 @@ class Metric:
     name: str
     output: str | None
     value: float
+
+
+@dataclass(frozen=True)
+class Skill:
+    """The model's mean loss beside that of the best constant."""
+
+    output: str
+    loss: Literal["squared error", "Poisson deviance", "misordered pairs"]
+    model: float
+    constant: float
+    error: float  # the standard error of their difference
 
 
 @dataclass(frozen=True)
@@ -318,6 +350,12 @@ class Data:
     left_out: tuple[LeftOut, ...]
     unexamined: tuple[str, ...]  # the model reads them and they vary, but dependence on them is not measured
     notices: tuple[Notice, ...]
+    skill: tuple[Skill, ...] = ()
+    unconfirmed: tuple[str, ...] = ()  # categories that the model reads, and may know in another spelling
+
+    @property
+    def is_steady(self) -> bool:
+        return not any(notice.code == "unsteady-model" for notice in self.notices)
 
 
 @dataclass(frozen=True)

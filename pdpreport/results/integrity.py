@@ -16,7 +16,10 @@ def check_integrity(explanation: Explanation) -> None:
         bool(outputs) and 0 < len(kinds) == len(explanation.features), "it lacks outputs or distinct features"
     )
     _require(not logo or logo.startswith(LOGO_PREFIXES), "its logo is not an embedded image")
-    _require(all(output.sd >= 0 for output in outputs) and explanation.data.rows > 0, "a size is negative")
+    _require(
+        all(min(output.sd, output.usual_sd or 0) >= 0 for output in outputs) and explanation.data.rows > 0,
+        "a size is negative",
+    )
     datetime.datetime.fromisoformat(explanation.record.created)
     for feature in explanation.features:
         try:
@@ -24,16 +27,16 @@ def check_integrity(explanation: Explanation) -> None:
         except ValueError as error:
             raise ValueError(f"in the feature {feature.name!r}, {error}") from None
     _check_joint_results(explanation, kinds, len(outputs))
+    labels = [output.label for output in outputs]
+    _require(all(each.output in labels for each in explanation.data.skill), "a fit names an unknown output")
     for table in explanation.tables.values():
         _check_lengths(table.rows, len(table.columns))
     for trial in explanation.trials:
-        _require(
-            trial.output in [output.label for output in outputs], "an expectation names an unknown output"
-        )
+        _require(trial.output in labels, "an expectation names an unknown output")
         _check_values((trial.first, trial.last, trial.start, trial.end), kinds.get(trial.feature))
     for comparison in explanation.comparisons:
         datetime.datetime.fromisoformat(comparison.created)
-        for change in comparison.changes:
+        for change in (*comparison.changes, *comparison.whole):
             _require(change.feature in kinds, "a change names an unknown feature")
             _check_values(change.values, kinds[change.feature])
             _check_tables([change.before, change.after], len(outputs), len(change.values))
@@ -61,6 +64,12 @@ def _check_feature(feature: Feature, kinds: dict[str, Kind], outputs: int) -> No
             outputs,
         )
         _check_values((each.lower, each.upper, each.level), feature.kind)
+    if feature.whole:
+        _check_tables([feature.whole.pd], outputs, len(feature.whole.values))
+        _check_values(feature.whole.values, feature.kind)
+    if feature.strays:
+        _check_lengths([feature.strays.importance], outputs)
+        _check_values((feature.strays.furthest,), feature.kind)
     if feature.ale:
         _check_tables([feature.ale.ale, feature.ale.pd], outputs, len(feature.ale.values))
         _check_values(feature.ale.values, feature.kind, may_be_missing=False)

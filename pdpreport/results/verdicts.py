@@ -11,12 +11,20 @@ Severity = Literal["serious", "caution", "note"]
 Code = Literal[
     "check-failed",
     "constant-prediction",
+    "unsteady-model",
+    "fit-implausible",
     "version-mismatch",
     "independence",
+    "check-cannot-fail",
+    "outside-training",
     "unseen-levels",
+    "levels-ignored",
+    "fit-too-good",
     "fit-gap",
+    "stray-values",
     "largest-effect",
     "baseline-change",
+    "change-beyond-chart",
     "baseline-structure",
     "opposite-effects",
     "strong-together",
@@ -29,11 +37,21 @@ Code = Literal[
     "no-curve",
 ]
 # The release in which a code first appeared, unless that was the first. Earlier files cannot hold it.
-_ADDED_IN: dict[str, tuple[int, ...]] = {}
+_ADDED_IN = dict.fromkeys(
+    (
+        *("unsteady-model", "fit-implausible", "check-cannot-fail", "outside-training", "levels-ignored"),
+        *("fit-too-good", "stray-values", "change-beyond-chart"),
+    ),
+    (0, 2, 0),
+)
 
 
 def is_later_code(code: str, release: str) -> bool:
-    return tuple(map(int, re.findall(r"\d{1,9}", release))) < _ADDED_IN.get(code, ())
+    return is_before(release, _ADDED_IN.get(code, ()))
+
+
+def is_before(release: str, other: tuple[int, ...]) -> bool:
+    return tuple(map(int, re.findall(r"\d{1,9}", release))) < other
 
 
 @dataclass(frozen=True)

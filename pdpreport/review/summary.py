@@ -26,7 +26,9 @@ class Review(Judged):
 
 
 def review(explanation: Explanation) -> Review:
-    changes = read_changes(explanation.comparison, explanation.prediction)
+    changes = read_changes(
+        explanation.comparison.changes if explanation.comparison else (), explanation.prediction
+    )
     parts = explanation, read_features(explanation), read_groups(explanation), changes
     judged, outcomes, terms = Judged(*parts), run_checks(explanation, changes), Terms(explanation)
     checks = tuple(worded_check(outcome, changes, terms) for outcome in outcomes)

@@ -11,6 +11,7 @@ from pdpreport.config.settings import Settings, make_settings
 from pdpreport.errors import PdpReportWarning, quoted
 from pdpreport.inputs.problem import Problem
 from pdpreport.results.explanation import Explanation, Files
+from pdpreport.review.judgements.checks import cannot_fail, run_checks, subject_of
 
 
 def configure(source: ConfigSource | None, overrides: Mapping[str, Any]) -> tuple[Config, Settings]:
@@ -36,9 +37,18 @@ def run(
 
     record, counterparts = make_record(problem, files, command), []
     if baseline:
-        check_comparable(problem, baseline)
+        check_comparable(problem, settings, baseline)
         counterparts.append(baseline_counterpart(baseline, settings, record))
-    return explain_problem(problem, settings, config, record, counterparts, progress)
+    explanation = explain_problem(problem, settings, config, record, counterparts, progress)
+    for outcome in run_checks(explanation, ()):
+        if cannot_fail(outcome, explanation.prediction):
+            warnings.warn(
+                f"The check of {outcome.feature if subject_of(outcome) else outcome.check!r} cannot fail: "
+                f"its limit is {outcome.limit:g}, on a scale from 0 to 1.",
+                PdpReportWarning,
+                stacklevel=3,
+            )
+    return explanation
 
 
 def reconfigure(explanation: Explanation, config: Config, settings: Mapping[str, Any]) -> Explanation:

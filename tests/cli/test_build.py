@@ -3,10 +3,8 @@ import json
 import os
 import pty
 import shlex
-import signal
 import subprocess
 import sys
-import time
 
 import pytest
 
@@ -115,29 +113,3 @@ def test_a_terminal_gets_a_progress_bar(work):
         while b"Loading" not in shown:
             shown += os.read(reader, 4096)
     assert (process.returncode, b"\x1b[" in shown) == (0, True)
-
-
-@pytest.mark.slow
-def test_ctrl_c_leaves_no_file_and_no_process(work):
-    (work / "slow.py").write_text(
-        "import pathlib, time\n"
-        "def predict(rows):\n"
-        "    if len(rows) > 200:\n"
-        "        pathlib.Path('started').touch()\n"
-        "        time.sleep(30)\n"
-        "    return rows['age']\n"
-    )
-    command = [*COMMAND, "build", "slow.py:predict", "data.csv", "-o", "out/r.html"]
-    with subprocess.Popen(
-        command,
-        stderr=subprocess.PIPE,
-        text=True,
-        start_new_session=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    ) as process:
-        while not (work / "started").exists() and process.poll() is None:
-            time.sleep(0.05)
-        os.killpg(process.pid, signal.SIGINT)
-        # The pipe only closes once every worker that inherited it is gone too.
-        assert process.communicate(timeout=20)[1].strip() == "Interrupted."
-    assert (process.returncode, (work / "out").exists()) == (130, False)

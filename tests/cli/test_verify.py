@@ -184,7 +184,8 @@ def test_each_field_is_checked_or_named_as_not_checked(work, monkeypatch):
         "config|settings": "the config and the settings",
         "record.(created|command|versions|files.((model|data).(name|is_code)|reading))": "the record's time",
         "record.model_fingerprint": "the model's fingerprint",
-        "comparison.(version|created|model|same_|changes.0.levels_|features_removed)": "the baseline itself",
+        "comparison.(version|created|model|same_|features_removed|undrawn|fit|hash)": "the baseline itself",
+        "comparison.(whole$|whole.0.values|(changes|whole).0.levels_)": "the baseline itself",
     }
     assert verdicts() == (0, ["same", "same", "same"])
     paths = fields_of(whole)

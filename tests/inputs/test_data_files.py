@@ -3,6 +3,7 @@
 import bz2
 import csv
 import gzip
+import io
 import lzma
 import zipfile
 
@@ -45,6 +46,9 @@ SAVED_AS = {
     "spaces after commas": text().replace(",", ", "),
     "spaces before quotes": text(quoting=csv.QUOTE_NONNUMERIC).replace(",", ", "),
     "windows": text(lineterminator="\r\n").encode("utf-8-sig"),
+    "joined end to end": text(TABLE[:9]) + text(TABLE[9:20]) + text(TABLE[20:]),
+    "joined by windows": text(TABLE[:9]).encode("utf-8-sig") + text(TABLE[9:]).encode("utf-8-sig"),
+    "utf-16 without a mark": text().encode("utf-16-le"),
     "old mac": text(lineterminator="\r"),
     "utf-16": text(sep="\t").encode("utf-16"),
     "windows-1252": text().encode("cp1252"),
@@ -273,7 +277,7 @@ def test_another_column_settles_the_decimal_mark(read_plain):
         (text().partition("\n")[0], "no rows"),
         (text() + "1,2\n", "Row 42 has 2 fields, but the others have 5"),
         (text(sep=" "), "single column. Name its --separator"),
-        (text() + text(), "row 42 has 'y'"),
+        (text() + text(TABLE.iloc[:, ::-1]), "Row 42 has the column names again, in another order"),
         (text().replace("income", "age", 1), "more than one column named 'age'"),
         (text().replace("income", "wage", 1), "lacks 1 column that the model reads: 'income'"),
         (text().replace(",y\n", ",yy\n", 1), "no target column 'y'. Did you mean 'yy'"),
@@ -312,3 +316,37 @@ def test_tables_past_the_limits_are_refused(read, tmp_path, monkeypatch):
         assert len(packed) < 50_000
         with pytest.raises(PdpReportError, match="over the limit"):
             read(packed)
+
+
+@pytest.mark.parametrize("copies", [1, 300])
+@pytest.mark.parametrize(
+    ("level", "encoding"),
+    [(level, "utf-8") for level in ("≤50K", "−3 °C", "№ 5", "€", "É", "東京")]
+    + [(level, "cp1252") for level in ("Zürich", "€", "“x” – y", "É")],
+)
+def test_one_sign_settles_the_encoding(level, encoding, copies, read_plain):
+    problem = read_plain(("x,g\n" + "1,Bern\n2,Oslo\n" * copies + f"3,{level}\n").encode(encoding))
+    assert problem.frame.g.iloc[-1] == level
+    assert ("Windows-1252" in messages(problem)) == (encoding == "cp1252")
+
+
+@pytest.mark.parametrize(
+    ("content", "code"),
+    [
+        ("x,n\n1.5,1\n-200.0,2\n3,3\n", "-200"),
+        ("x,n\n1.5,1\n-200,2\n3,3\n", "-200.00"),
+        ("x,n\n1.5,1\n-2e2,2\n3,3\n", "-200"),
+        ("x;n\n1,5;1\n-200,0;2\n3;3\n", "-200"),
+        (pd.DataFrame({"x": [1.5, -200, 3], "n": [1, 2, 3]}).to_parquet(), "-200"),
+    ],
+    ids=range(5),
+)
+def test_a_missing_code_is_found_however_the_number_is_written(content, code, read_plain):
+    np.testing.assert_array_equal(read_plain(content, reading={"missing": (code,)}).frame.x, [1.5, np.nan, 3])
+
+
+@pytest.mark.parametrize("rows", [[], [["x", "n"]], [["x", "n"], ["", ""]]])
+def test_a_workbook_without_rows_is_refused(rows, read_plain):
+    pd.DataFrame(rows).to_excel(book := io.BytesIO(), header=False, index=False, engine="xlsxwriter")
+    with pytest.raises(PdpReportError, match=r"is empty|no rows"):
+        read_plain(book.getvalue())

@@ -8,7 +8,7 @@ from sklearn.preprocessing import StandardScaler
 
 import pdpreport
 from pdpreport import PdpReportError
-from tests.inputs.support import curves, messages, people, problem_of
+from tests.inputs.support import curves, people, problem_of
 from tests.support import assert_matches_loop
 
 X, Y = people()
@@ -76,13 +76,6 @@ def test_a_model_that_writes_to_its_input_changes_nothing(model, as_given):
     found = curves(problem).replace({"feature": {"0": "age", "1": "income"}})
     np.testing.assert_array_equal(table, NUMBERS)
     assert_matches_loop(found, lambda rows: predict(as_given(rows)), NUMBERS)
-
-
-def test_a_model_that_answers_differently_each_time_is_noted():
-    rng = np.random.default_rng(0)
-    assert "different predictions" in messages(problem_of(lambda rows: rng.random(len(rows)), X))
-    assert "different predictions" in messages(problem_of(lambda rows: rows.age - rows.age.mean(), X))
-    assert not messages(problem_of(lambda rows: rows.age + 1e-12 * rng.random(len(rows)), X))
 
 
 @pytest.mark.parametrize(

@@ -213,3 +213,17 @@ def test_a_generic_mlflow_model_gets_the_types_of_its_signature(mlflow, data, tm
     problem = problem_from(tmp_path / "saved", data)
     assert problem.features == ("age", "city")
     assert_matches_loop(curves(problem), lambda rows: rows.age * (rows.city == "Oslo"), X)
+
+
+def test_an_mlflow_signature_of_one_matrix(mlflow, tmp_path):
+    class Scorer(mlflow.pyfunc.PythonModel):
+        def predict(self, context, model_input):
+            return model_input @ np.array([1, 2], "float32")
+
+    rows = X[["age", "income"]]
+    signature = mlflow.models.infer_signature(rows.to_numpy("float32"))
+    mlflow.pyfunc.save_model(
+        tmp_path / "model", python_model=Scorer(), signature=signature, pip_requirements=[]
+    )
+    problem = problem_from(tmp_path / "model", written(rows, tmp_path))
+    assert_matches_loop(curves(problem), lambda rows: rows.age + 2 * rows.income, rows, tolerance=1e-5)

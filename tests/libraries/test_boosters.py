@@ -197,3 +197,33 @@ def test_an_mlflow_folder_gives_the_boosters_probabilities(fit, tmp_path, monkey
     np.testing.assert_allclose(
         problem.predictor.response(problem.frame), model.predict_proba(rows), atol=1e-6
     )
+
+
+@pytest.mark.parametrize("saved", [False, True])
+def test_catboosts_variance_is_named_as_one(saved, tmp_path):
+    rows, y = people()[0][["age", "income"]], people()[1]
+    model = library("catboost").CatBoostRegressor(
+        9, loss_function="RMSEWithUncertainty", verbose=0, allow_writing_files=False
+    )
+    model.fit(rows, y).save_model(tmp_path / "model.cbm")
+    problem = (
+        problem_from(tmp_path / "model.cbm", written(rows, tmp_path)) if saved else problem_of(model, rows)
+    )
+    assert_matches_loop(
+        curves(problem).query("output == 'variance'"), lambda rows: model.predict(rows)[:, 1], rows
+    )
+    assert problem_of(model, rows, y.rename("loss")).predictor.shown_labels == ["loss"]
+
+
+@pytest.mark.parametrize("order", [["children", "grade"], ["grade", "children"]])
+def test_lightgbms_ordered_numbers_are_told_from_plain_ones(order, tmp_path):
+    random = np.random.default_rng(0)
+    rows = pd.DataFrame({"children": random.integers(1, 3, 200), "grade": random.integers(1, 4, 200)})[order]
+    rows = rows.astype({"grade": pd.CategoricalDtype([1, 2, 3], ordered=True)})
+    model = (
+        library("lightgbm").LGBMRegressor(n_estimators=5, verbose=-1).fit(rows, rows.astype(int).prod(axis=1))
+    )
+    model.booster_.save_model(tmp_path / "model.txt")
+    problem = problem_from(tmp_path / "model.txt", written(rows, tmp_path))
+    assert problem.kinds == {"children": "numeric", "grade": "ordered"}
+    assert_matches_loop(curves(problem), model.predict, rows)

@@ -2,13 +2,14 @@ import os
 
 import cloudpickle
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.compose import make_column_transformer
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
-from sklearn.svm import LinearSVC
+from sklearn.svm import SVC, LinearSVC
 
 from pdpreport import PdpReportError
 from tests.inputs.support import curves, people, problem_from, problem_of, written
@@ -73,3 +74,45 @@ def test_a_fraction_is_never_cut_to_fit_an_integer_input(tmp_path):
     file = saved(Ridge().fit(whole.to_numpy(), Y), whole.to_numpy(), tmp_path)
     with pytest.raises(PdpReportError, match=r"'age' set to 2\.5.*whole numbers only"):
         curves(problem_from(file, written(whole, tmp_path)), values={"age": [2.5]})
+
+
+@pytest.mark.parametrize("probability", [False, True])
+def test_a_support_vector_classifiers_numbers_follow_its_labels(probability, tmp_path):
+    rows = NUMBERS / NUMBERS.std()
+    model = SVC(kernel="linear", random_state=0, **{"probability": True} if probability else {}).fit(
+        rows.to_numpy(), ANSWER
+    )
+    problem = problem_from(saved(model, rows.to_numpy("float32"), tmp_path), written(rows, tmp_path))
+
+    def predict(rows):
+        return model.predict_proba(rows.values)[:, 1] if probability else model.decision_function(rows.values)
+
+    assert_matches_loop(curves(problem), predict, rows, tolerance=5e-3 if probability else 1e-4)
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_columns_in_another_order_than_the_labels_are_mended_or_refused(classes):
+    onnx = library("onnx")
+    model = LogisticRegression(C=99, max_iter=999).fit(
+        NUMBERS.to_numpy(), pd.qcut(X.age, classes, labels=False)
+    )
+    graph = skl2onnx.to_onnx(model, NUMBERS.to_numpy("float32"), options={"zipmap": False})
+    graph.graph.initializer.append(onnx.numpy_helper.from_array(np.roll(np.arange(classes), 1), "order"))
+    graph.graph.node.append(onnx.helper.make_node("Gather", ["probabilities", "order"], ["moved"], axis=1))
+    graph.graph.output[1].name = "moved"
+    if classes == 3:
+        with pytest.raises(PdpReportError, match="do not pick the classes"):
+            problem_of(graph, NUMBERS)
+    else:
+        found = curves(problem_of(graph, NUMBERS))
+        assert_matches_loop(found, lambda rows: model.predict_proba(rows.values)[:, 1], NUMBERS, None, 1e-4)
+
+
+@pytest.mark.parametrize("batch", [1, 7])
+def test_a_graph_with_a_fixed_batch(batch):
+    model = LogisticRegression().fit(NUMBERS.to_numpy(), ANSWER)
+    graph = skl2onnx.to_onnx(
+        model, initial_types=[("X", skl2onnx.common.data_types.FloatTensorType([batch, 2]))]
+    )
+    found = curves(problem_of(graph, NUMBERS))
+    assert_matches_loop(found, lambda rows: model.predict_proba(rows.values)[:, 1], NUMBERS, None, 1e-5)

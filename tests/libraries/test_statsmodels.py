@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import pdpreport
 from pdpreport import PdpReportError
 from tests.inputs.support import curves, messages, people, problem_from, problem_of, reasons, written
 from tests.support import assert_matches_loop, library
@@ -122,3 +123,60 @@ def test_a_transformed_outcome_is_not_passed_off_as_the_target():
     assert problem_of(results, TABLE, "log_years").predictor.labels == ("log_years",)
     with pytest.raises(PdpReportError, match=r"predicts np.log\(years\), not years"):
         problem_of(results, TABLE, "years")
+
+
+@pytest.mark.parametrize("way", ["formula", "formula and array", "frames"])
+def test_an_additive_model_gets_its_smoothed_columns_apart(way):
+    smoother = sm.gam.BSplines(
+        TABLE[["income"]].to_numpy() if "array" in way else TABLE[["income"]], df=[5], degree=[3]
+    )
+    if way == "frames":
+        results = sm.gam.GLMGam(Y, sm.add_constant(TABLE[["age"]]), smoother=smoother).fit()
+    else:
+        results = sm.gam.GLMGam.from_formula("y ~ age + city", TABLE, smoother=smoother).fit()
+
+    def predict(rows):
+        linear = rows[["age"]].assign(const=1.0)[["const", "age"]] if way == "frames" else rows
+        return results.predict(linear, exog_smooth=rows[["income"]])
+
+    problem = problem_of(results, TABLE, "y")
+    assert set(problem.kinds) == {"age", "income", *["city"] * (way != "frames")}
+    assert_matches_loop(curves(problem), predict, TABLE)
+
+
+@pytest.mark.parametrize(("formula", "left"), [("y ~ age + city", 14), ("y ~ age.fillna(40) + city", 5)])
+def test_rows_that_the_fit_dropped_are_left_out_and_counted(formula, left):
+    table = TABLE.assign(age=TABLE.age.mask(TABLE.index < 9), city=TABLE.city.mask(TABLE.index > 194))
+    results = sm.formula.ols(formula, table).fit()
+    problem = problem_of(results, table, "y", "years")
+    kept = table.loc[results.fittedvalues.index]
+    assert f"{left} rows with a missing value were left out" in messages(problem)
+    assert_matches_loop(curves(problem), results.predict, kept, kept.years)
+    np.testing.assert_array_equal(problem.actual[:, 0], kept.y)
+
+
+@pytest.mark.parametrize("row", [0, 77])
+def test_a_row_outside_a_splines_knots_is_named_by_its_column(row):
+    results = sm.formula.ols("y ~ age + bs(income, df=4)", TABLE).fit()
+    with pytest.raises(PdpReportError, match=r"fails where 'income' is 99\.0"):
+        pdpreport.explain(results, TABLE.assign(income=TABLE.income.mask(TABLE.index == row, 99)))
+
+
+def test_an_offset_that_is_not_log_exposure_is_not_taken_for_it():
+    table = TABLE.assign(loading=TABLE.log_years + TABLE.grade / 100)
+    results = sm.formula.glm("claims ~ age", table, family=sm.families.Poisson(), offset=table.loading).fit()
+    with pytest.raises(PdpReportError, match="offset was not the log of 'years'"):
+        problem_of(results, table, exposure="years")
+    found = curves(problem_of(results, table, exposure="years", offset="loading"))
+    assert_matches_loop(
+        found, lambda rows: results.predict(rows, offset=rows.loading) / rows.years, table, table.years
+    )
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("groups", ["city", TABLE.city.to_numpy()], ids=["named", "unnamed"])
+def test_a_random_effect_never_passes_as_flat(groups):
+    results = sm.formula.mixedlm("y ~ age", TABLE, groups=groups, re_formula="~income").fit()
+    config = {"features": {name: {"expect": "flat"} for name in ("city", "income", "grade")}}
+    checks = pdpreport.explain(results, TABLE, config=config).table("checks").set_index("feature")
+    assert checks["status"].to_dict() == {"city": "not tested", "income": "not tested", "grade": "passed"}

@@ -1,14 +1,15 @@
 """Each code is raised by a run that has its cause, and not by the same run without it."""
 
+from contextlib import nullcontext
 from typing import get_args
 
 import joblib
 import numpy as np
 import pytest
 from sklearn.compose import make_column_transformer
-from sklearn.linear_model import LinearRegression
+from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 import pdpreport
 from pdpreport.results.verdicts import Code
@@ -132,6 +133,52 @@ def sampling_error(cause):
 @case
 def no_curve(cause):
     return explain(fixed="b" if cause else [])
+
+
+@case
+def unsteady_model(cause):
+    return explain(lambda rows: rows["a"] - cause * rows["a"].mean())
+
+
+@case
+def fit_implausible(cause):
+    return explain(lambda rows: rows["a"] * (1 + 9 * cause), ROWS, ROWS["a"] + ROWS["b"])
+
+
+@case
+def fit_too_good(cause):
+    return explain(lambda rows: rows["a"], ROWS, ROWS["a"] + ROWS["b"] / (100 if cause else 10))
+
+
+@case
+def check_cannot_fail(cause):
+    config = {"features": {"a": {"expect": "flat", "tolerance": 5 if cause else 0.05}}}
+    with pytest.warns(pdpreport.PdpReportWarning, match="'a' cannot fail") if cause else nullcontext():
+        return explain(LogisticRegression().fit(ROWS, ROWS["a"] > 0), config=config)
+
+
+@case
+def outside_training(cause):
+    return explain(
+        make_pipeline(StandardScaler(), Ridge()).fit(ROWS, ROWS["a"]), ROWS.assign(a=ROWS["a"] + 9 * cause)
+    )
+
+
+@case
+def levels_ignored(cause):
+    return explain(
+        lambda rows: rows["a"] + (rows["g"] == ("male" if cause else "m")), ROWS.assign(g=["f", "m"] * 200)
+    )
+
+
+@case
+def stray_values(cause):
+    return explain(rows=ROWS.assign(a=ROWS["a"].mask(ROWS.index == 7, 9999 if cause else 4)))
+
+
+@case
+def change_beyond_chart(cause):
+    return explain(lambda rows: 1.2 * rows["a"] + rows["b"] + cause * 5 * (rows["a"] > 2), baseline=explain())
 
 
 def test_every_code_has_a_case():

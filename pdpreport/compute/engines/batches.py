@@ -14,7 +14,9 @@ BATCH_CELLS = 2_000_000
 BATCH_ROWS = 12_288
 
 
-def batch_rows(columns: int) -> int:
+def batch_rows(columns: int, wanted: int | None = None) -> int:
+    if wanted:
+        return max(1, min(wanted, 10 * BATCH_CELLS // max(1, columns)))
     return max(1, min(BATCH_ROWS, BATCH_CELLS // max(1, columns)))
 
 

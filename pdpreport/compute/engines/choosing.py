@@ -44,4 +44,4 @@ def open_engine(problem: Problem, settings: Settings) -> Iterator[Engine]:
     else:
         opened = open_local_workers(predictor, settings.jobs)
     with opened as workers:
-        yield PredictEngine(predictor.predict, workers, note, fallbacks=fallbacks)
+        yield PredictEngine(predictor.predict, workers, note, fallbacks=fallbacks, batch=predictor.batch_rows)

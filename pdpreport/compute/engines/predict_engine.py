@@ -9,21 +9,25 @@ import numpy as np
 import pandas as pd
 
 from pdpreport.base.arrays import Floats, Indices
+from pdpreport.base.words import sentences
 from pdpreport.compute.engines.batches import Batch, batch_rows
 from pdpreport.compute.engines.sweep import Move
 from pdpreport.compute.engines.workers.calls import Workers
 from pdpreport.errors import PdpReportError, cause
+from pdpreport.inputs.calling.blaming import blame
 from pdpreport.inputs.problem import Predict
 from pdpreport.results.explanation import Fallback
 
 
-def predict_unchanged(predict: Predict, frame: pd.DataFrame) -> Floats:
+def predict_unchanged(predict: Predict, frame: pd.DataFrame, batch: int | None = None) -> Floats:
     """Predictions for the rows as they are."""
-    step = batch_rows(frame.shape[1])
-    try:
-        parts = [_finite(predict(frame.iloc[at : at + step].copy())) for at in range(0, len(frame), step)]
-    except Exception as error:
-        raise PdpReportError(f"The model cannot predict the rows as they are. {cause(error)}") from error
+    step, parts = batch_rows(frame.shape[1], batch), []
+    for rows in (frame.iloc[at : at + step] for at in range(0, len(frame), step)):
+        try:
+            parts.append(_finite(predict(rows.copy())))
+        except Exception as error:
+            said = "The model cannot predict the rows as they are."
+            raise PdpReportError(sentences(said, cause(error), blame(predict, rows))) from error
     return np.concatenate(parts)
 
 
@@ -36,6 +40,7 @@ class PredictEngine:
     note: str
     name: Literal["predict", "trees"] = "predict"
     fallbacks: Sequence[Fallback] = ()
+    batch: int | None = None
 
     def working_on(self, statistic: str) -> "PredictEngine":
         return self
@@ -55,7 +60,7 @@ class PredictEngine:
 
     def _slabs(self, rows: pd.DataFrame, moves: Sequence[Move]) -> Iterator[Iterator[Floats]]:
         """For each move, all rows' predictions for a few choices at a time: (rows, choices, outputs)."""
-        most = batch_rows(rows.shape[1])
+        most = batch_rows(rows.shape[1], self.batch)
         blocks = _even_slices(len(rows), most)
         cuts = [_even_slices(choice.shape[1], max(1, most // len(rows))) for _, choice in moves]
         batches = (

@@ -11,7 +11,14 @@ from pdpreport.compute.evaluation import Evaluation
 from pdpreport.compute.independence.association import Matrix, associate
 from pdpreport.compute.independence.illustration import find_example, joint_counts
 from pdpreport.compute.independence.partners import choose_partners
-from pdpreport.compute.independence.ranks import Ranked, places, rank_features, spearman, without_copies
+from pdpreport.compute.independence.ranks import (
+    Ranked,
+    exact_places,
+    places,
+    rank_features,
+    spearman,
+    without_copies,
+)
 from pdpreport.compute.independence.unlikely import partner_distances, unlikely_shares
 from pdpreport.compute.plan import SAMPLE_ROWS, Rows
 from pdpreport.compute.weighted import numbers
@@ -59,12 +66,15 @@ def _measure(sample: Survey, index: int, grid: pd.Series, min_rows: int) -> Depe
         reason = f"{len(sample.rows)} distinct rows are too few to tell; it takes {FEWEST_ROWS}"
         return Dependence(None, reason, (), (), None, None)
     feature, weights, strength = sample.features[index], sample.rows.weights, sample.matrix.strength[index]
-    all_places = [other.places for other in sample.features]
-    partners = choose_partners(index, sample.matrix, all_places, weights)
-    against = partners or [_stand_in(sample, index)]
+    partners = choose_partners(index, sample.matrix, [other.exact for other in sample.features], weights)
     positions = feature.column.positions(grid)
-    apart = partner_distances([all_places[other] for other in against], _PROBES)
-    shares = unlikely_shares(feature.places, apart, weights, places(feature.column, positions))
+    if partners:
+        own, tried = feature.exact, exact_places(feature.column, positions)
+        against = [sample.features[other].exact for other in partners]
+    else:  # beside an independent feature, rare levels would add only noise
+        own, tried = feature.places, places(feature.column, positions)
+        against = [sample.features[_stand_in(sample, index)].places]
+    shares = unlikely_shares(own, partner_distances(against, _PROBES), weights, tried)
     by_value = np.where(_never_seen(feature.column, positions), 1.0, shares.by_value)
 
     others = [sample.features[other] for other in partners]

@@ -30,7 +30,8 @@ def choose_partners(feature: int, matrix: Matrix, places: Sequence[Places], weig
     candidates = closest(feature, matrix)[:_DIRECT]
     own, weights = places[feature][:_ROWS], weights[:_ROWS]
     chosen: list[int] = []
-    apart, share = np.zeros((1, 1), dtype=np.int16), -1.0
+    apart: Places = np.zeros((1, 1), dtype=np.int16)
+    share = -1.0
     while candidates and len(chosen) < MOST_PARTNERS and share < 1 - _WORTHWHILE_GAIN:
         best = None
         for candidate in candidates:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,7 @@ from pdpreport.results.definitions import MOST_LEVELS
 # A place is a rank from 0 to FULL_RANGE. Each level, and the missing value, lies a full range from all else.
 FULL_RANGE = 1_000
 MISSING_PLACE = -FULL_RANGE
-Places = NDArray[np.int16]
+Places = NDArray[np.signedinteger[Any]]
 
 _OWN_CELL_UP_TO = 24
 
@@ -29,6 +30,7 @@ class Ranked:
     positions: Floats
     places: Places
     cells: Indices  # quantile bins or levels, with missing as one more, numbered from 0
+    exact: Places  # as `places`, but with the rarer levels apart too
 
 
 def without_copies(rows: Rows) -> Rows:
@@ -51,7 +53,9 @@ def rank_features(columns: Mapping[str, Column], rows: Rows) -> dict[str, Ranked
         at = places(column, positions)
         coarse = column.kind != "categorical" and len(column.marks) > min(_OWN_CELL_UP_TO, 3 * bins)
         cells = at.astype(np.intp) * bins // (FULL_RANGE + 1) if coarse else at
-        ranked[name] = Ranked(column, positions, at, np.unique(cells, return_inverse=True)[1])
+        ranked[name] = Ranked(
+            column, positions, at, np.unique(cells, return_inverse=True)[1], exact_places(column, positions)
+        )
     return ranked
 
 
@@ -77,3 +81,10 @@ def spearman(first: Ranked, second: Ranked, weights: Floats) -> float | None:
     a, b = (midranks(np.bincount(code, weights[both]).astype(float))[code] - 0.5 for code in codes)
     shares = weights[both]
     return float((shares * a * b).sum() / np.sqrt((shares * a * a).sum() * (shares * b * b).sum()))
+
+
+def exact_places(column: Column, positions: Floats) -> Places:
+    """Pooled, the rarer towns of all counties would pass for one town that lies everywhere."""
+    if column.kind != "categorical" or len(column.marks) <= MOST_LEVELS:
+        return places(column, positions)
+    return (FULL_RANGE * np.where(np.isnan(positions), -2, positions)).astype(np.int64)

@@ -30,7 +30,8 @@ class Shares:
 
 def distances(places: Places, probes: int) -> Places:
     """(probes, rows): from each of the first rows to every row."""
-    return np.asarray(np.abs(places[:probes, None] - places))
+    apart = np.abs(places[:probes, None] - places)
+    return np.asarray(apart if apart.dtype == np.int16 else apart.clip(max=FULL_RANGE).astype(np.int16))
 
 
 def partner_distances(partners: Sequence[Places], probes: int) -> Places:

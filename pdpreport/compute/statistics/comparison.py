@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 
+from pdpreport.compute.comparing import Counterpart
 from pdpreport.compute.evaluation import Evaluation
 from pdpreport.compute.statistics.features import swept_features
-from pdpreport.results.explanation import Comparison
+from pdpreport.results.explanation import Change, Comparison
 
 
 def compute(run: Evaluation) -> Comparison | None:
@@ -25,6 +26,20 @@ def comparisons(run: Evaluation) -> list[Comparison]:
             ),
             features_added=tuple(name for name in plan.grids if name not in other.references),
             features_removed=tuple(name for name in other.references if name not in plan.grids),
+            whole=_over_whole_range(run, other),
         )
         for index, other in enumerate(plan.counterparts)
     ]
+
+
+def _over_whole_range(run: Evaluation, other: Counterpart) -> tuple[Change, ...]:
+    columns, rows = [run.plan.columns[name] for name in run.plan.grids], run.rows()
+    wide = [(column, each) for column in columns if (each := other.whole_range(column)).references]
+    grids = [each.common_points(column)[0] for column, each in wide]
+    means = run.engine.working_on("changes").means(
+        rows.frame, rows.weights, [grid.to_frame() for grid in grids]
+    )
+    return tuple(
+        replace(each.change(column, grid, after), levels_added=(), levels_removed=())
+        for (column, each), grid, after in zip(wide, grids, means, strict=True)
+    )

@@ -7,22 +7,27 @@ import numpy as np
 from pdpreport.compute import weighted
 from pdpreport.compute.evaluation import Evaluation
 from pdpreport.compute.plan import SAMPLE_ROWS
+from pdpreport.compute.statistics.skill import against_constant
+from pdpreport.compute.statistics.training_range import outside_notices
 from pdpreport.inputs.problem import Problem
 from pdpreport.results.explanation import Data, Metric
 
 
 def compute(run: Evaluation) -> Data:
     problem, known = run.problem, int(run.has_actual.sum())
+    has_fit = known >= run.settings.min_rows  # withheld as a bin's actuals are
     return Data(
         rows=len(problem.weights),
         weight=problem.weight_name,
         total_weight=float(problem.weights.sum()),
         rows_with_actual=known,
         effective_rows=weighted.effective_count(problem.weights[run.has_actual]) if known else 0.0,
-        fit=tuple(_fit(run)) if known >= run.settings.min_rows else (),  # withheld as a bin's actuals are
+        fit=tuple(_fit(run)) if has_fit else (),
         left_out=problem.left_out,
         unexamined=_unexamined(problem),
-        notices=problem.notices,
+        notices=(*problem.notices, *outside_notices(run)),
+        skill=tuple(against_constant(run)) if has_fit else (),
+        unconfirmed=problem.unconfirmed,
     )
 
 

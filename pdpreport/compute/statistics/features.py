@@ -11,7 +11,7 @@ from pdpreport.compute.plan import SAMPLE_ROWS
 from pdpreport.compute.statistics.ale import ALE_ROWS, accumulate, plan_ale
 from pdpreport.compute.statistics.binned import binned_view
 from pdpreport.compute.statistics.histogram import histogram
-from pdpreport.compute.statistics.partial_dependence import extremes, importance, sweep_features
+from pdpreport.compute.statistics.partial_dependence import extremes, importance, sweep_features, whole_curve
 from pdpreport.compute.statistics.spread import error_factor, spread
 from pdpreport.results.explanation import Curve, Feature
 
@@ -37,10 +37,10 @@ def swept_features(run: Evaluation) -> list[tuple[Feature, list[Floats]]]:
 
     lines = np.sort(np.random.default_rng(settings.seed).permutation(len(sample))[: settings.ice_lines])
     factor = error_factor(len(sample), len(run.rows()), len(run.problem.weights))
-    found = []
-    for swept in sweep_features(run.engine.working_on("curves"), run.rows(), sample, requests):
+    found, engine = [], run.engine.working_on("curves")
+    for swept in sweep_features(engine, run.rows(), sample, requests):
         column, name = swept.column, swept.column.name
-        grid, size = grids[name], importance(swept)
+        grid, size = grids[name], importance(swept, run.yardstick)
         drawn, at_edges, *at_shared = (swept.pd[part] for part in swept.parts[:-1])
         lead = int((size.sd / run.yardstick).round(9).argmax())
         lowest, highest = extremes(swept, lead)
@@ -63,6 +63,8 @@ def swept_features(run: Evaluation) -> list[tuple[Feature, list[Floats]]]:
             bins=binned_view(run, column),
             ale=ale,
             dependence=dependence[name],
+            whole=whole_curve(swept, engine, run.rows()),
+            strays=size.strays,
         )
         found.append((feature, at_shared))
         run.progress("Partial dependence", len(found), len(grids))

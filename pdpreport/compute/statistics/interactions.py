@@ -20,6 +20,8 @@ _WORTH_DRAWING = 0.01  # H, as a share of the predictions' spread
 
 def compute(run: Evaluation) -> Interactions:
     run.progress("Groups and interactions", 1, 3)
+    if any(notice.code == "unsteady-model" for notice in run.problem.notices):
+        return Interactions((None,) * len(run.yardstick), (), ())
     named = list(dict.fromkeys(run.settings.pairs or ()))
     known = {frozenset(pair) for pair in named}
     leading = _leading([feature for feature, _ in run.once(swept_features)], run.yardstick)

@@ -16,11 +16,13 @@ from pdpreport.compute.distributions import Column, plain
 from pdpreport.compute.engines.sweep import Engine
 from pdpreport.compute.grids import joined, merged
 from pdpreport.compute.plan import Rows
-from pdpreport.results.definitions import IMPORTANCE_VALUES
-from pdpreport.results.explanation import Extreme
+from pdpreport.compute.strays import sd_without, stray_positions
+from pdpreport.results.definitions import IMPORTANCE_VALUES, WHOLE_RANGE_LEVELS
+from pdpreport.results.explanation import Curve, Extreme, Strays
 
 _TAILS = np.array([0, 0.001, 0.005, 0.01, 0.025])
 _WHOLE_RANGE = np.concatenate([_TAILS, np.linspace(0.05, 0.95, 19), 1 - _TAILS])
+_STRAYS_MATTER = 0.1  # from this importance, as a share of the predictions' spread
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,7 @@ class Importance:
     sd: Floats  # (outputs,)
     mean: Floats
     mean_if_present: Floats
+    strays: Strays | None
 
 
 def sweep_features(
@@ -61,7 +64,7 @@ def sweep_features(
         yield Swept(column, values, mean, at, curves)
 
 
-def importance(swept: Swept) -> Importance:
+def importance(swept: Swept, yardstick: Floats) -> Importance:
     column = swept.column
     positions = column.positions(swept.values)
     present = np.flatnonzero(positions >= 0 if not column.is_continuous else ~np.isnan(positions))
@@ -71,12 +74,23 @@ def importance(swept: Swept) -> Importance:
         marks, weights = _thinned(column)
         at_marks = np.column_stack([np.interp(marks, positions[present], y) for y in swept.pd[present].T])
     else:
-        at_marks, weights = swept.pd[present], column.weights[positions[present].astype(np.intp)]
+        marks = positions[present]
+        at_marks, weights = swept.pd[present], column.weights[marks.astype(np.intp)]
     mean_if_present = weighted.mean(at_marks, weights)
     if column.missing_share:
         at_marks = np.vstack([at_marks, swept.pd[np.isnan(positions)][:1]])
         weights = np.append(weights / weights.sum() * (1 - column.missing_share), column.missing_share)
-    return Importance(weighted.sd(at_marks, weights), weighted.mean(at_marks, weights), mean_if_present)
+    sd, strays = weighted.sd(at_marks, weights), None
+    lead = int((sd / yardstick).round(9).argmax())
+    far = stray_positions(at_marks[:, lead], weights, len(column.series))
+    if len(far) and sd[lead] >= _STRAYS_MATTER * yardstick[lead]:
+        nearest = column.marks[
+            [np.abs(column.marks - marks[at]).argmin() for at in far[:1] if at < len(marks)]
+        ]
+        furthest = plain(column.at(nearest))[0] if len(nearest) else None
+        share = float(weights[far].sum() / weights.sum())
+        strays = Strays(share, furthest, weighted.numbers(sd_without(far, at_marks, weights)))
+    return Importance(sd, weighted.mean(at_marks, weights), mean_if_present, strays)
 
 
 def extremes(swept: Swept, output: int) -> tuple[Extreme, Extreme]:
@@ -100,3 +114,18 @@ def _thinned(column: Column, most: int = 20_000) -> tuple[Floats, Floats]:
     if len(starts) == len(column.marks):
         return column.marks.astype(float), weights
     return np.add.reduceat(column.marks * column.weights, starts) / weights, weights
+
+
+def whole_curve(swept: Swept, engine: Engine, rows: Rows) -> Curve | None:
+    """What a later run needs to see a change outside the chart. None if the chart has it all."""
+    column, at = swept.column, swept.parts[-1]
+    if np.isin(at, swept.parts[0]).all():
+        return None
+    values, points = swept.values.take(at).reset_index(drop=True), swept.pd[at]
+    if not column.is_continuous and len(column.marks) > IMPORTANCE_VALUES:
+        rarer = column.at(
+            np.setdiff1d(column.heaviest(WHOLE_RANGE_LEVELS), column.heaviest(IMPORTANCE_VALUES))
+        )
+        (more,) = engine.means(rows.frame, rows.weights, [rarer.to_frame()])
+        values, points = pd.concat([rarer, values]), np.vstack([more, points])
+    return Curve(plain(values), weighted.by_output(points))

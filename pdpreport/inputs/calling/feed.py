@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,7 @@ from pdpreport.errors import PdpReportError
 from pdpreport.inputs.columns.one_hot import OneHot
 
 Form = Literal["frame", "array", "sparse"]
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -90,3 +91,11 @@ def _sample(answer: Any) -> str:
     if isinstance(answer, np.ndarray | pd.Series | list) and len(answer):
         return f"values such as {str(next(iter(answer)))!r:.40}"
     return "None" if answer is None else f"a {type(answer).__name__}"
+
+
+def asked(method: Callable[..., T], *arguments: Any, **options: Any) -> T:
+    """Run the model's code. If it ends the program, that is its failure and not the run's success."""
+    try:
+        return method(*arguments, **options)
+    except SystemExit as error:
+        raise PdpReportError(f"It called sys.exit({error.code!r}).") from None

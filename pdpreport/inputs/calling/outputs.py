@@ -1,8 +1,6 @@
 """What a model's numbers are: their quantity, their labels, and which of them are shown."""
 
-from dataclasses import dataclass
-
-import numpy as np
+from dataclasses import dataclass, replace
 
 from pdpreport.base.arrays import Floats
 from pdpreport.base.spelling import level_finder
@@ -12,6 +10,7 @@ from pdpreport.errors import PdpReportError, quoted, suggestion
 from pdpreport.inputs.calling.probing import Probe
 from pdpreport.inputs.roles.given import Role
 from pdpreport.libraries.common.adapter import Adapter
+from pdpreport.libraries.common.classifiers import could_be_probabilities
 from pdpreport.results.explanation import Quantity
 
 
@@ -35,6 +34,8 @@ def describe_outputs(
     elif adapter.heads:
         names = _target_names(targets, adapter.heads[-1][0] + 1)
         labels = tuple(f"{names[at] if names else f'output {at}'} = {label}" for at, label in adapter.heads)
+    elif adapter.gives_variance:
+        return _with_variance(targets, settings)
     elif quantity == "outlier score":
         labels = ("prediction",)
     else:
@@ -48,12 +49,6 @@ def describe_outputs(
         )
     names = _display_names(labels, settings)
     return Outputs(quantity, are_classes, labels, names, _shown(labels, names, are_classes, settings))
-
-
-def could_be_probabilities(answer: Floats) -> bool:
-    finite = answer[np.isfinite(answer).all(axis=1)]
-    sum_to_one = answer.shape[1] == 1 or np.allclose(finite.sum(axis=1), 1, atol=1e-4)
-    return bool(sum_to_one and (np.abs(finite - 0.5) <= 0.5 + 1e-6).all())
 
 
 def _quantity(adapter: Adapter, answer: Floats, targets: tuple[Role, ...], settings: Settings) -> Quantity:
@@ -109,3 +104,16 @@ def _position(wanted: str, labels: tuple[str, ...], setting: str, names: tuple[s
         f"{setting} names {wanted!r}, but the model has no such class or output. "
         f"{suggestion(wanted, (*labels, *names))}"
     )
+
+
+def _with_variance(targets: tuple[Role, ...], settings: Settings) -> Outputs:
+    labels = (*(_target_names(targets, 1) or ["prediction"]), "variance")
+    names = _display_names(labels, settings)
+    # The first release knew them by their positions.
+    wanted = [labels[int(each)] if each in ("0", "1") else each for each in settings.outputs or ()]
+    shown = _shown(
+        labels, names, False, replace(settings, outputs=tuple(wanted) or (labels[:1] if targets else None))
+    )
+    if targets and 1 in shown:
+        raise PdpReportError("A target cannot be compared with a variance. Leave out one of the two.")
+    return Outputs("value", False, labels, names, shown)

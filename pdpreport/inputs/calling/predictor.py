@@ -10,13 +10,15 @@ import pandas as pd
 from pdpreport.base.arrays import Floats
 from pdpreport.config.settings import Scale
 from pdpreport.errors import PdpReportError
-from pdpreport.inputs.calling.feed import Feed, as_matrix
+from pdpreport.inputs.calling.feed import Feed, as_matrix, asked
 from pdpreport.inputs.calling.outputs import Outputs
 from pdpreport.inputs.problem import Predictor
 from pdpreport.inputs.roles.exposure import Adjustment
 from pdpreport.libraries.common.adapter import Adapter
 from pdpreport.libraries.common.links import measured_link, to_margin, to_response
 from pdpreport.results.explanation import Link
+
+_CHECK_EVERY = 17  # rows; a prime, so as not to meet the same grid point each time
 
 
 @dataclass(frozen=True)
@@ -52,16 +54,28 @@ class _Calls:
 
     def _shifted_margin(self, rows: pd.DataFrame) -> Floats:
         margin = self.own_margin(rows)
+        if self.adapter.margin:
+            self._check_margin(rows.iloc[::_CHECK_EVERY], margin[::_CHECK_EVERY])
         if not self.adjustment.offset or self.adapter.offset_keyword:
             return margin
         signs = np.array([-1.0, 1.0] if self.outputs.are_classes else [1.0])
         return np.asarray(margin + _column(rows, self.adjustment.offset) * signs)
 
+    def _check_margin(self, rows: pd.DataFrame, margin: Floats) -> None:
+        """The link was measured on real rows, and the model may do more to changed ones."""
+        if not np.allclose(
+            to_response(margin, self.link), self.own_response(rows), 1e-4, 1e-5, equal_nan=True
+        ):
+            raise PdpReportError(
+                "Its margin does not lead to its own prediction for some rows. "
+                'Use scale="response" without an offset.'
+            )
+
     def _call(self, method: Callable[..., Any], rows: pd.DataFrame, total: float) -> Floats:
         """Of two classes a model may give the second only. The first is what is left of `total`."""
         keyword, offset = self.adapter.offset_keyword, self.adjustment.offset
         options = {keyword: _column(rows, offset).ravel()} if keyword and offset else {}
-        answer = as_matrix(method(self.feed(rows), **options), len(rows))
+        answer = as_matrix(asked(method, self.feed(rows), **options), len(rows))
         count = len(self.outputs.labels)
         if self.outputs.are_classes and answer.shape[1] == 1 and count == 2:
             return np.hstack([total - answer, answer])
@@ -94,6 +108,7 @@ def make_predictor(
         names=outputs.names,
         shown=outputs.shown,
         classes=len(outputs.labels) if outputs.are_classes else 0,
+        batch_rows=adapter.batch_rows,
     )
 
 

@@ -1,6 +1,7 @@
 """Try the model on a few rows, to learn how it must be called and what it answers."""
 
 import re
+import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -11,27 +12,23 @@ import numpy as np
 import pandas as pd
 
 from pdpreport.base.arrays import Floats
+from pdpreport.base.words import sentences
 from pdpreport.errors import PdpReportError, cause, quoted
-from pdpreport.inputs.calling.feed import Feed, Form, as_matrix
+from pdpreport.inputs.calling.feed import Feed, Form, as_matrix, asked
 from pdpreport.inputs.columns.restoring import Respell
 from pdpreport.inputs.columns.table import Table
 from pdpreport.libraries.common.adapter import Adapter
 from pdpreport.results.explanation import Notice
 
 _ROWS = 48
-_UNSTEADY = Notice(
-    "note",
-    "The model gave different predictions for the same rows when it was asked twice. It is random, or it "
-    "looks at the other rows that it is given, so the curves may differ from run to run.",
-)
 
 
 @dataclass(frozen=True)
 class Probe:
+    adapter: Adapter  # as its answers bear it out
     feed: Feed
     answer: Floats
     output_names: tuple[str, ...]  # where the model answers with a DataFrame
-    notices: tuple[Notice, ...]
 
 
 def forms_to_try(adapter: Adapter, table: Table) -> tuple[Form, ...]:
@@ -41,6 +38,8 @@ def forms_to_try(adapter: Adapter, table: Table) -> tuple[Form, ...]:
         return ("sparse", "array")
     has_text_names = all(isinstance(name, str) for name in table.names.values())
     if has_text_names:  # a function that refuses these names must not be handed the bare numbers instead
+        if adapter.inner_columns:
+            return ("frame", "array")
         return ("frame",) if adapter.width is None else ("array", "frame")
     return ("array", "frame") if table.origin == "array" else ("frame", "array")
 
@@ -61,28 +60,49 @@ def probe(
 ) -> Probe:
     """Use the first way of calling that works. If none does, raise what the fullest plain one raised."""
     failure: Exception | None = None
-    for feed in _variations(feeds, optional, as_written):
+    for feed in variations(feeds, optional, as_written):
         try:
-            feed = _with_known_spellings(adapter, rows, feed, as_written)
-            raw = adapter.response(feed(rows))
+            settled = asked(adapter.settle, adapter, feed(rows)) if adapter.settle else adapter
+            feed = _with_known_spellings(settled, rows, feed, as_written)
+            raw = asked(settled.response, feed(rows))
             answer = as_matrix(raw, len(rows))
-            half = (len(rows) + 1) // 2
-            again = _answer(adapter, feed, rows.iloc[:half])
+            if not is_known_steady(settled):  # a fixed number of answers can fit one batch by chance
+                answer_of(settled, feed, rows.iloc[: (len(rows) + 1) // 2])
         except Exception as error:
             failure = error if failure is None or feed == feeds[0] else failure
             continue
         names = tuple(map(str, raw.columns)) if isinstance(raw, pd.DataFrame) else ()
-        return Probe(feed, answer, names, () if agree(answer[:half], again) else (_UNSTEADY,))
+        return Probe(settled, feed, answer, names)
     assert failure is not None
     raise failure
 
 
-def refusal(failure: Exception, frame: pd.DataFrame, findings: Iterable[Notice]) -> PdpReportError:
+def attempt(adapter: Adapter, feeds: Iterable[Feed], rows: pd.DataFrame) -> Floats | None:
+    """The first answer that holds a number."""
+    for feed in feeds:
+        with suppress(Exception), warnings.catch_warnings(action="ignore"):
+            settled = asked(adapter.settle, adapter, feed(rows)) if adapter.settle else adapter
+            if np.isfinite(answer := answer_of(settled, feed, rows)).any():
+                return answer
+    return None
+
+
+def is_known_steady(adapter: Adapter) -> bool:
+    """Such a model is a library's own code throughout, and predicts each row by itself."""
+    return adapter.is_steady or (adapter.read_trees is not None and not hasattr(adapter.fitted, "steps"))
+
+
+def refusal(
+    failure: Exception, frame: pd.DataFrame, findings: Iterable[Notice], blamed: str
+) -> PdpReportError:
     """The model's complaint, with whatever is known that may explain it."""
     context = [*(notice.message for notice in findings if notice.code != "note"), *_hints(failure, frame)]
-    return PdpReportError(
-        " ".join([f"The model cannot predict the rows as they are. {cause(failure)}", *context[:3]])
-    )
+    said = f"The model cannot predict the rows as they are. {cause(failure)}"
+    return PdpReportError(sentences(said, *context[:3], not context and blamed))
+
+
+def answer_of(adapter: Adapter, feed: Feed, rows: pd.DataFrame) -> Floats:
+    return as_matrix(asked(adapter.response, feed(rows)), len(rows))
 
 
 def _hints(failure: Exception, frame: pd.DataFrame) -> Iterator[str]:
@@ -100,17 +120,7 @@ def _hints(failure: Exception, frame: pd.DataFrame) -> Iterator[str]:
         yield f"It was given the columns {quoted(frame.columns)}."
 
 
-def agree(first: Floats, second: Floats) -> bool:
-    """Whether two answers differ by no more than the rounding of a float32 model."""
-    size = np.abs(first[np.isfinite(first)]).max(initial=0)
-    return first.shape == second.shape and np.allclose(first, second, 0, 1e-5 * size, equal_nan=True)
-
-
-def _answer(adapter: Adapter, feed: Feed, rows: pd.DataFrame) -> Floats:
-    return as_matrix(adapter.response(feed(rows)), len(rows))
-
-
-def _variations(
+def variations(
     feeds: list[Feed], optional: tuple[str, ...], as_written: Mapping[str, Respell]
 ) -> Iterator[Feed]:
     for feed in feeds:
@@ -127,13 +137,13 @@ def _with_known_spellings(
     """Keep a file's padding where the model answers the trimmed levels as it does a made-up one."""
 
     def answer(name: str, respell: Any) -> Floats:
-        return _answer(adapter, replace(feed, respell={**feed.respell, name: respell}), rows)
+        return answer_of(adapter, replace(feed, respell={**feed.respell, name: respell}), rows)
 
     for name, respell in as_written.items():
         if rows[name].dtype.kind == "O":
             with suppress(Exception):  # a model that refuses a made-up level would refuse trimmed ones too
                 made_up = answer(name, lambda levels: levels + "\N{SECTION SIGN}")
-                knows_trimmed = not np.array_equal(_answer(adapter, feed, rows), made_up, equal_nan=True)
+                knows_trimmed = not np.array_equal(answer_of(adapter, feed, rows), made_up, equal_nan=True)
                 if not knows_trimmed and not np.array_equal(answer(name, respell), made_up, equal_nan=True):
                     feed = replace(feed, respell={**feed.respell, name: respell})
     return feed

@@ -1,11 +1,12 @@
 """Which columns of the table the model reads, in which order and under which names."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 
 from pdpreport.base.spelling import level_key, name_finder, name_key
 from pdpreport.base.words import plural
 from pdpreport.errors import PdpReportError, nearest, quoted
+from pdpreport.inputs.columns.dummies import Dummies, find_dummies
 from pdpreport.inputs.columns.table import Table
 from pdpreport.inputs.roles.given import Roles
 from pdpreport.libraries.common.adapter import Adapter
@@ -24,7 +25,14 @@ class Match:
 class Matching:
     matches: tuple[Match, ...]
     optional: tuple[str, ...] = ()  # columns with another role, passed only if the model fails without them
-    notices: tuple[Notice, ...] = ()
+    dummies: tuple[Dummies, ...] = ()  # each has a match too, whose position is -1
+    made: tuple[Match, ...] = ()  # the columns that are made from those
+    is_by_position: bool = False
+
+    @property
+    def model_names(self) -> dict[str, Hashable]:
+        taken = sorted((*self.matches, *self.made), key=lambda match: match.position)
+        return {match.name: match.model_name for match in taken if match.position >= 0}
 
 
 def match_columns(adapter: Adapter, table: Table, roles: Roles) -> Matching:
@@ -33,11 +41,19 @@ def match_columns(adapter: Adapter, table: Table, roles: Roles) -> Matching:
         unused = adapter.unused
         if adapter.constant is not None and adapter.columns[adapter.constant] not in table.names:
             unused |= {adapter.constant}
-        return Matching(_by_name(adapter.columns, unused, table))
+        return _by_name(adapter.columns, unused, table)
     targets = {target.column for target in roles.targets}
     columns = [name for name in table.names if name not in targets and name != table.row_labels]
     optional = tuple(name for name in columns if name in roles.reasons())
     width = adapter.width if adapter.columns is None else len(adapter.columns)
+    inner = (
+        [name_finder(columns)(name) for name in adapter.inner_columns]
+        if width in (None, len(adapter.inner_columns))
+        else []
+    )
+    if inner and None not in inner:  # the wrapper may hand its columns on by position
+        first = list(dict.fromkeys(map(str, inner)))
+        columns = first + [name for name in columns if name not in first and width is None]
     if width is None:
         return Matching(_in_order(columns, table.names), optional)
     stored = adapter.columns
@@ -55,8 +71,15 @@ def match_columns(adapter: Adapter, table: Table, roles: Roles) -> Matching:
     if stored is not None:
         pairs = enumerate(zip(columns, stored, strict=True))
         return Matching(tuple(Match(column, name, name, at) for at, (column, name) in pairs))
-    note = "The model stores no column names, so the table's columns were passed to it in their order."
-    return Matching(_in_order(columns, table.names), (), () if is_numbered else (Notice("note", note),))
+    return Matching(_in_order(columns, table.names), is_by_position=not is_numbered)
+
+
+def position_notice(names: Iterable[str]) -> Notice:
+    return Notice(
+        "note",
+        "The model takes its columns by position, not by name, so they were passed in this order: "
+        f"{quoted(names, most=200)}. The curves are right only if it was fitted in that order.",
+    )
 
 
 def _is_ones(table: Table, names: list[str]) -> bool:
@@ -67,7 +90,7 @@ def _in_order(columns: list[str], names: Mapping[str, Hashable]) -> tuple[Match,
     return tuple(Match(column, column, names[column], at) for at, column in enumerate(columns))
 
 
-def _by_name(wanted: tuple[str, ...], unused: frozenset[int], table: Table) -> tuple[Match, ...]:
+def _by_name(wanted: tuple[str, ...], unused: frozenset[int], table: Table) -> Matching:
     exact = set(wanted) & table.names.keys()
     find = name_finder(name for name in table.names if name not in exact)
     matches: dict[str, Match] = {}
@@ -80,9 +103,19 @@ def _by_name(wanted: tuple[str, ...], unused: frozenset[int], table: Table) -> t
             absent.append(name)
         else:
             matches[column] = Match(column, _report_name(column, name), name, position)
-    if absent:
-        raise _absent(absent, [name for name in table.names if name not in matches])
-    return tuple(matches.values())
+    spare = {name: table.frame[name] for name in table.names if name not in matches} if absent else {}
+    dummies = find_dummies(absent, spare, table.cells is not None)
+    made = {
+        name: Match(each.group.name, name, name, wanted.index(name))
+        for each in dummies
+        for name in each.group.levels
+    }
+    if absent := [name for name in absent if name not in made]:
+        raise _absent(absent, list(spare))
+    matches |= {each.group.name: Match(each.group.name, each.group.name, None, -1) for each in dummies}
+    first = {match.column: match.position for match in reversed(made.values())}
+    in_order = sorted(matches.values(), key=lambda match: first.get(match.column, match.position))
+    return Matching(tuple(in_order), (), tuple(dummies), tuple(made.values()))
 
 
 def _report_name(column: str, stored: str) -> str:

@@ -21,7 +21,7 @@ _EXPECTED_OVERLAPS = 10
 @dataclass(frozen=True)
 class OneHot:
     name: str
-    levels: Mapping[str, str]  # column -> the level that it marks
+    levels: Mapping[str, Any]  # column -> the level that it marks; None for the missing value
     dtypes: Mapping[str, Any]
 
     def collapse(self, columns: Mapping[str, pd.Series]) -> pd.Series:
@@ -33,7 +33,11 @@ class OneHot:
         return pd.Series(pd.Categorical.from_codes(codes, categories), name=self.name)
 
     def expand(self, values: pd.Series) -> dict[str, pd.Series]:
-        return {name: (values == level).astype(self.dtypes[name]) for name, level in self.levels.items()}
+        marks = {
+            name: values.isna() if level is None else values.isin([level])
+            for name, level in self.levels.items()
+        }
+        return {name: marked.astype(self.dtypes[name]) for name, marked in marks.items()}
 
 
 def find_one_hot(

@@ -33,6 +33,9 @@ class Restored:
 def restore(column: pd.Series, expect: Expect, table: Table) -> Restored:
     typed = read_column(column, expect, table)
     values = typed.values
+    if expect.reading == "spreadsheet dates":
+        dates = pd.to_datetime(values.astype(float), unit="D", origin="1899-12-30").dt.round("s")
+        return Restored(replace(typed, values=dates))
     if expect.role != "category":
         values, respell = _sweepable(values)
         return Restored(replace(typed, values=values), respell)
@@ -80,12 +83,17 @@ def reading_notes(columns: Mapping[str, Typed]) -> list[Notice]:
 
 def unseen_notice(values: pd.Series, rows: Indices, expect: Expect) -> Notice:
     levels = values.take(rows).astype(object).value_counts().index
+    known = pd.Index(expect.levels, dtype=object).dropna()
+    untried = known[~known.isin(pd.Index(values.dropna().unique(), dtype=object))]
     treatment = " Such values were passed to the model as missing." if expect.closed else ""
+    # The table may spell the model's levels otherwise, and then they were never tried.
+    doubt = f"the table has levels that the model does not know, and lacks its {quoted(untried, most=3)}"
     return Notice(
         "unseen-levels",
         f"In {len(rows):,} of {plural(len(values), 'row')}, {values.name!r} has a level that the model was "
         f"not fitted on: {quoted(levels, most=5)}.{treatment}",
         str(values.name),
+        doubt=doubt if len(untried) else "",
     )
 
 

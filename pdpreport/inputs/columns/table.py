@@ -12,6 +12,7 @@ import pandas as pd
 from pdpreport.config import limits
 from pdpreport.errors import PdpReportError, first_line, quoted
 from pdpreport.inputs.data_files.cells import CellStyle
+from pdpreport.libraries.common import dispatch
 from pdpreport.results.explanation import Notice
 
 # "converted" tables come from Polars, Arrow or a file, so their dtypes are not of the user's choosing.
@@ -77,6 +78,8 @@ def _as_frame(given: Any) -> tuple[pd.DataFrame, Origin]:
         check_size(columns=given.shape[-1], size=8 * given.shape[0] * given.shape[-1])
         return pd.DataFrame(given.toarray(), copy=False), "sparse"
     try:
+        if (entry := dispatch.library_of(given)) and entry.as_pandas:
+            return entry.as_pandas(given), "converted"
         if library in ("polars", "pyarrow"):
             whole = given.collect() if hasattr(given, "collect") else given
             return pd.DataFrame(whole.to_pandas(date_as_object=False)), "converted"

@@ -8,10 +8,11 @@ from numbers import Real
 import numpy as np
 import pandas as pd
 
+from pdpreport.base.arrays import Floats
 from pdpreport.base.spelling import level_finder
 from pdpreport.errors import PdpReportError
 from pdpreport.inputs.data_files.dates import are_written_as, read_dates
-from pdpreport.inputs.data_files.numerals import Decimals, count_numbers, plain_numbers, read_numbers
+from pdpreport.inputs.data_files.numerals import Decimals, Mark, count_numbers, plain_numbers, read_numbers
 from pdpreport.libraries.common.adapter import Expect
 
 # How programs write a missing value, in lower case. Among text, each may also be a real level.
@@ -45,7 +46,8 @@ class Typed:
 def read_cells(cells: pd.Series, expect: Expect, style: CellStyle) -> Typed:
     """`cells` holds text, and its index holds the row numbers that messages quote."""
     known = [level for level in expect.levels if not pd.isna(level)]
-    is_text = expect.role == "text" or any(not isinstance(level, Real) for level in known)
+    is_text = expect.role == "text" or expect.reading == "as written"
+    is_text = is_text or any(not isinstance(level, Real) for level in known)
     if expect.role == "unknown" and style.date_format and are_written_as(cells, style.date_format):
         dates = read_dates(cells[cells != ""], style.date_format)
         if dates:
@@ -65,9 +67,22 @@ def read_cells(cells: pd.Series, expect: Expect, style: CellStyle) -> Typed:
 
 
 def _markers(distinct: list[str], style: CellStyle) -> list[str]:
-    if style.missing is not None:
-        return [value for value in distinct if value in style.missing]
-    return [value for value in distinct if value.casefold() in MARKERS]
+    if style.missing is None:
+        return [value for value in distinct if value.casefold() in MARKERS]
+    is_code = np.isin(_as_numbers(distinct, style), _as_numbers(list(style.missing), style, "."))
+    return [value for value, found in zip(distinct, is_code, strict=True) if found or value in style.missing]
+
+
+def _as_numbers(texts: list[str], style: CellStyle, *marks: Mark) -> Floats:
+    """So that the code -200 is found as -200.0 too. NaN for other text, and for a level such as 007."""
+    cells = pd.Series(texts, dtype=object)
+    cells = cells.mask(cells.str.match(r"0\d"), "")
+    return np.concatenate(
+        [
+            read_numbers(cells, Decimals(mark, stated=True)).to_numpy(dtype=float)
+            for mark in (*marks, style.decimals.mark or ".")
+        ]
+    )
 
 
 def _is_padded_code(cells: pd.Series, expect: Expect) -> bool:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-import charset_normalizer
+import chardet
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -23,12 +23,13 @@ from pdpreport.inputs.data_files.layout import HEAD_ROWS, TEXT, find_header, tab
 from pdpreport.results.explanation import Notice
 
 _SEPARATORS = "\t;|,"  # the comma last: on a tie it is more likely to be a decimal mark
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 _SAMPLE = 2**21
 
 
 def read_delimited(content: bytes, reading: Reading, names: Collection[str]) -> Table:
     text, encoding = _decode(content, reading.encoding)
+    is_windows = encoding == "Windows-1252" and not text.isascii()
     del content  # here and below, a large file is otherwise held several times over
     separator = _separator(text[:_SAMPLE], reading.separator)
     if separator == " " or re.search(f'{re.escape(separator)} +"', text[:_SAMPLE]):
@@ -41,24 +42,24 @@ def read_delimited(content: bytes, reading: Reading, names: Collection[str]) -> 
         top[-1] = _fitted(top[-1], body)
     table = table_from_cells(top, body, reading, point_is_usual=separator != ";")
     note = Notice("note", "The data file was read as Windows-1252 text.")
-    return replace(table, notices=(note, *table.notices)) if encoding == "cp1252" else table
+    return replace(table, notices=(note, *table.notices)) if is_windows else table
 
 
 def _decode(content: bytes, encoding: str | None) -> tuple[str, str]:
-    if encoding is not None:
-        try:
-            return content.decode(encoding).removeprefix("\ufeff"), ""
-        except (LookupError, UnicodeError) as error:
-            raise PdpReportError(
-                f"The data file cannot be read with --encoding {encoding}: {error}."
-            ) from None
-    best = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS).best()
-    if best is None:
+    named = f"--encoding {encoding}"
+    if encoding is None:
+        whole = content.rstrip(b"\x1a") or b"\n"  # DOS ends a file with this
+        encoding = chardet.detect(whole, include_encodings=_ENCODINGS, max_bytes=len(whole))["encoding"]
+        named = ""
+    try:
+        return content.decode(encoding or "").removeprefix("\ufeff"), "" if named else str(encoding)
+    except (LookupError, UnicodeError) as error:
         raise PdpReportError(
-            "The data file is not Parquet, Excel, or text in UTF-8, UTF-16 or Windows-1252. "
+            f"The data file cannot be read with {named}: {error}."
+            if named
+            else "The data file is not Parquet, Excel, or text in UTF-8, UTF-16 or Windows-1252. "
             "If it is text, name its --encoding."
-        )
-    return str(best), best.encoding
+        ) from None
 
 
 def _records(text: str, separator: str, **options: Any) -> Any:

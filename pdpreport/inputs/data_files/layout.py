@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from pdpreport.base.spelling import bare_name_key
-from pdpreport.base.words import plural
+from pdpreport.base.words import listed, plural
 from pdpreport.config.reading import Reading
 from pdpreport.errors import PdpReportError
 from pdpreport.inputs.columns.table import Table, check_names
@@ -66,6 +66,10 @@ def table_from_cells(
     notes = []
     if titles := sum(any(map(str.strip, row)) for row in top[:-1]):
         notes.append(f"The column names were taken from row {len(top)}, below {plural(titles, 'other row')}.")
+    if repeats := _repeated_headers(body, top[-1]) if top else []:
+        where = f"{'rows' if repeats[1:] else 'row'} {listed(map(str, repeats))}"
+        notes.append(f"The column names stand again in {where} of the data, and were left out there.")
+        body = body.drop(repeats)
     if top and _starts_with_units(body.iloc[:HEAD_ROWS]):
         notes.append(
             f"Row {body.index[0]} of the data has text above every column of numbers and was left out."
@@ -100,9 +104,28 @@ def _without_empty_rows(cells: pd.DataFrame) -> pd.DataFrame:
         empty = empty[(column.iloc[empty].str.strip() == "").to_numpy(dtype=bool)]
         if not len(empty):
             return cells
-    if empty[0] + len(empty) == len(cells):  # all at the end, and a slice copies nothing
-        return cells.iloc[: empty[0]]
+    if not len(empty) or empty[0] + len(empty) == len(cells):  # all at the end, and a slice copies nothing
+        return cells.iloc[: len(cells) - len(empty)]
     return cells.drop(cells.index[empty])
+
+
+def _repeated_headers(body: pd.DataFrame, header: list[str]) -> list[int]:
+    """Where files that were joined end to end begin."""
+    names = [name.strip() for name in header]
+    if body.empty or count_numbers(pd.Series(names)) == len(names):  # a row of data could look the same
+        return []
+    for at in body:
+        body = body[body[at].str.strip(' \t"\ufeff').isin(names)]
+    found = []
+    for number, row in body.iterrows():
+        cells = [cell.strip(' \t"\ufeff') for cell in row]
+        if cells == names:
+            found.append(number)
+        elif sorted(cells) == sorted(names):
+            raise PdpReportError(
+                f"Row {number} has the column names again, in another order. Put all rows in one order."
+            )
+    return found
 
 
 def _starts_with_units(head: pd.DataFrame) -> bool:

@@ -16,10 +16,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from pdpreport.config.reading import Reading
-from pdpreport.errors import PdpReportError, first_line
+from pdpreport.errors import PdpReportError, first_line, quoted
 from pdpreport.inputs.columns.table import Table, as_table, check_names, check_size
 from pdpreport.inputs.data_files.delimited import read_delimited
 from pdpreport.inputs.data_files.workbooks import read_workbook
+from pdpreport.results.explanation import Notice
 
 _PACKED: dict[bytes, Callable[[Any], Any]] = {
     rb"\x1f\x8b": gzip.open,
@@ -44,7 +45,7 @@ def read_table(path: Path, reading: Reading, names: Collection[str]) -> Table:
         if reading.sheet is not None:
             raise PdpReportError(f"{path.name} is not a workbook, so it has no sheets. Leave out --sheet.")
         if start.startswith(b"PAR1"):
-            return _read_parquet(path)
+            return _with_gaps(_read_parquet(path), reading.missing or ())
         if start.startswith(b"version https://git-lfs"):
             raise PdpReportError(f"{path.name} is a Git LFS pointer, not the table. Run: git lfs pull")
         return read_delimited(_unpacked(path, start), reading, names)
@@ -79,3 +80,18 @@ def _read_parquet(path: Path) -> Table:
         frame: pd.DataFrame = file.read().to_pandas(date_as_object=False)
     pa.default_memory_pool().release_unused()  # Arrow would otherwise keep a second table's worth
     return replace(as_table(frame), origin="converted")
+
+
+def _with_gaps(table: Table, markers: Collection[str]) -> Table:
+    """A Parquet file has gaps of its own, and may use codes besides."""
+    codes = pd.to_numeric(pd.Series(list(markers), dtype=object), errors="coerce").dropna().tolist()
+    found = {
+        name: gaps
+        for name, column in (table.frame.items() if markers else ())
+        if column.dtype.kind in "iufO" and (gaps := column.isin([*markers, *codes])).any()
+    }
+    if not found:
+        return table
+    frame = table.frame.assign(**{name: table.frame[name].mask(gaps) for name, gaps in found.items()})
+    note = Notice("note", f"The values {quoted(markers)} were read as missing in {quoted(found)}.")
+    return replace(table, frame=frame, notices=(note,))

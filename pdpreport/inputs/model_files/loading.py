@@ -55,11 +55,11 @@ def _load_folder(folder: Path, trust: Sequence[str]) -> Adapter:
     """A native flavour is read from its own file, which needs no MLflow and keeps the probabilities."""
     if not (folder / "MLmodel").is_file():
         raise PdpReportError(f"{folder.name!r} is a folder, but not an MLflow model: it has no MLmodel file.")
-    file, code, names = read_manifest(folder)
+    file, code, inputs = read_manifest(folder)
     if code:
         _import_from(code)
     if file:
-        return with_signature(_adapt_file(file, trust), names)
+        return with_signature(_adapt_file(file, trust), inputs)
     model, notices = explaining_versions(folder / "MLmodel", lambda: load_generic(folder))
     return replace(adapt(model), notices=notices)
 

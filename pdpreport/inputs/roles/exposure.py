@@ -71,7 +71,11 @@ def plan_adjustment(
             how += (
                 "" if "exposure" in adapter.fitted_with else ", taking its offset to be the log of exposure"
             )
-        elif exposure.column in read or offset_is_log_exposure:
+        elif (
+            exposure.column in read
+            or offset_is_log_exposure
+            or (offset and _includes_log_of(values, exposure))
+        ):
             divisor = exposure.column
             how = "The model is given the exposure, so its predictions were taken as totals and divided by it"
         else:
@@ -89,6 +93,17 @@ def _check_fitted_with(adapter: Adapter, exposure: Role | None, offset: Role | N
             "The model was fitted with an exposure. Name that column in the exposure setting."
         )
     exposure_stands_in = exposure and adapter.fitted_with == {"offset"} and adapter.link == "log"
+    was_log_of = adapter.offset_was_log_of
+    if (
+        exposure
+        and exposure_stands_in
+        and not offset
+        and was_log_of
+        and was_log_of(str(exposure.name)) is False
+    ):
+        raise PdpReportError(
+            f"The model's offset was not the log of {exposure.name!r}. Name its column in the offset setting."
+        )
     if "offset" in adapter.fitted_with and not offset and not exposure_stands_in:
         raise PdpReportError(
             "The model was fitted with an offset. Name that column in the offset setting or, if the offset "
@@ -100,5 +115,28 @@ def _is_log_of(offset: Floats, exposure: Role) -> bool:
     return np.allclose(offset, np.log(exposure.values.to_numpy(dtype=float)), atol=1e-3)
 
 
+def _includes_log_of(offset: Floats, exposure: Role) -> bool:
+    """As log(exposure × relativity) does: it then rises with the log of exposure, about one for one."""
+    logs = np.log(exposure.values.to_numpy(dtype=float))
+    if len(logs) < 3 or not np.ptp(logs):
+        return False
+    (slope, _), covariance = np.polyfit(logs, offset, 1, cov=True)
+    return bool(slope > max(0.5, 3 * covariance[0, 0] ** 0.5) and slope < 1.5)
+
+
 def _noun(role: Role, noun: str) -> str:
     return f"{noun} {role.name!r}" if role.name else noun
+
+
+def without_rows(weighting: Weighting, incomplete: NDArray[np.bool_]) -> Weighting:
+    """`incomplete` marks some of the rows that are kept so far."""
+    kept = np.ones(len(incomplete), bool) if isinstance(weighting.kept, slice) else weighting.kept.copy()
+    kept[kept] = ~incomplete
+    count = int(incomplete.sum())
+    note = (
+        f"{plural(count, 'row')} with a missing value {'was' if count == 1 else 'were'} left out. "
+        "The model gives no prediction for such rows, and its fit leaves them out too."
+    )
+    return Weighting(
+        kept, weighting.weights[~incomplete], weighting.name, (*weighting.notices, Notice("note", note))
+    )

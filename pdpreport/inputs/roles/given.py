@@ -12,6 +12,7 @@ from pdpreport.base.words import plural
 from pdpreport.config.settings import Settings
 from pdpreport.errors import PdpReportError, suggestion
 from pdpreport.inputs.columns.table import Table
+from pdpreport.libraries.common import dispatch
 
 
 @dataclass(frozen=True)
@@ -109,7 +110,9 @@ def _named(table: Table, name: str, noun: str) -> tuple[Role, ...]:
 
 
 def _beside(table: Table, given: Any, noun: str) -> tuple[Role, ...]:
-    if hasattr(given, "to_pandas"):
+    if (library := dispatch.library_of(given)) and library.as_pandas:
+        given = library.as_pandas(given)
+    elif hasattr(given, "to_pandas"):
         given = given.to_pandas()
     is_pandas = isinstance(given, pd.Series | pd.DataFrame)
     try:

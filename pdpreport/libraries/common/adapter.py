@@ -14,6 +14,16 @@ from pdpreport.results.explanation import Link, Notice, Quantity
 
 
 @dataclass(frozen=True)
+class FittedRange:
+    """Where a model shows a column's training values to have been."""
+
+    low: float
+    high: float
+    source: Literal["training rows", "scaler", "splits"]
+    splits: int = 0  # how many distinct ones
+
+
+@dataclass(frozen=True)
 class Expect:
     """What a model expects of one column."""
 
@@ -23,6 +33,9 @@ class Expect:
     ordered: bool = False
     takes_gaps: bool = True  # if not, an empty cell among text is the empty text
     closed: bool = False  # the model refuses other levels, and takes missing values
+    reading: Literal["typed", "as written", "spreadsheet dates"] = "typed"  # of a file's cells
+    is_idle: bool = False  # the model is known to make no use of it
+    fitted_range: Callable[[], FittedRange | None] | None = None  # slow to find, and only a report needs it
 
 
 # The table's columns in the model's order. None stands for one that a pipeline has made or dropped.
@@ -52,10 +65,12 @@ class Adapter:
     quantity: Quantity | None = "value"  # None when the model does not say what its numbers are
     link: Link = "identity"  # where there is no margin to measure it by
     classes: tuple[Any, ...] = ()
-    heads: tuple[
-        tuple[int, Any], ...
-    ] = ()  # of a classifier of several targets: each output's target and class
+    heads: tuple[tuple[int, Any], ...] = ()  # each output's target and class, if there are several targets
+    gives_variance: bool = False  # as a second output
+    # Given rows as the model takes them, the adapter that its answers bear out.
+    settle: Callable[["Adapter", Any], "Adapter"] | None = None
     columns: tuple[str, ...] | None = None
+    inner_columns: tuple[str, ...] = ()  # of a model inside an unknown wrapper, which may hand them on
     width: int | None = None  # of a model that stores no column names
     constant: int | None = None  # position of a column of ones, which `response` adds if it is absent
     takes_arrays: bool = False  # although its columns have names
@@ -64,8 +79,18 @@ class Adapter:
     outcome: str | None = None  # what it predicts, where that is a formula of the target column
     offset_keyword: str | None = None  # under which `response` and `margin` take an offset
     fitted_with: frozenset[Literal["offset", "exposure"]] = frozenset()
+    # Whether the training offset was the log of the named column; None if that cannot be told.
+    offset_was_log_of: Callable[[str], bool | None] | None = None
+    grouped_by: Callable[[pd.Series], bool] | None = None  # whether the fit, not `response`, used a column
+    drops_gaps: bool = False  # it was fitted without incomplete rows, and gives NaN for them
+    is_steady: bool = False  # it is known to predict each row by itself, and alike each time
+    batch_rows: int | None = None  # for a model whose every call costs much
     notices: tuple[Notice, ...] = ()
     read_trees: Callable[[], Ensemble] | None = None  # None for a model that is of no tree family
+
+    @property
+    def takes_any_columns(self) -> bool:
+        return self.columns is None and self.width is None
 
 
 @dataclass(frozen=True)
@@ -76,6 +101,7 @@ class Library:
     adapt: Callable[[Any], Adapter]
     # Given a file and its first bytes, the model; None if the format is not this library's own.
     load: Callable[[Path, bytes], Any] = lambda path, start: None
+    as_pandas: Callable[[Any], pd.DataFrame] | None = None  # for its own kind of table
     adapts_steps: bool = True  # in a scikit-learn pipeline too, its estimators are left to this entry
     has_own_threads: bool = False  # it keeps the cores busy by itself
     skops_types: tuple[str, ...] = ()  # patterns: what its models hold besides the types that skops trusts
@@ -106,7 +132,16 @@ def class_name(thing: object) -> tuple[str, str]:
 def if_own_class(
     model: object, package: str, read: Callable[[Any], Ensemble]
 ) -> Callable[[], Ensemble] | None:
-    return partial(read, model) if class_name(model)[0] == package else None
+    return partial(read, model) if class_name(model)[0] == package and predicts_as(model, package) else None
+
+
+def predicts_as(model: object, *packages: str) -> bool:
+    """Whether every way in which it predicts is the code of one of these packages."""
+    methods = ("predict", "predict_proba", "decision_function")
+    owners = (next((base for base in type(model).__mro__ if name in vars(base)), None) for name in methods)
+    return not any(name in getattr(model, "__dict__", ()) for name in methods) and all(
+        owner.__module__.partition(".")[0] in packages for owner in owners if owner
+    )
 
 
 def descends_from(thing: object, name: str) -> bool:

@@ -8,7 +8,8 @@ from typing import Any
 
 from pdpreport.errors import PdpReportError
 from pdpreport.libraries import LIBRARIES
-from pdpreport.libraries.common.adapter import Adapter, Library, packages_of
+from pdpreport.libraries.common.adapter import Adapter, Library, packages_of, predicts_as
+from pdpreport.libraries.common.classifiers import on_trial
 
 
 def adapt(model: Any) -> Adapter:
@@ -19,7 +20,9 @@ def adapt(model: Any) -> Adapter:
     if inspect.ismethod(model) and library_of(model.__self__):
         return _adapt_method(model)
     if library := library_of(model):
-        return library.adapt(model)
+        adapter = library.adapt(model)
+        is_changed = library.adapts_steps and not predicts_as(model, *library.packages, "sklearn")
+        return on_trial(adapter, model) if is_changed else adapter
     if any(hasattr(model, name) for name in ("predict", "predict_proba")):
         return entries()[-1].adapt(model)  # it follows scikit-learn's interface
     if callable(model):
@@ -53,11 +56,12 @@ def _adapt_method(method: Any) -> Adapter:
         return _adapt_function(method)
     usual = "predict_proba" if hasattr(method.__self__, "predict_proba") else "predict"
     if owner.response == method or (method.__name__ == usual and owner.quantity in ("value", "probability")):
-        return owner
+        return replace(owner, settle=None) if method.__name__ == "predict_proba" and owner.classes else owner
     return replace(
         _adapt_function(method),
         description=f"{method.__name__} of {owner.description}",
         columns=owner.columns,
+        inner_columns=owner.inner_columns,
         width=owner.width,
         unused=owner.unused,
         expect=owner.expect,

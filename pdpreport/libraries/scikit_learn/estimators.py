@@ -9,14 +9,17 @@ import numpy as np
 
 from pdpreport.errors import PdpReportError
 from pdpreport.libraries.common import dispatch
-from pdpreport.libraries.common.adapter import Adapter, descends_from, not_fitted, packages_of
+from pdpreport.libraries.common.adapter import Adapter, descends_from, not_fitted, packages_of, predicts_as
+from pdpreport.libraries.common.classifiers import on_trial
 from pdpreport.libraries.common.forest import Ensemble
 from pdpreport.libraries.scikit_learn.ensembles import own_reader
+from pdpreport.libraries.scikit_learn.names import column_names, inner_names
 from pdpreport.libraries.scikit_learn.pipelines import (
     expectations,
     has_own_entry,
     unused_positions,
     unwrapped,
+    wrapped_by,
 )
 from pdpreport.libraries.scikit_learn.separate_steps import read_behind_steps, steps_and_estimator
 from pdpreport.results.explanation import Link, Notice
@@ -31,45 +34,60 @@ _OUTLIER_NOTE = Notice(
 
 
 def adapt(given: Any) -> Adapter:
-    model = unwrapped(given)
-    if has_own_entry(model):
-        return dispatch.adapt(model)
-    last = _last_step(model)
-    adapter = _through_pipeline(model, last) if has_own_entry(last) else _adapt_estimator(model, last)
-    names = getattr(model, "feature_names_in_", None)
+    """Whatever is read from the parts, the predictions come from the outermost object."""
+    *wrappers, last = _layers(given)
+    only_hand_on = all(predicts_as(wrapper, "sklearn", "imblearn") for wrapper in wrappers)
+    if only_hand_on and has_own_entry(last):
+        adapter = _behind_wrappers(given, last)
+    else:
+        adapter = _adapt_estimator(given, last)
+        adapter = adapter if only_hand_on and predicts_as(last, "sklearn") else on_trial(adapter, given)
+    description, model = adapter.description, unwrapped(given) if only_hand_on else given
+    if not only_hand_on:
+        description = f"{type(given).__name__} around {description}"
+    elif model is not last:
+        description += " in a scikit-learn pipeline"
+    columns = column_names(given)
     return replace(
         adapter,
         fitted=model,
-        description=adapter.description + (" in a scikit-learn pipeline" if last is not model else ""),
-        columns=None if names is None else tuple(map(str, names)),
-        width=getattr(model, "n_features_in_", None),
-        unused=unused_positions(model),
-        expect=partial(expectations, model),
-        read_trees=_tree_reader(model),
+        description=description,
+        columns=columns,
+        inner_columns=() if columns else inner_names(model),
+        width=getattr(model, "n_features_in_", None) or (adapter.width if model is last else None),
+        unused=unused_positions(given),
+        expect=partial(expectations, given),
+        read_trees=_tree_reader(given) if only_hand_on else None,
     )
 
 
-def _last_step(model: Any) -> Any:
-    while hasattr(model, "steps"):
-        model = unwrapped(model.steps[-1][1])
-    return model
+def _layers(model: Any) -> list[Any]:
+    """From the outermost object to the estimator that predicts for it."""
+    inner = model.steps[-1][1] if hasattr(model, "steps") else wrapped_by(model)
+    return [model] if inner is None else [model, *_layers(inner)]
 
 
-def _through_pipeline(pipeline: Any, estimator: Any) -> Adapter:
-    """The estimator's own adapter, behind the steps that come before it."""
+def _behind_wrappers(outer: Any, estimator: Any) -> Adapter:
+    """The estimator's own adapter. Only what the wrappers cannot be asked for is fetched from inside."""
     inner = dispatch.adapt(estimator)
 
-    def call(method: Any, data: Any, **options: Any) -> Any:
-        model = pipeline
-        while hasattr(model, "steps"):
-            for _, step in model.steps[:-1]:  # "passthrough" and resamplers have nothing to do here
+    def from_inside(method: Any, data: Any, **options: Any) -> Any:
+        for layer in _layers(outer):
+            for _, step in getattr(layer, "steps", [])[:-1]:  # "passthrough" and resamplers do nothing here
                 data = step.transform(data) if hasattr(step, "transform") else data
-            model = unwrapped(model.steps[-1][1])
         return method(data, **options)
 
-    return replace(
-        inner, response=partial(call, inner.response), margin=inner.margin and partial(call, inner.margin)
-    )
+    def response(data: Any, **options: Any) -> Any:
+        return (
+            getattr(outer, name)(data)
+            if name and not options
+            else from_inside(inner.response, data, **options)
+        )
+
+    names = ("predict", "predict_proba")
+    name = next((name for name in names if inner.response == getattr(estimator, name, None)), None)
+    adapter = replace(inner, response=response, margin=inner.margin and partial(from_inside, inner.margin))
+    return on_trial(adapter, outer) if inner.settle else adapter
 
 
 def _adapt_estimator(model: Any, last: Any) -> Adapter:
@@ -81,7 +99,7 @@ def _adapt_estimator(model: Any, last: Any) -> Adapter:
         return Adapter(
             model, name, model.decision_function, quantity="outlier score", notices=(_OUTLIER_NOTE,)
         )
-    if getattr(last, "classes_", None) is not None:
+    if (classes := getattr(last, "classes_", None)) is not None and len(classes):
         return _adapt_classifier(model, last, name)
     if descends_from(last, "ClusterMixin") or not any(
         hasattr(model, call) for call in ("predict", "predict_proba")

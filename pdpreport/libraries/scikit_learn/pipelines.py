@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import compress
 from typing import Any, get_args, get_type_hints
 
@@ -16,6 +17,9 @@ from pdpreport.libraries.common.adapter import (
     expect_each,
     expect_numbers,
 )
+from pdpreport.libraries.common.ranges import splits_of, with_splits
+from pdpreport.libraries.scikit_learn.ensembles import own_reader
+from pdpreport.libraries.scikit_learn.learned import scaler_limits, third_party_levels
 
 # Wrappers that hand their input on unchanged, and where each keeps its fitted members.
 _MEMBERS = {
@@ -48,11 +52,15 @@ def has_own_entry(model: Any) -> bool:
     return bool((library := dispatch.library_of(model)) and library.adapts_steps)
 
 
-def unwrapped(model: Any) -> Any:
-    """The estimator that predicts for a parameter search or a frozen estimator."""
+def wrapped_by(model: Any) -> Any:
+    """The estimator that predicts for a parameter search or a frozen estimator; None for any other."""
     if type(model).__name__ == "FrozenEstimator":
-        return unwrapped(model.estimator)
-    return unwrapped(model.best_estimator_) if hasattr(model, "best_estimator_") else model
+        return model.estimator
+    return getattr(model, "best_estimator_", None)
+
+
+def unwrapped(model: Any) -> Any:
+    return model if (inner := wrapped_by(model)) is None else unwrapped(inner)
 
 
 def unused_positions(model: Any) -> frozenset[int]:
@@ -60,7 +68,7 @@ def unused_positions(model: Any) -> frozenset[int]:
     model = unwrapped(model)
     if hasattr(model, "steps"):
         return unused_positions(model.steps[0][1])
-    if members := _members(model):
+    if members := members_of(model):
         return frozenset.intersection(*map(unused_positions, members))
     if not _splits_columns(model):
         return frozenset()
@@ -77,7 +85,9 @@ def expectations(model: Any, columns: Columns) -> Expectations:
         leading = max(expect, earlier, key=lambda one: _ROLES.index(one.role))
         are_unknown = leading.role == "category" and not leading.levels
         levels = () if are_unknown else tuple(dict.fromkeys((*expect.levels, *earlier.levels)))
-        merged[name] = replace(leading, levels=levels)
+        merged[name] = replace(
+            leading, levels=levels, fitted_range=earlier.fitted_range or expect.fitted_range
+        )
     return merged
 
 
@@ -93,9 +103,17 @@ def _follow(step: Any, columns: Columns, found: list[Expectations]) -> Columns:
         return []
     if _splits_columns(step):
         return _follow_branches(step, columns, found)
+    if encoded := third_party_levels(step):
+        names = list(map(str, step.feature_names_in_))
+        own = [Expect("category", encoded[name]) if name in encoded else Expect() for name in names]
+        found.append(expect_each(columns, own))
+        passing = dict(zip(names, columns, strict=False))
+        return [
+            None if name in encoded else passing.get(name) for name in map(str, step.get_feature_names_out())
+        ]
     if kind == "SimpleImputer":
         return _follow_imputer(step, columns, found)
-    for member in _members(step):
+    for member in members_of(step):
         _follow(member, columns, found)
     found.append(_own_expectations(step, columns))
     return []
@@ -116,7 +134,7 @@ def _encoded_later(steps: list[Any], by_name: dict[str, pd.Series]) -> Expectati
     found: list[Expectations] = []
     _follow_steps(steps, [by_name.get(name) for name in getattr(steps[0], "feature_names_in_", ())], found)
     return {
-        name: replace(expect, coded=False, closed=False)
+        name: replace(expect, coded=False, closed=False, fitted_range=None)
         for step in found
         for name, expect in step.items()
         if expect.role == "category"
@@ -151,14 +169,18 @@ def _own_expectations(step: Any, columns: Columns) -> Expectations:
         return expect_each(columns, [Expect("category", tuple(levels)) for levels in step.categories_])
     if not module.startswith(_NUMBERS_ONLY):
         return {}
+    if (limits := scaler_limits(step)) is not None:
+        return expect_each(columns, limits)
+    splits = partial(splits_of, own_reader(step))
     if getattr(step, "is_categorical_", None) is None:
-        return expect_numbers(columns)
+        return with_splits(expect_numbers, splits, columns)
     encoder = step._preprocessor.named_transformers_["encoder"]  # of HistGradientBoosting
     encoded = list(compress(columns, step.is_categorical_))
-    return {**expect_numbers(columns), **_own_expectations(encoder, encoded)}
+    reordered = [*encoded, *compress(columns, ~step.is_categorical_)]
+    return {**with_splits(expect_numbers, splits, reordered), **_own_expectations(encoder, encoded)}
 
 
-def _members(model: Any) -> list[Any]:
+def members_of(model: Any) -> list[Any]:
     if type(model).__name__ == "FeatureUnion":
         return [member for _, member in model.transformer_list]
     members = getattr(model, _MEMBERS.get(type(model).__name__, ""), [])

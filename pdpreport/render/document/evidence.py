@@ -79,7 +79,8 @@ def changes_section(review: Review) -> Box | None:
         Paragraph(
             f"The baseline is {which} computed on {comparison.created[:10]}. "
             f"{origin_sentence(review.explanation)} "
-            "Each curve is compared at the values that the baseline drew, and not beyond them. "
+            "The table compares each curve at the values that the baseline drew. "
+            f"{'A larger change beyond them is a finding. ' if comparison.whole else ''}"
             "On the features’ pages the baseline is dashed, or hollow.",
             "lead",
         ),

@@ -10,6 +10,7 @@ from pdpreport.render.document.number_tables import members_table, strengths_tab
 from pdpreport.render.document.parts import finding_list, link, rating, section, small, strong
 from pdpreport.results.definitions import HIGH_FROM, MODERATE_FROM
 from pdpreport.results.explanation import Pair
+from pdpreport.review.judgements.doubts import doubt_about
 from pdpreport.review.judgements.together import GroupReading, strongest_output
 from pdpreport.review.summary import Review
 from pdpreport.review.wording.caveats import share_text
@@ -42,6 +43,10 @@ def independence_section(review: Review) -> Box:
 def interactions_section(review: Review) -> Box:
     explanation, strengths = review.explanation, strengths_table(review.terms)
     prediction, tested = explanation.prediction, len(explanation.interactions.strengths)
+    summary = "What the one-way curves leave out"
+    if not explanation.data.is_steady:
+        said = f"Interactions were not judged, because {doubt_about(None, explanation)}."
+        return section("Interactions", summary, Paragraph(said, "lead"))
     lead = sentences(
         "Two features interact when the effect of one depends on the other.",
         explained_sentence(explanation),
@@ -60,7 +65,7 @@ def interactions_section(review: Review) -> Box:
     none = f"No interaction was found in the {plural(tested, 'pair')} tested."
     return section(
         "Interactions",
-        "What the one-way curves leave out",
+        summary,
         Paragraph(lead, "lead"),
         [strengths, key]
         if strengths.rows

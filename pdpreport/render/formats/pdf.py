@@ -5,13 +5,13 @@ import hashlib
 import io
 import logging
 import re
-import signal
 import threading
 import warnings
 from collections.abc import Iterator
 from datetime import datetime
 from types import ModuleType
 
+from pdpreport.base.signals import finishing_first
 from pdpreport.errors import PdpReportError, PdpReportWarning, first_line
 from pdpreport.render.drawing.fonts import font_rules
 from pdpreport.render.publication import Publication
@@ -66,10 +66,11 @@ def write_pdf(html: str, created: str, archived_results: bytes | None) -> bytes:
                 modified=moment,
             )
         )
-    with _logged() as records, _interruptible():
+    fonts = weasyprint.text.fonts.FontConfiguration()
+    # WeasyPrint swallows any exception while it draws an SVG, Ctrl-C too.
+    with _logged() as records, finishing_first(at_once=True):
         try:
             document = weasyprint.HTML(string=html, url_fetcher=fetcher)
-            fonts = weasyprint.text.fonts.FontConfiguration()
             weasyprint.CSS(string=font_rules(), font_config=fonts, url_fetcher=fetcher)  # fills `fonts`
             pdf: bytes = document.write_pdf(
                 font_config=fonts, attachments=attachments, pdf_tags=True, **options
@@ -78,6 +79,8 @@ def write_pdf(html: str, created: str, archived_results: bytes | None) -> bytes:
             raise PdpReportError(
                 f"A PDF may use only data: URLs. Embed the file. {first_line(error)}"
             ) from None
+        finally:
+            fonts.__del__()  # removes its folder of fonts, which would stay if it were never collected
     _judge(records, archive=bool(archived_results))
     return pdf
 
@@ -123,26 +126,3 @@ def _logged() -> Iterator[list[logging.LogRecord]]:
         logger.removeFilter(keep)
         logger.setLevel(level)
         logger.disabled = disabled
-
-
-@contextlib.contextmanager
-def _interruptible() -> Iterator[None]:
-    """WeasyPrint swallows any exception while it draws an SVG, Ctrl-C too, so note one and raise it again."""
-    if threading.current_thread() is not threading.main_thread() or not callable(
-        earlier := signal.getsignal(signal.SIGINT)
-    ):
-        yield
-        return
-    interrupted = []
-
-    def note(number: int, frame: object) -> None:
-        interrupted.append(number)
-        raise KeyboardInterrupt
-
-    signal.signal(signal.SIGINT, note)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, earlier)
-    if interrupted:
-        raise KeyboardInterrupt

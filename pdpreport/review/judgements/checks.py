@@ -1,17 +1,19 @@
 """The owner's expectations and limits, held against the results."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal, get_args
 
-from pdpreport.config.config_file import FeatureNotes
-from pdpreport.results.explanation import Explanation, Trial
+from pdpreport.config.config_file import Direction, FeatureNotes
+from pdpreport.results.explanation import Explanation, Prediction, Trial
 from pdpreport.results.verdicts import CheckName, Status
+from pdpreport.review.judgements.doubts import doubt_about, no_longer_drawn, read_in_parts
 from pdpreport.review.judgements.movement import ChangeReading, any_value
 
-Reason = Literal["measured", "unread", "read as dummies", "no curve", "set later", "nothing to measure"]
+Reason = Literal[
+    "measured", "unread", "read as dummies", "no curve", "set later", "nothing to measure", "in doubt"
+]
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,7 @@ class Outcome:
     over: int = 0  # how many curves are over the limit
     names: tuple[str, ...] = ()  # the columns that kept it from being tested
     trial: Trial | None = None
+    undrawn: tuple[str, ...] = ()  # curves that the baseline has and this run leaves out
 
 
 def run_checks(explanation: Explanation, changes: Sequence[ChangeReading]) -> tuple[Outcome, ...]:
@@ -34,9 +37,26 @@ def run_checks(explanation: Explanation, changes: Sequence[ChangeReading]) -> tu
     ]
     if config.checks.max_change is not None:
         found.append(_max_change(config.checks.max_change, changes, explanation))
-    if config.checks.max_unlikely_share is not None:
+    found = [_unless_in_doubt(outcome, explanation) for outcome in found]
+    if config.checks.max_unlikely_share is not None:  # which is about the table alone
         found.append(_max_unlikely_share(config.checks.max_unlikely_share, explanation))
     return tuple(sorted(found, key=lambda outcome: get_args(Status).index(outcome.status)))
+
+
+def cannot_fail(outcome: Outcome, prediction: Prediction) -> bool:
+    is_share = prediction.quantity == "probability" and prediction.scale == "response"
+    return outcome.limit >= 1 and (is_share or outcome.check == "max_unlikely_share")
+
+
+def subject_of(outcome: Outcome) -> str | None:
+    """The column that an expectation is about. A limit is about them all."""
+    return outcome.feature if outcome.check in get_args(Direction) else None
+
+
+def _unless_in_doubt(outcome: Outcome, explanation: Explanation) -> Outcome:
+    if outcome.status == "passed" and doubt_about(subject_of(outcome), explanation):
+        return replace(outcome, status="not tested", reason="in doubt")
+    return outcome
 
 
 def _expectation(name: str, notes: FeatureNotes, explanation: Explanation) -> Outcome:
@@ -54,8 +74,7 @@ def _expectation(name: str, notes: FeatureNotes, explanation: Explanation) -> Ou
     if is_read[name] or notes.expect != "flat":
         return outcome("not tested", "no curve")
     # A column that the model ignores is flat, unless the model seems to read it as dummy columns.
-    read = [*(feature.name for feature in explanation.features), *filter(is_read.get, is_read)]
-    if derived := tuple(other for other in read if re.match(rf"{re.escape(name)}[\W_]", other)):
+    if derived := read_in_parts(name, explanation):
         return outcome("not tested", "read as dummies", names=derived)
     return outcome("passed", "unread")
 
@@ -67,10 +86,10 @@ def _max_change(limit: float, changes: Sequence[ChangeReading], explanation: Exp
         return Outcome("max_change", None, status, "nothing to measure", limit)
     worst, over = changes[0], len({each.change.feature for each in changes if each.max_change > limit})
     uncompared = tuple(each.feature for each in comparison.changes if not any_value(each))
-    status = "failed" if over else "not tested" if uncompared else "passed"
-    return Outcome(
-        "max_change", worst.change.feature, status, "measured", limit, worst.max_change, over, uncompared
-    )
+    undrawn = no_longer_drawn(comparison, explanation)
+    status = "failed" if over else "not tested" if uncompared or undrawn else "passed"
+    feature, largest = worst.change.feature, worst.max_change
+    return Outcome("max_change", feature, status, "measured", limit, largest, over, uncompared, None, undrawn)
 
 
 def _max_unlikely_share(limit: float, explanation: Explanation) -> Outcome:

@@ -1,11 +1,15 @@
 """How far each curve has moved since the baseline."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from pdpreport.config.settings import Value
-from pdpreport.results.explanation import Change, Comparison, Prediction
+from pdpreport.results.explanation import Change, Explanation, Prediction
+
+LARGE_CHANGE = 0.1  # of the predictions' standard deviation
+_FAR_LARGER = 3  # a steeper line alone gives about twice the change at the ends of a normal column
 
 
 @dataclass(frozen=True)
@@ -19,10 +23,10 @@ class ChangeReading:
     after: float
 
 
-def read_changes(comparison: Comparison | None, prediction: Prediction) -> tuple[ChangeReading, ...]:
+def read_changes(changes: Iterable[Change], prediction: Prediction) -> tuple[ChangeReading, ...]:
     """One for each feature and output, from the largest change down. Rounding counts as no change."""
     readings = []
-    for change in comparison.changes if comparison else ():
+    for change in changes:
         for output, (before, after) in enumerate(zip(change.before, change.after, strict=True)):
             if change.values:
                 gaps = np.abs(np.subtract(after, before))
@@ -38,3 +42,18 @@ def read_changes(comparison: Comparison | None, prediction: Prediction) -> tuple
 def any_value(change: Change) -> bool:
     """Whether the two curves share more than the missing value."""
     return any(value is not None for value in change.values)
+
+
+def changes_beyond_charts(explanation: Explanation, drawn: Sequence[ChangeReading]) -> list[ChangeReading]:
+    """Changes that are far larger outside a chart than in it, or that pass `max_change` only there."""
+    prediction, limit = explanation.prediction, explanation.config.checks.max_change
+    within = {(each.change.feature, each.output): each.max_change for each in drawn}
+    found: dict[str, ChangeReading] = {}
+    for each in read_changes(explanation.comparison.whole if explanation.comparison else (), prediction):
+        seen = within.get((each.change.feature, each.output), 0.0)
+        is_large = each.max_change >= max(
+            LARGE_CHANGE * prediction.yardstick[each.output], _FAR_LARGER * seen
+        )
+        if is_large or (limit is not None and seen <= limit < each.max_change):
+            found.setdefault(each.change.feature, each)
+    return list(found.values())

@@ -29,25 +29,29 @@ class FeatureReading:
 
     @property
     def importance(self) -> float:
-        return self.feature.importance[self.feature.lead]
+        return self.feature.usual_importance[self.feature.lead]
 
 
 def read_features(explanation: Explanation) -> tuple[FeatureReading, ...]:
     yardstick = explanation.prediction.yardstick
     strengths = {
-        feature.name: round(feature.importance[feature.lead] / yardstick[feature.lead], 7)
+        feature.name: round(feature.usual_importance[feature.lead] / yardstick[feature.lead], 7)
         for feature in explanation.features
     }
     ranked = sorted(explanation.features, key=lambda feature: -strengths[feature.name])
     return tuple(
-        _read(feature, rank, strengths[feature.name], explanation.prediction)
+        _read(feature, rank, strengths[feature.name], explanation.prediction, explanation.data.is_steady)
         for rank, feature in enumerate(ranked, start=1)
     )
 
 
-def _read(feature: Feature, rank: int, strength: float, prediction: Prediction) -> FeatureReading:
+def _read(
+    feature: Feature, rank: int, strength: float, prediction: Prediction, is_steady: bool
+) -> FeatureReading:
     yardstick = prediction.yardstick[feature.lead]
     shape, contrast = classify(feature, prediction), opposite_effects(feature, prediction)
+    if not is_steady:  # noise, or the company that a row keeps, can make or hide either
+        shape, contrast = Shape("unknown") if shape.name == "flat" else shape, None
     whole_range = feature.highest.pd - feature.lowest.pd
     beyond = whole_range - float(np.ptp(feature.curve.pd[feature.lead]))
     beyond *= beyond > max(FLAT_BELOW * yardstick, whole_range / 4)

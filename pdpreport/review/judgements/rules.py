@@ -8,8 +8,10 @@ from typing import get_args
 
 from pdpreport.results.explanation import Explanation, Feature
 from pdpreport.results.verdicts import Code, Finding, Severity
-from pdpreport.review.judgements.checks import Outcome
-from pdpreport.review.judgements.movement import ChangeReading, any_value
+from pdpreport.review.judgements.checks import Outcome, cannot_fail, subject_of
+from pdpreport.review.judgements.doubts import ignored_levels
+from pdpreport.review.judgements.fit import too_good, worse_than_constant
+from pdpreport.review.judgements.movement import LARGE_CHANGE, ChangeReading, any_value, changes_beyond_charts
 from pdpreport.review.judgements.readings import FeatureReading
 from pdpreport.review.judgements.together import GroupReading, explained_share
 
@@ -46,6 +48,11 @@ def raise_flags(judged: Judged, outcomes: Sequence[Outcome]) -> list[Flag]:
         for at, each in enumerate(outcomes)
         if each.status in ("failed", "not tested")
     ]
+    flags += [
+        Flag("check-cannot-fail", "caution", tuple(filter(None, [subject_of(each)])), at)
+        for at, each in enumerate(outcomes)
+        if cannot_fail(each, judged.explanation.prediction)
+    ]
     rules = (_inputs, _fit, _independence, _dependence, _effects, _sampling, _interactions, _baseline)
     flags += [flag for rule in rules for flag in rule(judged)]
     severities, codes = get_args(Severity), get_args(Code)
@@ -65,15 +72,31 @@ def first_page(findings: Sequence[Finding], most: int = 5) -> list[Finding]:
 
 def _inputs(judged: Judged) -> Iterator[Flag]:
     data = judged.explanation.data
+    outside = [at for at, notice in enumerate(data.notices) if notice.code == "outside-training"]
     for at, notice in enumerate(data.notices):
-        if notice.code != "note":
-            yield Flag(notice.code, "caution", (notice.feature,) if notice.feature else (), at)
+        if notice.code != "note" and not (at in outside and len(outside) >= _MERGE_FROM):
+            severity: Severity = "serious" if notice.code == "unsteady-model" else "caution"
+            yield Flag(notice.code, severity, (notice.feature,) if notice.feature else (), at)
+    if len(outside) >= _MERGE_FROM:
+        yield Flag(
+            "outside-training", "caution", tuple(str(data.notices[at].feature) for at in outside), outside[0]
+        )
+    if ignored := ignored_levels(judged.explanation):
+        yield Flag("levels-ignored", "caution", ignored)
+    yield from _each_or_merged(
+        "stray-values", "caution", [each for each in judged.features if each.feature.strays]
+    )
     if unexplained := tuple(column.column for column in data.left_out if column.read):
         yield Flag("no-curve", "note", unexplained)
 
 
 def _fit(judged: Judged) -> Iterator[Flag]:
     data, prediction = judged.explanation.data, judged.explanation.prediction
+    yield from (
+        Flag("fit-implausible", "serious", (), at) for at in worse_than_constant(judged.explanation)[:1]
+    )
+    if metric := too_good(judged.explanation):
+        yield Flag("fit-too-good", "caution", (), data.fit.index(metric))
     for at, output in enumerate(prediction.outputs):
         fit = {metric.name: metric.value for metric in data.fit if metric.output == output.label}
         if not {"mean_predicted", "mean_actual"} <= fit.keys():
@@ -143,7 +166,7 @@ def _sampling(judged: Judged) -> Iterator[Flag]:
 
 def _interactions(judged: Judged) -> Iterator[Flag]:
     share, strongest = explained_share(judged.explanation), judged.explanation.interactions.strengths[:1]
-    if share is not None and share < 0.95:
+    if share is not None and share < 0.95 and judged.explanation.data.is_steady:
         pair = strongest[0].features if strongest and any(strongest[0].h) else ()
         yield Flag("interactions", "caution" if share < 0.8 else "note", pair)
 
@@ -153,10 +176,12 @@ def _baseline(judged: Judged) -> Iterator[Flag]:
     if comparison is None:
         return
     if changes and (worst := changes[0]).max_change:
-        large = worst.max_change >= 0.1 * judged.explanation.prediction.yardstick[worst.output]
+        large = worst.max_change >= LARGE_CHANGE * judged.explanation.prediction.yardstick[worst.output]
         yield Flag("baseline-change", "caution" if large else "note", (worst.change.feature,))
     else:
         yield Flag("baseline-change", "note")
+    if beyond := changes_beyond_charts(judged.explanation, changes):
+        yield Flag("change-beyond-chart", "caution", tuple(each.change.feature for each in beyond))
     altered = any(
         each.levels_added or each.levels_removed or not any_value(each) for each in comparison.changes
     )

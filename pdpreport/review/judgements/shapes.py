@@ -11,7 +11,7 @@ from pdpreport.results.explanation import Contrast, Feature, Prediction
 from pdpreport.results.positions import position
 
 ShapeName = Literal[
-    "flat", "linear", "increasing", "decreasing", "step", "peak", "valley", "irregular", "varies"
+    "flat", "linear", "increasing", "decreasing", "step", "peak", "valley", "irregular", "varies", "unknown"
 ]
 
 FLAT_BELOW = 0.02  # of the predictions' standard deviation

@@ -6,7 +6,8 @@ from typing import get_args
 from pdpreport.base.words import capitalised, listed, plural, sentences
 from pdpreport.results.explanation import Trial
 from pdpreport.results.verdicts import Check, Status
-from pdpreport.review.judgements.checks import Outcome
+from pdpreport.review.judgements.checks import Outcome, subject_of
+from pdpreport.review.judgements.doubts import doubt_about
 from pdpreport.review.judgements.movement import ChangeReading
 from pdpreport.review.wording.caveats import unexamined_sentence
 from pdpreport.review.wording.comparisons import change_sentence
@@ -21,7 +22,10 @@ def worded_check(outcome: Outcome, changes: Sequence[ChangeReading], terms: Term
         words = (_max_unlikely_share if outcome.check == "max_unlikely_share" else _expectation)(
             outcome, terms
         )
-    return Check(outcome.check, outcome.feature, outcome.status, *words)
+    claim, detail = words
+    if outcome.reason == "in doubt":
+        detail = f"It cannot be tested, because {doubt_about(subject_of(outcome), terms.explanation)}."
+    return Check(outcome.check, outcome.feature, outcome.status, claim, detail)
 
 
 def checks_sentence(checks: Sequence[Check]) -> str:
@@ -53,7 +57,7 @@ def _expectation(outcome: Outcome, terms: Terms) -> tuple[str, str]:
         "no curve": f"The column has no curve: {reasons.get(name)}.",
         "set later": "The expectation was set after the results were computed. "
         "Testing it needs the model: build again.",
-    }[outcome.reason]
+    }.get(outcome.reason, "")
 
 
 def _max_change(outcome: Outcome, changes: Sequence[ChangeReading], terms: Terms) -> tuple[str, str]:
@@ -68,6 +72,8 @@ def _max_change(outcome: Outcome, changes: Sequence[ChangeReading], terms: Terms
         outcome.measured and change_sentence(changes[0], terms),
         outcome.over > 1 and f"{outcome.over} curves are over the limit.",
         outcome.names and f"No value of {terms.labels(outcome.names)} is in both, so there is no comparison.",
+        outcome.undrawn
+        and f"The model still reads {terms.labels(outcome.undrawn)}, but this run has no curve to compare.",
     )
 
 

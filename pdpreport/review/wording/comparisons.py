@@ -2,6 +2,7 @@
 
 from pdpreport.base.words import listed
 from pdpreport.results.explanation import Comparison, Explanation
+from pdpreport.review.judgements.doubts import no_longer_drawn
 from pdpreport.review.judgements.movement import ChangeReading, any_value
 from pdpreport.review.wording.terms import Terms
 
@@ -48,9 +49,17 @@ def _what_changed(comparison: Comparison) -> str:
 
 def structure_sentences(comparison: Comparison, terms: Terms, most: int) -> list[str]:
     """Features and levels that came or went, and features that could not be compared."""
+    undrawn = no_longer_drawn(comparison, terms.explanation)
+    new = [name for name in comparison.features_added if name not in comparison.undrawn_before]
     lists = {
-        "Features added": [terms.label(name) for name in comparison.features_added],
-        "Features removed": [terms.label(name) for name in comparison.features_removed],
+        "Features added": [terms.label(name) for name in new],
+        "Features removed": [
+            terms.label(name) for name in comparison.features_removed if name not in undrawn
+        ],
+        "Not compared, for lack of a curve in this run": [terms.label(name) for name in undrawn],
+        "Not compared, for lack of a curve in the baseline": [
+            terms.label(name) for name in comparison.features_added if name not in new
+        ],
         "Not compared, for lack of a common value": [
             terms.label(change.feature) for change in comparison.changes if not any_value(change)
         ],

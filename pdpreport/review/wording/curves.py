@@ -46,6 +46,8 @@ def headline(reading: FeatureReading, terms: Terms) -> str:
     y = [terms.level(point, span, feature.lead) for point in curve.y]
     x = [terms.amount(name, value) for value in curve.values]
     gap = terms.level(feature.curve.pd[feature.lead][-1], span, feature.lead)
+    if shape.name == "unknown":
+        return f"The effect of {label} cannot be told, because the model is unsteady."
     if not y:
         return f"{capitalised(subject)} is {gap} when {label} is missing."
 

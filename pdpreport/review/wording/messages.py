@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from pdpreport.base.words import plural, sentences
 from pdpreport.results.definitions import HIGH_FROM, MODERATE_FROM
 from pdpreport.results.verdicts import Check, Code
+from pdpreport.review.judgements.movement import changes_beyond_charts
 from pdpreport.review.judgements.reliability import marked_points
 from pdpreport.review.judgements.rules import Flag, Judged
 from pdpreport.review.wording.caveats import ale_sentence, caveat, unexamined_sentence
 from pdpreport.review.wording.comparisons import change_sentence, origin_sentence, structure_sentences
 from pdpreport.review.wording.curves import headline, opposite_sentence, undrawn_sentence
+from pdpreport.review.wording.fit_sentences import implausible_sentences, too_good_sentences
 from pdpreport.review.wording.joint import explained_sentence, group_sentence, letter
 from pdpreport.review.wording.numbers import percent, significant
 from pdpreport.review.wording.terms import Terms
@@ -17,6 +19,14 @@ from pdpreport.review.wording.terms import Terms
 TOPICS: dict[Code, str] = {
     "check-failed": "Check",
     "constant-prediction": "Constant prediction",
+    "unsteady-model": "Unsteady model",
+    "fit-implausible": "Implausible fit",
+    "check-cannot-fail": "Empty check",
+    "outside-training": "Outside the training data",
+    "levels-ignored": "Levels ignored",
+    "fit-too-good": "Suspiciously good fit",
+    "stray-values": "Stray values",
+    "change-beyond-chart": "Change beyond the chart",
     "version-mismatch": "Library version",
     "independence": "Independence",
     "unseen-levels": "Unseen levels",
@@ -36,6 +46,10 @@ TOPICS: dict[Code, str] = {
 }
 _ALE = "ALE (accumulated local effects)"
 _MERGED: dict[Code, str] = {
+    "stray-values": "For {count} features ({names}), a few rows with extreme values would decide the "
+    "importance, and are left out of it. Check those values.",
+    "outside-training": "For {count} features ({names}), many of the rows lie outside the range that the "
+    "model was fitted on. Check their units and their scaling.",
     "dependent-feature": "Outside the clusters, {count} features depend highly on others: {names}.",
     "ale-disagrees": f"For {{count}} features ({{names}}), {_ALE}, which stays near the data, disagrees "
     "materially with the curve. For what a small change does to real rows, read the ALE on their pages.",
@@ -58,6 +72,41 @@ def message(flag: Flag, judged: Judged, checks: Sequence[Check], terms: Terms) -
             return f'The check "{check.claim}" {result}. {check.detail}'
         case "constant-prediction":
             return "The model gives every row the same prediction. Check that the data suits the model."
+        case "check-cannot-fail":
+            return (
+                f'The check "{checks[flag.about].claim}" cannot fail, since no probability or share can '
+                "differ by more than 1. Write five percentage points as 0.05."
+            )
+        case "fit-implausible":
+            return implausible_sentences(explanation.data.skill[flag.about], terms)
+        case "fit-too-good":
+            return too_good_sentences(explanation.data.fit[flag.about])
+        case "levels-ignored":
+            return (
+                f"The model reads {names}, yet gives every level the same prediction. Either it makes no use "
+                "of them, or it was fitted on levels that are spelled otherwise."
+            )
+        case "stray-values" if strays := first.feature.strays:
+            rows, lead = strays.share * explanation.data.rows, first.feature.lead
+            few = (
+                f"{percent(strays.share)} of the weight"
+                if explanation.data.weight
+                else plural(max(round(rows), 1), "row")
+            )
+            return (
+                f"The importance of {names} leaves out {few}, with values such as "
+                f"{terms.amount(first.name, strays.furthest)}, which would raise it from "
+                f"{terms.size(strays.importance[lead])} to {terms.size(first.feature.importance[lead])}. "
+                "Check those values."
+            )
+        case "change-beyond-chart":
+            return sentences(
+                f"Outside the values drawn, {names} changed more than the "
+                f"{'charts show' if flag.features[1:] else 'chart shows'}.",
+                change_sentence(changes_beyond_charts(explanation, judged.changes)[0], terms),
+                explanation.config.checks.max_change is not None
+                and "The limit on change does not cover this.",
+            )
         case "independence":
             return _independence(flag, judged, terms)
         case "fit-gap":
@@ -75,12 +124,16 @@ def message(flag: Flag, judged: Judged, checks: Sequence[Check], terms: Terms) -
             moved = f"The curve of {names} has moved most. {change_sentence(judged.changes[0], terms)}"
             return f"{origin_sentence(explanation)} {moved}"
         case "baseline-change":
-            moved = "No curve that both have has moved." if judged.changes else "No curve could be compared."
+            moved = (
+                "No curve that both have has moved where it is drawn."
+                if judged.changes
+                else "No curve could be compared."
+            )
             return f"{origin_sentence(explanation)} {moved}"
         case "baseline-structure":
             structure = structure_sentences(explanation.comparisons[0], terms, most=4)
             more = len(structure) > 3 and "The Changes section lists more."
-            return sentences("The inputs differ from the baseline's.", *structure[:3], more)
+            return sentences("The features differ from the baseline's.", *structure[:3], more)
         case "opposite-effects":
             return opposite_sentence(first, terms)
         case "strong-together" | "dependent-cluster":

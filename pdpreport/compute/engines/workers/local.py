@@ -21,7 +21,7 @@ from threadpoolctl import ThreadpoolController, threadpool_limits
 
 from pdpreport.base.arrays import Floats
 from pdpreport.base.cores import worker_count
-from pdpreport.compute.engines.batches import Batch
+from pdpreport.compute.engines.batches import Batch, batch_rows
 from pdpreport.compute.engines.workers.calls import Call, Workers, find_sharing, make_call
 from pdpreport.inputs.problem import Predict, Predictor
 
@@ -42,7 +42,9 @@ def open_threads(jobs: int | None) -> Iterator[Executor]:
 @contextmanager
 def open_local_workers(predictor: Predictor, jobs: int | None) -> Iterator[Workers]:
     sharing, count = find_sharing(predictor), worker_count(jobs)
-    if sharing == "itself":
+    if predictor.batch_rows:
+        yield Together(predictor.predict, predictor.batch_rows)
+    elif sharing == "itself":
         yield InPlace(predictor.predict)
     elif sharing == "threads":
         yield Threads(make_call(predictor.predict), count)
@@ -67,6 +69,25 @@ class InPlace:
 
     def recover(self, error: Exception) -> None:
         pass
+
+
+class Together(InPlace):
+    """For a model whose every call costs much: small batches travel as one."""
+
+    wave = 64
+
+    def __init__(self, predict: Predict, most: int) -> None:
+        self._predict, self._most = predict, most
+
+    def run(self, rows: pd.DataFrame, batches: Sequence[Batch]) -> list[Floats]:
+        sizes = np.array([len(rows.iloc[batch.block]) * batch.choice.shape[1] for batch in batches])
+        call, answers = (np.cumsum(sizes) - 1) // batch_rows(rows.shape[1], self._most), []
+        for members in (np.flatnonzero(call == number) for number in np.unique(call)):
+            frames = [batches[at].frame(rows.iloc[batches[at].block]) for at in members.tolist()]
+            answers += np.split(
+                self._predict(pd.concat(frames, ignore_index=True)), np.cumsum(sizes[members])[:-1]
+            )
+        return answers
 
 
 class Threads:

@@ -1,0 +1,51 @@
+"""Whether the table's numbers lie where the model's training rows did."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from pdpreport.compute.distributions import Column
+from pdpreport.compute.evaluation import Evaluation
+from pdpreport.libraries.common.adapter import Expect, FittedRange
+from pdpreport.results.explanation import Notice
+
+_OUTSIDE = 1 / 3  # of the rows
+# Training rows lie beyond a tree's outermost splits too, so those must be many and most rows past one end.
+_FEWEST_SPLITS, _PAST_ONE_END = 8, 0.75
+_MANY_SPLITS, _HARDLY_ANY = 30, 0.02
+_SHOWN_BY = {
+    "training rows": "the range of the rows that the model was fitted on",
+    "scaler": "the range in which the model's scaler shows nearly all its training rows to have been",
+    "splits": "the range in which the model's trees split it",
+}
+
+
+def outside_notices(run: Evaluation) -> Iterator[Notice]:
+    for name, column in run.plan.columns.items():
+        find = run.problem.expects.get(name, Expect()).fitted_range
+        fitted = find() if find and column.kind == "numeric" else None
+        if fitted and (share := _share_outside(column, fitted)):
+            is_constant = fitted.source == "splits" and not np.ptp(column.marks.clip(fitted.low, fitted.high))
+            yield Notice(
+                "outside-training",
+                f"In {min(share, 0.99) if share < 1 - 1e-9 else 1:.0%} of the rows, {name!r} lies outside "
+                f"{_SHOWN_BY[fitted.source]} ({fitted.low:.4g} to {fitted.high:.4g}). "
+                f"Here it runs from {column.marks[0]:.4g} to {column.marks[-1]:.4g}. "
+                "Check its unit and its scaling.",
+                name,
+                doubt="all of its values lie beyond the model's splits" * is_constant,
+            )
+
+
+def _share_outside(column: Column, fitted: FittedRange) -> float:
+    """Zero unless it is too large for a table like the training rows."""
+    shares, slack = column.weights / column.weights.sum(), 1e-6 * max(abs(fitted.low), abs(fitted.high))
+    below, above = shares[column.marks < fitted.low - slack][::-1], shares[column.marks > fitted.high + slack]
+    share = float(below.sum() + above.sum())
+    if fitted.source != "splits":
+        return share * (share >= _OUTSIDE) * (1 - column.missing_share)
+    # The first value past a split may be the very one that it was made for, such as zero.
+    fewer, more = sorted([below[1:].sum(), above[1:].sum()])
+    is_shifted = fitted.splits >= _FEWEST_SPLITS and more >= _PAST_ONE_END and fewer < _HARDLY_ANY / 2
+    is_stretched = fitted.splits >= _MANY_SPLITS and fewer + more > 1 - _HARDLY_ANY
+    return share * bool(is_shifted or is_stretched) * (1 - column.missing_share)

@@ -1,0 +1,136 @@
+"""Learn from a model's answers how a column must be spelled, where the model does not say.
+
+A file's 10 may have been the number or the text "10", and its 44565 a number or a date. A model tells values
+apart in the spelling that it was fitted on, and takes them all alike in another.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations, islice
+
+import numpy as np
+import pandas as pd
+
+from pdpreport.base.arrays import Floats, Indices
+from pdpreport.inputs.columns.restoring import restore
+from pdpreport.inputs.columns.table import Table
+from pdpreport.libraries.common.adapter import Expect
+from pdpreport.results.explanation import Notice
+
+_ROWS, _LEVELS, _LOOKED_AT = 24, 12, 20_000
+_FEW_FRACTIONS = 50
+_MOST_TRIES = 100
+_SPREADSHEET_DAYS = (10_000, 80_000)  # 1927 to 2119
+
+# The model's answer, or None if it fails on these rows.
+Attempt = Callable[[pd.DataFrame], Floats | None]
+
+
+@dataclass(frozen=True)
+class _Spelling:
+    name: str
+    expect: Expect
+    in_rows: pd.Series
+    levels: pd.Series
+
+
+def better_readings(
+    attempt: Attempt,
+    given: Mapping[str, pd.Series],
+    typed: Mapping[str, pd.Series],
+    expects: Mapping[str, Expect],
+    table: Table,
+    kept: Indices,
+) -> dict[str, Expect]:
+    """New expectations for the columns that the model knows in another spelling than the likeliest."""
+    base = kept[np.unique(np.linspace(0, len(kept) - 1, _ROWS).astype(int))]
+    others, usual_levels = [], {}
+    for name, values in typed.items():
+        for expect in _other_readings(values, expects[name], table):
+            first = values.iloc[:_LOOKED_AT].dropna().drop_duplicates().index[:_LEVELS]
+            at = np.concatenate([base, first])
+            cells = given[name].take(at).reset_index(drop=True)
+            other = restore(cells, expect, replace(table, index=table.index[at])).typed.values
+            others.append(_Spelling(name, expect, other.iloc[: len(base)], other.iloc[len(base) :]))
+            usual_levels[name] = values.take(first)
+    if not others:
+        return {}
+    rows = pd.DataFrame({name: values.take(base).reset_index(drop=True) for name, values in typed.items()})
+    chosen = _fewest_that_work(attempt, rows, sorted(others, key=lambda each: len(each.levels)))
+    if chosen is None:
+        return {}
+    for other in others:
+        if other.name not in chosen:
+            current = _respelled(rows, list(chosen.values()))
+            usual = told_apart(attempt, current, usual_levels[other.name])
+            if usual < len(other.levels) and told_apart(attempt, current, other.levels) > max(usual, 1):
+                chosen[other.name] = other
+    return {name: each.expect for name, each in chosen.items()}
+
+
+def told_apart(attempt: Attempt, rows: pd.DataFrame, levels: pd.Series) -> int:
+    """How many different answers these values of one column get."""
+    rows = rows.iloc[:_ROWS]
+    batch = rows.take(np.tile(np.arange(len(rows)), len(levels))).reset_index(drop=True)
+    answer = attempt(batch.assign(**{str(levels.name): levels.repeat(len(rows)).reset_index(drop=True)}))
+    if answer is None:
+        return 0
+    by_level = answer.reshape(len(levels), -1)
+    by_level = np.nan_to_num(by_level[np.isfinite(by_level).any(axis=1)], posinf=0, neginf=0)
+    return len(np.unique(((by_level - by_level[0]) / (np.abs(by_level).max() or 1)).round(9), axis=0))
+
+
+def takes_levels_alike(attempt: Attempt, rows: pd.DataFrame, values: pd.Series, expect: Expect) -> bool:
+    """Whether a category whose levels the model does not store seems to mean nothing to it."""
+    if values.dtype.kind not in "Ob" or expect.levels or expect.is_idle or expect.role in ("number", "text"):
+        return False
+    try:
+        levels = values.iloc[:_LOOKED_AT].dropna().drop_duplicates().iloc[:_LEVELS]
+    except TypeError:  # lists
+        return False
+    return len(levels) > 1 and told_apart(attempt, rows, levels) == 1
+
+
+def reading_notice(name: str, expect: Expect) -> Notice:
+    if expect.reading == "as written":
+        return Notice(
+            "note", f"{name!r} was kept as text, in which spelling the model knows it.", of_file=True
+        )
+    message = (
+        f"The model takes {name!r} as dates, so its numbers were read as a spreadsheet's: 44565 is 4 January "
+        "2022."
+    )
+    return Notice("note", message, of_file=True)
+
+
+def _other_readings(values: pd.Series, expect: Expect, table: Table) -> list[Expect]:
+    is_open = expect.role in ("unknown", "category") and not expect.levels and expect.reading == "typed"
+    if not is_open or table.origin != "converted" or expect.is_idle:
+        return []
+    present = values.iloc[:_LOOKED_AT].dropna().infer_objects()
+    if present.empty or present.dtype.kind not in "biuf":
+        return []
+    is_code = present.dtype.kind != "f" or (present % 1 == 0).all() or present.nunique() <= _FEW_FRACTIONS
+    are_days = (
+        expect.role == "unknown"
+        and present.dtype.kind != "b"
+        and values.dropna().between(*_SPREADSHEET_DAYS).all()
+    )
+    return [
+        *[replace(expect, reading="spreadsheet dates")] * bool(are_days),
+        *[replace(expect, role="category", reading="as written")] * bool(table.cells and is_code),
+    ]
+
+
+def _fewest_that_work(
+    attempt: Attempt, rows: pd.DataFrame, others: Sequence[_Spelling]
+) -> dict[str, _Spelling] | None:
+    subsets = (subset for count in range(len(others)) for subset in combinations(others, count))
+    for subset in [*islice(subsets, _MOST_TRIES), others]:
+        if attempt(_respelled(rows, subset)) is not None:
+            return {each.name: each for each in subset}
+    return None
+
+
+def _respelled(rows: pd.DataFrame, spellings: Sequence[_Spelling]) -> pd.DataFrame:
+    return rows.assign(**{each.name: each.in_rows for each in spellings})

@@ -1,0 +1,65 @@
+"""glum's generalised linear models, fitted on a table or with a formula."""
+
+import re
+from functools import partial
+from typing import Any
+
+from pdpreport.libraries.common.adapter import (
+    Adapter,
+    Expect,
+    Library,
+    expect_each,
+    expect_numbers,
+    not_fitted,
+)
+
+
+def adapt(model: Any) -> Adapter:
+    if not hasattr(model, "coef_"):
+        raise not_fitted(model)
+    expects = _from_formula(model) if hasattr(model, "X_model_spec_") else _from_table(model)
+    return Adapter(
+        model,
+        f"glum {type(model).__name__}",
+        model.predict,
+        model.linear_predictor,
+        # As for a function, class_names tells the probability of a class from a share.
+        quantity=None if type(model.family_instance).__name__ == "BinomialDistribution" else "value",
+        columns=tuple(expects) or None,
+        width=len(expects) or model.n_features_in_,
+        expect=partial(expect_each, expects=list(expects.values())) if expects else expect_numbers,
+        offset_keyword="offset",
+    )
+
+
+def _from_table(model: Any) -> dict[str, Expect]:
+    dtypes = vars(model).get("_feature_dtypes_") or vars(model).get("feature_dtypes_") or {}
+    levels = getattr(model, "categorical_levels_", None) or {
+        name: dtype.categories for name, dtype in dtypes.items() if hasattr(dtype, "categories")
+    }
+    return {
+        str(name): Expect("category", _as_typed(levels[name], dtype), coded=True)
+        if name in levels
+        else Expect("number")
+        for name, dtype in dtypes.items()
+    }
+
+
+def _as_typed(levels: Any, dtype: Any) -> tuple[Any, ...]:
+    return tuple(getattr(dtype, "categories", levels))
+
+
+def _from_formula(model: Any) -> dict[str, Expect]:
+    spec = model.X_model_spec_
+    levels = {
+        re.sub(r"C\(\s*`?(.*?)`?\s*(,.*)?\)", r"\1", factor): state["categories"]
+        for factor, (_, state) in spec.encoder_state.items()
+        if "categories" in state
+    }
+    return {
+        name: Expect("category", tuple(levels[name]), coded=True) if name in levels else Expect()
+        for name in sorted(map(str, spec.variables_by_source["data"]))
+    }
+
+
+LIBRARY = Library(("glum",), adapt)

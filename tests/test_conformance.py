@@ -1,0 +1,298 @@
+"""Every library, wrapper, kind of column and way in: the curves equal a plain loop, or the run is refused.
+
+A library joins by an entry in MODELS. Each model is fitted on a table with a column of every kind. A refusal
+counts only if REFUSALS gives its cause, and such a kind is tried apart, so that it hides no other.
+"""
+
+import re
+import runpy
+from dataclasses import dataclass
+from functools import cache, partial
+
+import joblib
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from sklearn.base import clone
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.compose import TransformedTargetRegressor, make_column_transformer
+from sklearn.ensemble import StackingRegressor, VotingRegressor
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import OneHotEncoder
+
+from pdpreport import PdpReportError
+from pdpreport.libraries import LIBRARIES
+from tests.inputs.support import curves, problem_from, problem_of
+from tests.support import h2o_frame, library, loop_pd
+
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore")]
+RANDOM, ROWS = np.random.default_rng(0), 240
+
+
+def column(levels, dtype=None):
+    return pd.Series([levels[at] for at in RANDOM.integers(0, len(levels), ROWS)], dtype=dtype)
+
+
+TABLE = pd.DataFrame(
+    {
+        "ordered codes": column([2, 1, 3], pd.CategoricalDtype([3, 2, 1], ordered=True)),
+        "numbers": RANDOM.normal(size=ROWS),
+        "whole numbers": column([1, 2, 20]),
+        "text": column(["Bern", "None", "São Paulo"]),
+        "numbers with gaps": column([0.5, np.nan, 2.5]),
+        "truth values": column([False, True]),
+        "digits as text": column(["10", "020", "30"]),
+        "true as text": column(["false", "true"]),
+        "codes": column([30, 10, 20], "category"),
+        "ordered text": column(["très bas", "haut"], pd.CategoricalDtype(["très bas", "haut"], ordered=True)),
+    }
+)
+TARGET = sum(
+    np.sign(TABLE[name]) if name == "numbers" else 2 * (TABLE[name] == TABLE[name].dropna().iloc[0])
+    for name in TABLE
+)
+TARGET = TARGET - TARGET.median() + RANDOM.normal(0, 0.1, ROWS)
+WAYS = ("DataFrame", "CSV", "Parquet")
+
+
+@dataclass
+class Fitted:
+    model: object
+    file: object
+    predict: object
+    rows: pd.DataFrame  # as its owner has them
+    takes_gaps: bool = True
+
+
+def categories(rows):
+    return [name for name in rows if rows[name].dtype.kind == "O"]
+
+
+def encoded(estimator, rows):
+    parts = (
+        (OneHotEncoder(sparse_output=False), categories(rows)),
+        (SimpleImputer(), [name for name in rows if name not in categories(rows)]),
+    )
+    return make_pipeline(make_column_transformer(*parts), estimator)
+
+
+def linear(classifies):
+    return LogisticRegression() if classifies else Ridge()
+
+
+def either(module, name, classifies, **options):
+    return getattr(library(module), name + ("Classifier" if classifies else "Regressor"))(**options)
+
+
+def boosted(rows, classifies):
+    options = {
+        "max_iter": 6,
+        "learning_rate": 0.5,
+        "min_samples_leaf": 5,
+        "categorical_features": "from_dtype",
+    }
+    return either("sklearn.ensemble", "HistGradientBoosting", classifies, **options)
+
+
+def category_encoders(rows, classifies):
+    encoder = library("category_encoders").OrdinalEncoder(cols=categories(rows))
+    return make_pipeline(encoder, SimpleImputer(), linear(classifies))
+
+
+def lightgbm(rows, classifies):
+    options = {"n_estimators": 9, "learning_rate": 0.5, "min_child_samples": 5, "n_jobs": 1, "verbose": -1}
+    return either("lightgbm", "LGBM", classifies, **options)
+
+
+def xgboost(rows, classifies):
+    return either("xgboost", "XGB", classifies, n_estimators=9, enable_categorical=True, n_jobs=1)
+
+
+def catboost(rows, classifies):
+    options = {
+        "iterations": 20,
+        "one_hot_max_size": 3,
+        "verbose": 0,
+        "allow_writing_files": False,
+        "thread_count": 1,
+    }
+    return either("catboost", "CatBoost", classifies, cat_features=tuple(categories(rows)), **options)
+
+
+class InPounds(Pipeline):
+    def predict(self, rows):
+        return np.exp(super().predict(rows) / 3)
+
+
+WRAPPERS = {
+    "bare": lambda model: model,
+    "pipeline": lambda model: make_pipeline("passthrough", model),
+    "own predict": lambda model: InPounds([("model", model)]),
+    "search": lambda model: GridSearchCV(model, {}, cv=2, scoring="r2", error_score="raise"),
+    "target transform": lambda model: TransformedTargetRegressor(
+        model, func=np.arcsinh, inverse_func=np.sinh
+    ),
+    "voting": lambda model: VotingRegressor([("one", model), ("two", clone(model))], weights=[1, 2]),
+    "stacking with passthrough": lambda model: StackingRegressor(
+        [("one", model)],
+        make_pipeline(make_column_transformer(("passthrough", [0, 2])), Ridge()),
+        cv=2,
+        passthrough=True,
+    ),
+    "calibration": lambda model: CalibratedClassifierCV(model, cv=2),
+}
+
+
+def estimator(make, takes_dtypes, wrapper, rows, folder):
+    rows = rows.astype(dict.fromkeys(categories(rows), "category")) if takes_dtypes else rows
+    classifies = wrapper == "calibration"
+    model = WRAPPERS[wrapper](make(rows, classifies)).fit(rows, TARGET > 0 if classifies else TARGET)
+    joblib.dump(model, folder / "model.joblib")
+    predict = (lambda rows: model.predict_proba(rows)[:, 1]) if classifies else model.predict
+    return Fitted(model, folder / "model.joblib", predict, rows)
+
+
+def function(wrapper, rows, folder):
+    terms = "".join(f" + (d[{name!r}] == {rows[name].dropna().tolist()[0]!r})" for name in rows)
+    (folder / "score.py").write_text(f"predict = lambda d: d.numbers{terms}", encoding="utf-8")
+    predict = runpy.run_path(folder / "score.py")["predict"]
+    return Fitted(predict, f"{folder / 'score.py'}:predict", predict, rows)
+
+
+def statsmodels(wrapper, rows, folder):
+    formula = "y ~ " + " + ".join(f"Q({name!r})" for name in rows)
+    results = library("statsmodels.formula.api").ols(formula, rows.assign(y=TARGET)).fit()
+    results.save(folder / "model.pickle")
+    return Fitted(results, folder / "model.pickle", results.predict, rows, takes_gaps=False)
+
+
+def plainly_typed(rows):
+    """For the libraries that know no category dtype."""
+    return rows.astype({name: rows[name].cat.categories.dtype for name in rows.select_dtypes("category")})
+
+
+def onnx(wrapper, rows, folder):
+    numbers = [name for name in rows if name not in categories(rows)]
+    model = encoded(Ridge(), rows)
+    rows = plainly_typed(rows).astype(dict.fromkeys(numbers, float))
+    graph = library("skl2onnx").to_onnx(
+        model.fit(rows, TARGET), rows.astype(dict.fromkeys(numbers, "float32"))
+    )
+    (folder / "model.onnx").write_bytes(graph.SerializeToString())
+    return Fitted(graph, folder / "model.onnx", model.predict, rows)
+
+
+def mlflow(wrapper, rows, folder):
+    client, rows = library("mlflow"), plainly_typed(rows)
+    inner = function(wrapper, rows, folder).predict
+
+    class Scorer(client.pyfunc.PythonModel):
+        def predict(self, context, model_input):
+            return inner(model_input)
+
+    signature = client.models.infer_signature(rows)
+    client.pyfunc.save_model(
+        folder / "model", python_model=Scorer(), signature=signature, pip_requirements=[]
+    )
+    model = client.pyfunc.load_model(folder / "model")
+    return Fitted(model, folder / "model", model.predict, rows)
+
+
+def h2o(wrapper, rows, folder):
+    frame = h2o_frame(rows.assign(y=TARGET), [*categories(rows), "truth values"])
+    model = library("h2o").estimators.H2OGeneralizedLinearEstimator(lambda_=0).train(list(rows), "y", frame)
+    slopes, means = model.coef(), rows.mean(numeric_only=True)
+
+    def predict(rows):  # from its coefficients, which takes no calls to the cluster
+        return slopes["Intercept"] + sum(
+            slopes[name] * rows[name].fillna(means[name])
+            if name in slopes
+            else np.array([slopes.get(f"{name}.{level}", 0) for level in rows[name]])
+            for name in rows
+        )
+
+    return Fitted(model, model.download_mojo(str(folder)), predict, rows)
+
+
+MODELS = {
+    "scikit_learn linear": partial(
+        estimator, lambda rows, classifies: encoded(linear(classifies), rows), False
+    ),
+    "scikit_learn boosted": partial(estimator, boosted, True),
+    "scikit_learn category_encoders": partial(estimator, category_encoders, False),
+    "lightgbm": partial(estimator, lightgbm, True),
+    "xgboost": partial(estimator, xgboost, True),
+    "catboost": partial(estimator, catboost, False),
+    "glum": partial(estimator, lambda *_: library("glum").GeneralizedLinearRegressor(alpha=0.1), True),
+    **{each.__name__: each for each in (function, statsmodels, onnx, mlflow, h2o)},
+}
+# What a library cannot fit, as patterns of "model/wrapper/kind".
+UNFITTABLE = "glum/calibration|glum/.*gaps"
+# What is refused, as model, kind and way; and what the message must say.
+REFUSALS = {("xgboost", "ordered text", "CSV"): "levels of 'ordered text' incompletely"}
+
+
+def tables():
+    for name, make in MODELS.items():
+        for wrapper in WRAPPERS if isinstance(make, partial) else ["bare"]:
+            kinds = [kind for kind in TABLE if not re.match(UNFITTABLE, f"{name}/{wrapper}/{kind}")]
+            apart = [kind for kind in kinds if any((name, kind, way) in REFUSALS for way in WAYS)]
+            if kinds:
+                yield pytest.param(
+                    name, wrapper, [kind for kind in kinds if kind not in apart], id=f"{name}-{wrapper}"
+                )
+            yield from (pytest.param(name, wrapper, [kind], id=f"{name}-{wrapper}-{kind}") for kind in apart)
+
+
+def test_every_library_takes_part():
+    assert set(LIBRARIES) <= {name.split()[0] for name in MODELS}
+
+
+@pytest.mark.parametrize(("name", "wrapper", "kinds"), list(tables()))
+def test_the_curves_equal_a_plain_loop(name, wrapper, kinds, tmp_path, request):
+    if name == "h2o":
+        request.getfixturevalue("h2o")
+    fitted = MODELS[name](wrapper, TABLE[list(dict.fromkeys([kinds[0], "numbers", *kinds]))], tmp_path)
+    rows, shuffled = (
+        fitted.rows if fitted.takes_gaps else fitted.rows.dropna(),
+        fitted.rows.sample(frac=1, axis=1, random_state=0),
+    )
+    assert list(shuffled) != list(rows)
+    shuffled.to_csv(tmp_path / "CSV", index=False)
+    shuffled.to_parquet(tmp_path / "Parquet")
+    loop = cache(lambda kind, value: loop_pd(fitted.predict, rows, kind, [value])[0])
+
+    def found_by(way):
+        problem = (
+            problem_of(fitted.model, shuffled)
+            if way == "DataFrame"
+            else problem_from(fitted.file, tmp_path / way)
+        )
+        return curves(problem, engine="auto", grid_points=3)
+
+    for way in WAYS:
+        if cause := REFUSALS.get((name, kinds[0], way)):
+            with pytest.raises(PdpReportError, match=cause):
+                found_by(way)
+            continue
+        found = found_by(way)
+        for kind in kinds:
+            curve = found[found["feature"] == kind]
+            values = curve["value"] if kind == "numbers" else owners_values(rows[kind], curve["value"])
+            expected = [loop(kind, value) for value in values]
+            assert np.ptp(expected) > 0, f"{kind} has no effect, so this would show nothing"
+            assert_allclose(curve["pd"], expected, rtol=1e-5, atol=1e-5, err_msg=f"{kind} from {way}")
+
+
+def owners_values(column, shown):
+    """Each value of a curve must be one of the owner's, and none may be missing."""
+    own = column.drop_duplicates().tolist()
+    assert len(shown) == len(own), column.name
+    return [
+        np.nan if pd.isna(value) else next(each for each in own if each == value or str(each) == value)
+        for value in shown
+    ]
