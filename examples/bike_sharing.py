@@ -1,4 +1,4 @@
-"""A regression with a strong interaction: rentals by hour differ between working days and the rest.
+"""A model of the first year's rentals, held against the second year. Hour and working day interact.
 
     python examples/bike_sharing.py hour.csv out/bike
 
@@ -14,16 +14,21 @@ from sklearn.ensemble import HistGradientBoostingRegressor
 import pdpreport
 
 CONFIG = {
-    "report": {"title": "Hourly bike rentals", "data": "Bike Sharing (Fanaee-T and Gama 2013, UCI)."},
+    "report": {"title": "Hourly bike rentals", "data": "Bike Sharing (Fanaee-T and Gama 2013, UCI), 2011."},
     "features": {"hr": {"label": "hour"}, "hum": {"label": "humidity"}, "atemp": {"label": "felt temp"}},
 }
 
 
 def main(data: Path, out: Path) -> None:
-    X = pd.read_csv(data).drop(columns=["instant", "dteday", "casual", "registered"])
-    y = X.pop("cnt").rename("rentals")
+    hours = pd.read_csv(data).drop(columns=["instant", "dteday", "casual", "registered"])
+    first, second = (
+        year.drop(columns="yr") for _, year in hours.rename(columns={"cnt": "rentals"}).groupby("yr")
+    )
     model = HistGradientBoostingRegressor(categorical_features=["season", "weathersit"], random_state=0)
-    report = pdpreport.explain(model.fit(X, y), X, y, config=CONFIG)
+    model.fit(first.drop(columns="rentals"), first["rentals"])
+    report = pdpreport.explain(
+        model, first, "rentals", samples={"2012": second}, data_role="train", config=CONFIG
+    )
     report.save(out / "report.pdf", out / "report.html", out / "results.json")
 
 

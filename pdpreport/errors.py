@@ -1,7 +1,8 @@
 """Errors that the user can mend, and help in wording them."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 
 class PdpReportError(Exception):
@@ -40,3 +41,12 @@ def first_line(error: BaseException) -> str:
 def cause(error: Exception) -> str:
     """Why a call of the model failed, as a sentence."""
     return str(error) if isinstance(error, PdpReportError) else f"It raised {first_line(error).rstrip('.')}."
+
+
+@contextmanager
+def about(subject: str) -> Iterator[None]:
+    """Say which of several inputs a fault is in."""
+    try:
+        yield
+    except PdpReportError as error:
+        raise PdpReportError(f"{subject} cannot be used. {error}") from error.__cause__

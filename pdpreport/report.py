@@ -3,6 +3,7 @@
 import html
 import os
 import warnings
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,8 @@ import pandas as pd
 
 from pdpreport.base.progress import silent
 from pdpreport.base.words import plural
-from pdpreport.config.config_file import ConfigSource, read_config
+from pdpreport.config.config_file import Companions, ConfigSource, Detail
+from pdpreport.config.reading import Reading
 from pdpreport.config.settings import make_settings
 from pdpreport.errors import PdpReportError, PdpReportWarning
 from pdpreport.render import tidy
@@ -21,7 +23,7 @@ from pdpreport.review.summary import review
 from pdpreport.review.wording.claims import checks_sentence
 from pdpreport.runs.destination import Destination
 from pdpreport.runs.invocation import python_call
-from pdpreport.runs.steps import configure, reconfigure, run
+from pdpreport.runs.steps import configure, reconfigure, run, with_sources
 
 Location = str | os.PathLike[str]
 
@@ -42,15 +44,24 @@ class Report:
         """One table of results, such as "pd", "features" or "findings"."""
         return tidy.table(self._review, name)
 
-    def save(self, *paths: Location, archive: bool = False, templates: Location | None = None) -> None:
+    def save(
+        self,
+        *paths: Location,
+        archive: bool = False,
+        templates: Location | None = None,
+        detail: Detail | None = None,
+    ) -> None:
         """Write files by suffix: .pdf, .html, .json, .csv (the pd table), .xlsx, .md or .eml.
 
         `archive` makes the PDF a PDF/A-3 with the results inside. `templates` is a folder that holds
-        custom.html or custom.css. If one file cannot be made, none is written.
+        custom.html or custom.css. `detail` is "brief", "standard" or "full", in place of the config's.
+        If one file cannot be made, none is written.
         """
         if not paths:
             raise PdpReportError('Name a file to write, as in save("report.pdf").')
-        destination = Destination(tuple(map(Path, paths)), archive, Path(templates) if templates else None)
+        destination = Destination(
+            tuple(map(Path, paths)), archive, Path(templates) if templates else None, detail
+        )
         destination.check()
         destination.write(self._review, self._jobs, silent)
 
@@ -76,6 +87,9 @@ def explain(
     *,
     config: ConfigSource | None = None,
     baseline: Report | Location | None = None,
+    samples: Mapping[str, Any] | None = None,
+    challengers: Mapping[str, Any] | None = None,
+    fit: Callable[[Any, Any, Any], Any] | None = None,
     **settings: Any,
 ) -> Report:
     """Compute everything that a report says about `model` on the rows of `X`.
@@ -83,16 +97,34 @@ def explain(
     `model` is a fitted estimator, or any function from a DataFrame to predictions. `y` and `weights` are
     values or the names of columns in `X`. `config` is a pdpreport.toml file, or a dict of the same shape;
     `settings` override its [settings]. `baseline` is an earlier report, or its results file.
-    """
-    from pdpreport.inputs.assemble import make_problem
 
-    notes, checked = configure(config, settings)
-    if baseline is not None and not isinstance(baseline, Report):
-        baseline = load(baseline)
-    earlier = baseline._review.explanation if baseline else None
-    problem = make_problem(model, X, y, weights, checked)
-    call = python_call(checked, y is not None, weights is not None, config, baseline is not None)
-    return Report(run(problem, checked, notes, earlier, None, call, silent), checked.jobs)
+    `samples` names other tables, each alone, as (X, y) or as (X, y, weights). `challengers` names other
+    models, which read their own columns from `X`. With `refits`, `fit(X, y, weights)` gives a new fitted
+    model; by default the model is cloned.
+    """
+    from pdpreport.inputs.assemble import assemble
+    from pdpreport.inputs.columns.table import as_table
+    from pdpreport.inputs.others.gathering import gather
+    from pdpreport.libraries.common.dispatch import adapt
+
+    notes, checked, configured = configure(config, settings)
+    given = Companions(_named(samples, "samples"), _named(challengers, "challengers"), fit)
+    earlier = (
+        None
+        if baseline is None
+        else (baseline if isinstance(baseline, Report) else load(baseline))._review.explanation
+    )
+    assembly = assemble(adapt(model), as_table(X), y, weights, checked)
+    others = gather(assembly, configured.overridden(given), Reading(), ())
+    call = python_call(checked, y is not None, weights is not None, config, baseline is not None, given)
+    explanation = run(assembly.problem, checked, notes, earlier, others, None, call, silent)
+    return Report(with_sources(explanation, config, baseline), checked.jobs)
+
+
+def _named(given: Any, noun: str) -> dict[str, Any]:
+    if given is not None and not isinstance(given, Mapping):
+        raise PdpReportError(f'{noun} must be a dict with a name for each, as in {noun}={{"name": ...}}.')
+    return {str(name): each for name, each in (given or {}).items()}
 
 
 def partial_dependence(model: Any, X: Any, weights: Any = None, **settings: Any) -> pd.DataFrame:
@@ -102,6 +134,10 @@ def partial_dependence(model: Any, X: Any, weights: Any = None, **settings: Any)
     from pdpreport.inputs.assemble import make_problem
 
     checked = make_settings(settings)
+    if checked.by or checked.refits:
+        raise PdpReportError(
+            "partial_dependence gives the plain curves alone. For by and refits, use explain."
+        )
     problem = make_problem(model, X, None, weights, checked)
     for notice in problem.notices:
         if notice.code == "unsteady-model":  # a bare table has no place for findings
@@ -113,4 +149,4 @@ def partial_dependence(model: Any, X: Any, weights: Any = None, **settings: Any)
 def load(path: Location, *, config: ConfigSource | None = None) -> Report:
     """Open a results file or an archive PDF. A `config` replaces the details, comments and checks in it."""
     explanation = read_results(Path(path)).explanation
-    return Report(explanation if config is None else reconfigure(explanation, *read_config(config)))
+    return Report(explanation if config is None else reconfigure(explanation, config))

@@ -1,5 +1,6 @@
 """Independent references, and guards for what a machine may lack."""
 
+import copy
 import html
 import importlib
 import json
@@ -7,6 +8,7 @@ import os
 import re
 import shutil
 import subprocess
+from functools import reduce
 
 import numpy as np
 import pandas as pd
@@ -84,9 +86,9 @@ def stored(report, folder):
     return json.loads((folder / "stored.json").read_text(encoding="utf-8"))
 
 
-def html_text(report, folder):
+def html_text(report, folder, **options):
     """What a reader of the HTML report sees."""
-    report.save(folder / "text.html")
+    report.save(folder / "text.html", **options)
     page = re.sub(r"<style>.*?</style>", "", (folder / "text.html").read_text(encoding="utf-8"), flags=re.S)
     return " ".join(
         html.unescape(re.sub(r"<[^>]*>", " ", re.sub(r"</?(a|b|i|span|wbr)\b[^>]*>", "", page))).split()
@@ -117,3 +119,26 @@ def h2o_frame(table, categories=()):
     kinds = ["enum" if name in categories or table[name].dtype.kind == "O" else "numeric" for name in table]
     rows = table.astype(object).where(table.notna(), None).to_numpy().tolist()
     return library("h2o").H2OFrame(rows, header=-1, column_names=list(table), column_types=kinds)
+
+
+def fields_of(part, path=()):
+    """The path of each field, in the first item of each list, and of each list that has an item to lose."""
+    if isinstance(part, dict):
+        return [each for key in part for each in fields_of(part[key], (*path, key))]
+    return [path, *fields_of(part[0], (*path, 0))] if isinstance(part, list) and part else [path]
+
+
+def edited(document, path):
+    document = copy.deepcopy(document)
+    parent = reduce(lambda part, key: part[key], path[:-1], document)
+    value, others = (
+        parent[path[-1]],
+        {"failed": "passed", "serious": "note", "trees": "predict", "numeric": "ordered"},
+    )
+    if isinstance(value, list):
+        parent[path[-1]] = value[1:] if value else ["x"]
+    elif isinstance(value, str):
+        parent[path[-1]] = others.get(value, f"{value}0")
+    else:
+        parent[path[-1]] = not value if isinstance(value, bool) else 1 if value is None else value + 1
+    return document

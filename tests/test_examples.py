@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import pdpreport
-from examples import bike_sharing, penguins, titanic
+from examples import bike_sharing, credit_validation, penguins, titanic
 from tests.support import assert_matches_loop, feature_row, messages, pdf_pages
 
 CREDIT = Path(__file__).parents[1] / "examples" / "credit"
@@ -51,6 +51,18 @@ def test_bike_sharing(data_dir, tmp_path):
     assert feature_row(report, "temp")["partner"] == "atemp"
     assert tuple(report.table("pairs").loc[0, ["feature_a", "feature_b"]]) == ("hr", "workingday")
     assert "workingday hides opposite effects" in messages(report, "opposite-effects")
+    assert "on “2012”" in messages(report, "fit-differs")
+    assert report.table("regions").query("feature == 'hr'")["rule"].str.contains("workingday").all()
+
+
+def test_the_validators_pack(data_dir, tmp_path):
+    credit_validation.main(data_dir / "german_credit.csv", tmp_path)
+    report, pages = pdpreport.load(tmp_path / "results.json"), pdf_pages(tmp_path / "report.pdf")
+    assert set(report.table("fit")["name"]) == {"main", "held out", "scorecard", "female", "male"}
+    assert report.passed
+    assert "fit alike, within chance" in " ".join(pages[0].split())
+    assert "Overview" in pages[1]
+    assert len(pages) <= 17
 
 
 def test_governance(data_dir, tmp_path):
@@ -78,4 +90,5 @@ def test_the_release_gate_passes_a_good_model_and_stops_a_worse_one(data_dir, tm
     assert (tmp_path / "released.json").read_bytes() == released
     failed = pdpreport.load(tmp_path / "candidate.json").table("checks").query("status == 'failed'")
     assert {"increasing", "max_change"} <= set(failed["check"])
+    assert len(pdf_pages(tmp_path / "report.pdf")) <= 14
     assert "Checks not passed" in (tmp_path / "summary.md").read_text(encoding="utf-8")

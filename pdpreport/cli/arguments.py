@@ -1,14 +1,19 @@
 """The model and the table as the command line names them."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from pdpreport.config.config_file import Companions
 from pdpreport.config.reading import Reading
 from pdpreport.config.settings import Settings, convert
-from pdpreport.inputs.problem import Problem
+from pdpreport.errors import PdpReportError
+from pdpreport.inputs.problem import Others
 from pdpreport.results.explanation import Files
+
+if TYPE_CHECKING:
+    from pdpreport.inputs.assemble import Assembly
 
 
 @dataclass(frozen=True)
@@ -20,14 +25,15 @@ class Sources:
     reading: Mapping[str, Any]  # the fields of `Reading` that were given
     trust: tuple[str, ...]
     h2o: str | None = None  # the address of a cluster
+    companions: Companions = field(default_factory=Companions)
 
-    def read(self, settings: Settings) -> tuple[Problem, Files]:
-        from pdpreport.inputs.files import read_problem
+    def read(self, settings: Settings) -> tuple["Assembly", Files]:
+        from pdpreport.inputs.files import read_assembly
         from pdpreport.libraries.h2o.connection import connect
 
         if self.h2o:
             connect(self.h2o)
-        return read_problem(
+        return read_assembly(
             self.model,
             self.data,
             target=self.target,
@@ -36,3 +42,18 @@ class Sources:
             trust=self.trust,
             settings=settings,
         )
+
+    def others(self, main: "Assembly", files: Files, configured: Companions) -> Others:
+        from pdpreport.inputs.others.gathering import gather
+
+        return gather(main, configured.overridden(self.companions), files.reading, self.trust)
+
+
+def named_files(given: Iterable[str], flag: str) -> dict[str, str]:
+    named = {}
+    for text in given:
+        name, equals, file = text.partition("=")
+        if not (equals and file) or name.strip() in named:
+            raise PdpReportError(f"Write {flag} as NAME=FILE, each with a name of its own, not as {text!r}.")
+        named[name.strip()] = file
+    return named

@@ -6,13 +6,12 @@ from typing import Any
 
 from pdpreport.cli.arguments import Sources
 from pdpreport.cli.terminal import conclude, say, working
-from pdpreport.config.config_file import read_config
 from pdpreport.errors import PdpReportError
 from pdpreport.results.storage import read_results
 from pdpreport.review.summary import review
 from pdpreport.runs.destination import Destination
 from pdpreport.runs.invocation import command_line
-from pdpreport.runs.steps import configure, reconfigure, run
+from pdpreport.runs.steps import configure, reconfigure, run, with_sources
 
 
 def build(
@@ -24,13 +23,23 @@ def build(
     quiet: bool,
 ) -> int:
     with working(quiet) as progress:
-        config, settings = configure(config_path, given)
-        _refuse_to_overwrite(destination, [Path(sources.model), sources.data, *filter(None, [baseline_path])])
+        config, settings, configured = configure(config_path, given)
+        named = configured.overridden(sources.companions)
+        inputs = [
+            sources.model,
+            sources.data,
+            baseline_path,
+            *named.samples.values(),
+            *named.challengers.values(),
+        ]
+        _refuse_to_overwrite(destination, map(Path, filter(None, inputs)))
         destination.check()
         baseline = read_results(baseline_path).explanation if baseline_path else None
-        problem, files = sources.read(settings)
-        command = command_line(files, settings, sources.trust, config_path, baseline_path)
-        reviewed = review(run(problem, settings, config, baseline, files, command, progress))
+        main, files = sources.read(settings)
+        others = sources.others(main, files, configured)
+        command = command_line(files, settings, sources.trust, config_path, baseline_path, sources.companions)
+        explanation = run(main.problem, settings, config, baseline, others, files, command, progress)
+        reviewed = review(with_sources(explanation, config_path, baseline_path))
         destination.write(reviewed, settings.jobs, progress)
     if config_path is None and Path("pdpreport.toml").is_file():
         say("Warning: pdpreport.toml was not used. To use it, add --config pdpreport.toml.", is_problem=True)
@@ -46,7 +55,7 @@ def render(results_path: Path, config_path: Path | None, destination: Destinatio
         )
         destination.check()
         explanation = read_results(results_path).explanation
-        reviewed = review(reconfigure(explanation, *read_config(config_path)) if config_path else explanation)
+        reviewed = review(reconfigure(explanation, config_path) if config_path else explanation)
         destination.write(reviewed, None, progress)
     return conclude(reviewed, destination.paths, quiet, verb="Redrew")
 

@@ -85,6 +85,20 @@ _reading = _stack(
     click.option("--trust", metavar="TYPE", multiple=True, help="A further type that a skops file may hold."),
     click.option("--h2o", metavar="URL", help="H2O cluster for a saved model. Default: one is started here."),
 )
+_companions = _stack(
+    click.option(
+        "--sample", metavar="NAME=FILE", multiple=True, help="Another table to compare with. Repeat for more."
+    ),
+    click.option(
+        "--challenger",
+        metavar="NAME=MODEL",
+        multiple=True,
+        help="Another model to compare with. Repeat for more.",
+    ),
+    click.option(
+        "--fit", metavar="file.py:name", help="For --refits: a function from X, y and weights to a new model."
+    ),
+)
 _outputs = _stack(
     click.option(
         "-o",
@@ -98,6 +112,9 @@ _outputs = _stack(
     ),
     click.option("--archive", is_flag=True, help="Write the PDF as PDF/A-3, with the results embedded."),
     click.option("--templates", type=_PATH, metavar="DIR", help="Folder with custom.html or custom.css."),
+    click.option(
+        "--detail", metavar="LEVEL", help="brief, standard or full. Default: the config's, else standard."
+    ),
     _quiet,
 )
 
@@ -120,6 +137,7 @@ def main() -> None:
 @click.option(
     "--baseline", type=_PATH, metavar="FILE", help="Earlier results (.json or archive .pdf) to compare with."
 )
+@_companions
 @_outputs
 @flags(Settings)
 @_reading
@@ -151,6 +169,7 @@ def render(**given: Any) -> int:
 @main.command(epilog=_MODEL_HELP)
 @click.argument("results", type=_PATH)
 @_inputs
+@_companions
 @_quiet
 @_reading
 def verify(**given: Any) -> int:
@@ -199,20 +218,18 @@ def demo(folder: Path, quiet: bool) -> int:
 
 
 def _sources(given: dict[str, Any]) -> Any:
-    from pdpreport.cli.arguments import Sources
+    from pdpreport.cli.arguments import Sources, named_files
+    from pdpreport.config.config_file import Companions
 
+    samples, challengers = (named_files(given.get(key, ()), f"--{key}") for key in ("sample", "challenger"))
+    roles = given["target"], given["weight"]
+    companions = Companions(samples, challengers, given.get("fit"))
     return Sources(
-        given["model"],
-        given["data"],
-        given["target"],
-        given["weight"],
-        typed(Reading, given),
-        given["trust"],
-        given["h2o"],
+        given["model"], given["data"], *roles, typed(Reading, given), given["trust"], given["h2o"], companions
     )
 
 
 def _destination(given: dict[str, Any]) -> Any:
     from pdpreport.runs.destination import Destination
 
-    return Destination(given["paths"], given["archive"], given["templates"])
+    return Destination(given["paths"], given["archive"], given["templates"], given["detail"])

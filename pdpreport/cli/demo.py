@@ -10,6 +10,7 @@ from sklearn.model_selection import train_test_split
 
 from pdpreport.cli.terminal import conclude, working
 from pdpreport.inputs.assemble import make_problem
+from pdpreport.inputs.problem import Others
 from pdpreport.review.summary import review
 from pdpreport.runs.destination import Destination
 from pdpreport.runs.steps import configure, run
@@ -40,9 +41,11 @@ def demo(folder: Path, quiet: bool) -> int:
             "data": f"The {len(rows)} training rows of the Wisconsin Diagnostic Breast Cancer data "
             "(Wolberg, Street and Mangasarian 1995, UCI), as shipped with scikit-learn.",
         }
-        config, settings = configure({"report": details}, {"class_names": ["malignant", "benign"]})
+        config, settings, _ = configure(
+            {"report": details}, {"class_names": ["malignant", "benign"], "data_role": "train"}
+        )
         problem = make_problem(model, rows, diagnoses, None, settings)
-        reviewed = review(run(problem, settings, config, None, None, "pdpreport demo", progress))
+        reviewed = review(run(problem, settings, config, None, Others(), None, "pdpreport demo", progress))
         # First what needs no system library, so that a machine without Pango still gets a report.
         plain.write(reviewed, None, progress)
         paged.check()

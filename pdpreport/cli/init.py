@@ -31,6 +31,12 @@ _EXAMPLES: dict[str, Any] = {
     "class_names": ["no", "yes"],
     "jobs": 4,
     "scheduler": "tcp://host:8786",
+    "format": "percent",
+    "by": "column",
+    "data_role": "test",
+    "max_shape_change": 0.03,
+    "max_level_shift": 0.02,
+    "max_fit_loss": 0.01,
     "max_change": 0.05,
     "max_unlikely_share": 0.3,
 }
@@ -40,8 +46,8 @@ def init(sources: Sources, given: Mapping[str, Any], path: Path) -> None:
     if path.suffix.lower() != ".toml":
         raise PdpReportError(f"A config file's name ends in .toml, unlike {str(path)!r}.")
     with working(quiet=False):
-        config, settings = configure(path if path.exists() else None, given)
-        problem, _ = sources.read(settings)
+        config, settings, _ = configure(path if path.exists() else None, given)
+        problem = sources.read(settings)[0].problem
     new = [name for name in problem.features if name not in config.features]
     sections = "".join(_feature(name, problem) for name in new)
     if not path.exists():
@@ -63,7 +69,9 @@ def init(sources: Sources, given: Mapping[str, Any], path: Path) -> None:
 
 def _start(settings: Settings, given: Mapping[str, Any]) -> str:
     lines = ["# What the report says about the model, and what is expected of it.", "", "[report]"]
-    lines += _keys(fields(Details), vars(Details()))
+    lines += _keys(
+        fields(Details), {key: value for key, value in vars(Details()).items() if value is not None}
+    )
     lines += ["", "[settings]", "# Remove a key's # to set it. Flags on the command line override these."]
     lines += _keys(fields(Settings), {name: getattr(settings, name) for name in given})
     lines += [
@@ -72,6 +80,13 @@ def _start(settings: Settings, given: Mapping[str, Any]) -> str:
         "# A check that fails is shown on the first page, and the command exits with status 1.",
     ]
     lines += _keys(fields(Limits), {})
+    lines += ["", "# Other tables and other models to compare with, relative to this file:"]
+    lines += [
+        "#   [samples]",
+        '#   "held out" = "test.csv"',
+        "#   [challengers]",
+        '#   scorecard = "scorecard.joblib"',
+    ]
     lines += ["", "# A section for each feature follows. Its keys:"]
     lines += [f"#   {field.name:<10} {field.metadata['help']}" for field in fields(FeatureNotes)]
     return "\n".join(lines) + "\n"
@@ -92,12 +107,14 @@ def _keys(keys: Iterable[Field[Any]], values: Mapping[str, Any]) -> list[str]:
 
 def _feature(name: str, problem: Problem) -> str:
     expect = "flat" if problem.kinds[name] == "categorical" else "increasing"
+    declared = problem.declared(name)
+    proposed = f'expect = "{declared}"  # as the model declares' if declared else f'# expect = "{expect}"'
     lines = f"""
         [features.{_toml(name)}]  # {problem.kinds[name]}
         label = ""
         unit = ""
         comment = ""
-        # expect = "{expect}"
+        {proposed}
         # tolerance = 0.0
         """
     predictor = problem.predictor

@@ -52,7 +52,10 @@ def conclude(review: Review, paths: Sequence[Path], quiet: bool, verb: str = "Ex
                 f"No curve for {review.terms.labels([column.column for column in left_out], 6)}; "
                 "the report says why."
             )
-        for finding in first_page(review.findings):
+        for finding in [
+            *first_page(review.findings),
+            *(each for each in review.findings if each.code == "largest-effect"),
+        ]:
             say(f"  {finding.severity}: {finding.message}")
         if review.checks:
             say(checks_sentence(review.checks))

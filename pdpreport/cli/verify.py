@@ -1,6 +1,7 @@
 """`pdpreport verify`: compute stored results again, and say what differs: model, data or numbers."""
 
 import dataclasses
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,17 +11,19 @@ from pdpreport.cli.terminal import say, working
 from pdpreport.compute.baseline import check_comparable, counterpart_on_record
 from pdpreport.compute.explain import explain_problem
 from pdpreport.compute.record import make_record
-from pdpreport.config.config_file import Config
-from pdpreport.errors import PdpReportError
+from pdpreport.config.config_file import Companions, Config
+from pdpreport.errors import PdpReportError, suggestion
 from pdpreport.inputs.problem import Problem
 from pdpreport.results.agreement import TOLERANCE, compare
-from pdpreport.results.explanation import Explanation, SourceFile
-from pdpreport.results.identity import Likeness, data_likeness, model_likeness
+from pdpreport.results.explanation import Explanation
+from pdpreport.results.identity import Likeness, data_likeness, likeness, model_likeness
+from pdpreport.results.pieces import SourceFile
 from pdpreport.results.storage import read_with_document, results_file
 from pdpreport.review.summary import review
 from pdpreport.review.wording.numbers import significant
 
 Verdict = tuple[bool | None, str]  # same, differs or unknown; and why
+_REFITS = ("refits", "")
 
 
 def verify(results_path: Path, sources: Sources, quiet: bool) -> int:
@@ -30,19 +33,30 @@ def verify(results_path: Path, sources: Sources, quiet: bool) -> int:
         # With the rows pinned, it does not matter which engine "auto" picks today. A results file never
         # gets to name a cluster.
         settings = dataclasses.replace(stored.settings, rows=stored.method.pd_rows, jobs=None, scheduler=None)
-        problem, files = _as_recorded(sources, stored).read(settings)
+        unchecked = _not_given(stored, sources.companions)
+        if _REFITS in unchecked:
+            settings = dataclasses.replace(settings, refits=0)
+        main, files = _as_recorded(sources, stored).read(settings)
+        pinned = {(str(each.kind), each.name): each.pd_rows for each in stored.compared}
+        problem, others = (
+            main.problem,
+            dataclasses.replace(sources.others(main, files, Companions()), pinned_rows=pinned),
+        )
         counterparts = []
         with suppress(PdpReportError):  # with other outputs the numbers will differ, and say so
             check_comparable(problem, settings, stored)
             counterparts = [counterpart_on_record(stored, each) for each in stored.comparisons]
         old, new = stored.record, make_record(problem, files, "")
-        fresh = explain_problem(problem, settings, _still_valid(stored, problem), new, counterparts, progress)
+        fresh = explain_problem(
+            problem, settings, _still_valid(stored, problem), new, counterparts, others, progress
+        )
 
     judged = review(stored)
-    agreement = compare(document, stored, results_file(fresh, judged.checks, judged.findings))
+    agreement = compare(document, stored, results_file(fresh, judged.checks, judged.findings), unchecked)
     verdicts = {
         "Model": _source(model_likeness(old, new), old.files.model if old.files else None, files.model),
         "Data": _source(data_likeness(old, new), old.files.data if old.files else None, files.data),
+        **dict(_companions(stored, fresh)),
         "Numbers": _numbers(agreement.differing, stored, fresh),
     }
     verified = not any(same is False for same, _ in verdicts.values())
@@ -55,6 +69,31 @@ def verify(results_path: Path, sources: Sources, quiet: bool) -> int:
         say(f"Not checked: {'; '.join(agreement.unchecked)}.")
         say("Verified." if verified else "Not verified.")
     return 0 if verified else 1
+
+
+def _not_given(stored: Explanation, given: Companions) -> list[tuple[str, str]]:
+    """By kind and name, the parts of the results that cannot be computed again."""
+    on_record = [(str(each.kind), each.name) for each in stored.compared if each.kind != "segment"]
+    named = [
+        *(("sample", name) for name in given.samples),
+        *(("challenger", name) for name in given.challengers),
+    ]
+    for kind, name in named:
+        if (kind, name) not in on_record:
+            known = [own for own_kind, own in on_record if own_kind == kind]
+            raise PdpReportError(
+                f"The results have no {kind} {name!r}. {suggestion(name, known) if known else ''}"
+            )
+    lacks_fit = stored.uncertainty and not stored.uncertainty.is_cloned and not given.fit
+    return [each for each in on_record if each not in named] + [_REFITS] * bool(lacks_fit)
+
+
+def _companions(stored: Explanation, fresh: Explanation) -> Iterator[tuple[str, Verdict]]:
+    on_record = {(each.kind, each.name): each for each in stored.compared}
+    for new in fresh.compared:
+        if new.file and (old := on_record.get((new.kind, new.name))):
+            found = likeness([old.file, new.file], [old.fingerprint, new.fingerprint])
+            yield f"{new.kind.capitalize()} {new.name}", _source(found, old.file, new.file)
 
 
 def _as_recorded(sources: Sources, stored: Explanation) -> Sources:
@@ -87,6 +126,9 @@ def _still_valid(stored: Explanation, problem: Problem) -> Config:
             expect=trial.expect,
             tolerance=trial.tolerance,
             output=trial.asked,
+            holds_for="every row"
+            if trial.every_row and trial.every_row.rows > stored.method.spread_rows
+            else "average",
         )
         for trial in stored.trials
         if trial.feature in problem.kinds

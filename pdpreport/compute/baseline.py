@@ -1,12 +1,17 @@
 """An earlier report as a counterpart. Its stored curves stand in for the old model."""
 
+import hashlib
+
+import msgspec
+
 from pdpreport.base.spelling import level_finder, name_key
 from pdpreport.compute.comparing import SPACED, Counterpart, Reference
 from pdpreport.config.settings import Settings
 from pdpreport.errors import PdpReportError, quoted
 from pdpreport.inputs.problem import Predictor, Problem
-from pdpreport.results.explanation import Comparison, Curve, Explanation, Record
+from pdpreport.results.explanation import Comparison, Explanation, Record
 from pdpreport.results.identity import model_likeness
+from pdpreport.results.pieces import Curve
 
 _UNNAMED = ["prediction"]
 
@@ -24,18 +29,24 @@ def baseline_counterpart(baseline: Explanation, settings: Settings, record: Reco
         for each in baseline.features
     }
     shared = old.data_parts.keys() & record.data_parts.keys()
+    same_data = all(old.data_parts[part] == record.data_parts[part] for part in shared)
     about = Comparison(
         version=baseline.config.report.version,
         created=old.created,
         model=baseline.prediction.model,
         model_fingerprint=old.model_fingerprint,
         same_model=model_likeness(old, record).is_same,
-        same_data=all(old.data_parts[part] == record.data_parts[part] for part in shared),
+        same_data=same_data,
         same_sample=True,
         changes=(),
         features_added=(),
         features_removed=(),
         undrawn_before=tuple(each.column for each in baseline.data.left_out if each.read),
+        fit=baseline.fits[0].metrics
+        if baseline.fits and baseline.fits[0].kind == "main"
+        else baseline.data.fit,
+        same_actuals=same_data and "actuals" in shared,
+        hash=hashlib.sha256(msgspec.json.encode(baseline)).hexdigest(),
     )
     is_sampled = baseline.method.pd_rows < baseline.data.rows
     whole = {each.name: Reference(each.kind, each.whole) for each in baseline.features if each.whole}

@@ -8,12 +8,14 @@ import pandas as pd
 
 from pdpreport.base.arrays import Floats, Indices
 from pdpreport.base.spelling import level_finder
+from pdpreport.compute import weighted
 from pdpreport.compute.bins import drawn_range
 from pdpreport.compute.distributions import Column, plain
 from pdpreport.compute.grids import Grid, joined
 from pdpreport.compute.weighted import by_output
 from pdpreport.config.settings import Value
-from pdpreport.results.explanation import Change, Comparison, Curve, Kind
+from pdpreport.results.explanation import Comparison
+from pdpreport.results.pieces import Change, Curve, Kind
 
 SPACED = {"even", "quantile", "sparse", "baseline"}
 
@@ -84,7 +86,7 @@ class Counterpart:
 
     def change(self, column: Column, grid: pd.Series, after: Floats) -> Change:
         """`after` is the run's partial dependence at the common points."""
-        old, kept = self.references[column.name], self.common_points(column)[1]
+        old, (points, kept) = self.references[column.name], self.common_points(column)
         added, removed = [], []
         if not column.is_continuous:
             levels = [value for value in old.curve.values if value is not None]
@@ -100,4 +102,32 @@ class Counterpart:
             after=by_output(after),
             levels_added=tuple(added),
             levels_removed=tuple(removed),
+            shares=weighted.numbers(point_shares(column, points)),
         )
+
+
+def point_shares(column: Column, points: pd.Series) -> Floats:
+    """Weights under which the mean of a curve at these points is its mean over the column's rows.
+
+    A number's curve is taken to be straight between the points, and level beyond them.
+    """
+    at, shares = column.positions(points), column.weights / column.weights.sum() * (1 - column.missing_share)
+    found = np.where(np.isnan(at), column.missing_share, 0.0)
+    present = np.flatnonzero(at >= 0 if not column.is_continuous else ~np.isnan(at))
+    if not column.is_continuous:
+        found[present] = shares[at[present].astype(np.intp)]
+    elif len(present):
+        present = present[np.argsort(at[present])]
+        place = np.interp(column.marks, at[present], np.arange(len(present)))
+        below, size = place.astype(np.intp), len(present) + 1
+        onward = shares * (place - below)
+        found[present] = (np.bincount(below, shares - onward, size) + np.bincount(below + 1, onward, size))[
+            :-1
+        ]
+    return np.asarray(found / found.sum() if found.any() else np.ones(len(found)) / max(len(found), 1))
+
+
+def beside(column: Column, grid: pd.Series, theirs: Floats, ours: Floats) -> Change:
+    """Two curves of one plan, each (points, outputs)."""
+    shares = weighted.numbers(point_shares(column, grid))
+    return Change(column.name, plain(grid), by_output(theirs), by_output(ours), (), (), shares)

@@ -16,7 +16,7 @@ from pdpreport.config.settings import Value
 from pdpreport.errors import PdpReportError, suggestion
 from pdpreport.inputs.problem import Problem
 from pdpreport.results.definitions import MOST_LEVELS
-from pdpreport.results.explanation import Kind, Values
+from pdpreport.results.pieces import Kind, Values
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,11 @@
 """One plan on one model and one table: what all statistics share."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from dataclasses import astuple, dataclass, field, fields
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import astuple, dataclass, field, fields, replace
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -22,7 +22,8 @@ from pdpreport.compute.plan import SAMPLE_ROWS, Plan, Rows
 from pdpreport.compute.strays import sd_without, stray_positions
 from pdpreport.config.settings import Settings
 from pdpreport.inputs.problem import Problem
-from pdpreport.results.explanation import Curve, Output, Prediction, Tabulated
+from pdpreport.results.explanation import Output, Prediction, Tabulated
+from pdpreport.results.pieces import Curve
 
 T = TypeVar("T")
 
@@ -33,6 +34,7 @@ class Evaluation:
     problem: Problem
     engine: Engine
     progress: Progress
+    stack: ExitStack  # of what stays open until the evaluation ends
     _done: dict[object, Any] = field(default_factory=dict)
 
     @property
@@ -61,6 +63,36 @@ class Evaluation:
         rows: Rows = self._done[count]
         return rows
 
+    def part_of_rows(self, chosen: NDArray[np.bool_], fewest: int) -> Rows:
+        """The averaged rows among those chosen, made up to `fewest` with others that are chosen."""
+        order = self.plan.order(self.problem)
+        count = max(int(chosen[order[: len(self.rows())]].sum()), fewest)
+        taken = np.sort(order[chosen[order]][:count])
+        return Rows(self.problem.frame.take(taken).reset_index(drop=True), self.problem.weights[taken])
+
+    def means(self, rows: Rows, grids: Mapping[str, pd.Series], statistic: str) -> dict[str, Floats]:
+        frames = [grid.to_frame() for grid in grids.values()]
+        return dict(
+            zip(grids, self.engine.working_on(statistic).means(rows.frame, rows.weights, frames), strict=True)
+        )
+
+    def of_another(self, problem: Problem, **settings: Any) -> AbstractContextManager["Evaluation"]:
+        """The same plan on another model or other rows, by whichever engine suits them."""
+        return evaluate(replace(self.plan, settings=for_another(self.settings, **settings)), problem)
+
+    @cached_property
+    def on_link_scale(self) -> "Evaluation | None":
+        """Where effects that add up on the model's link would seem to interact on the curves' scale."""
+        predictor = self.problem.predictor
+        if (
+            predictor.scale == "link"
+            or predictor.margin is None
+            or (self.settings.exposure and predictor.link != "log")
+        ):
+            return None
+        problem = replace(self.problem, predictor=replace(predictor, scale="link"))
+        return self.stack.enter_context(self.of_another(problem, rows=len(self.rows())))
+
     def curves(self) -> dict[str, Curve]:
         """Partial dependence on the plan's grids: the mean prediction with a feature set to each value."""
         rows, grids = self.rows(), {name: grid.values for name, grid in self.plan.grids.items()}
@@ -82,9 +114,7 @@ class Evaluation:
 
     @cached_property
     def has_actual(self) -> NDArray[np.bool_]:
-        actual = self.problem.actual
-        rows = len(self.problem.weights)
-        return np.zeros(rows, bool) if actual is None else ~np.asarray(np.isnan(actual).any(axis=1))
+        return with_actual(self.problem)
 
     @cached_property
     def prediction(self) -> Prediction:
@@ -110,14 +140,19 @@ class Evaluation:
         )
 
     @property
+    def engine_name(self) -> Literal["predict", "trees", "trees and predict"]:
+        engine = self.engine
+        return "trees and predict" if engine.name == "trees" and engine.fallbacks else engine.name
+
+    @property
     def yardstick(self) -> Floats:
         return np.array(self.prediction.yardstick)
 
 
 @contextmanager
 def evaluate(plan: Plan, problem: Problem, progress: Progress = silent) -> Iterator[Evaluation]:
-    with open_engine(problem, plan.settings) as engine:
-        yield Evaluation(plan, problem, engine, progress)
+    with open_engine(problem, plan.settings) as engine, ExitStack() as stack:
+        yield Evaluation(plan, problem, engine, progress, stack)
 
 
 def tabulate(row_type: type[Any], rows: Iterable[Any], note: str, title: str = "") -> Tabulated:
@@ -129,3 +164,15 @@ def tabulate(row_type: type[Any], rows: Iterable[Any], note: str, title: str = "
 def _usual_sd(predictions: Floats, weights: Floats) -> float | None:
     strays = stray_positions(predictions, weights, len(weights))
     return float(sd_without(strays, predictions, weights)) if len(strays) else None
+
+
+def with_actual(problem: Problem) -> NDArray[np.bool_]:
+    actual = problem.actual
+    return (
+        np.zeros(len(problem.weights), bool) if actual is None else ~np.asarray(np.isnan(actual).any(axis=1))
+    )
+
+
+def for_another(settings: Settings, **changes: Any) -> Settings:
+    """A demand for the trees engine is about the run's own model."""
+    return replace(settings, engine="predict" if settings.engine == "predict" else "auto", **changes)

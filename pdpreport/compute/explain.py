@@ -14,7 +14,7 @@ from pdpreport.compute.statistics.ale import ALE_ROWS
 from pdpreport.compute.statistics.friedman import INTERACTION_ROWS
 from pdpreport.config.config_file import Config
 from pdpreport.config.settings import Settings
-from pdpreport.inputs.problem import Problem
+from pdpreport.inputs.problem import Others, Problem
 from pdpreport.results.explanation import Explanation, Method, Record, Tabulated
 
 
@@ -24,10 +24,11 @@ def explain_problem(
     config: Config,
     record: Record,
     counterparts: Sequence[Counterpart],
+    others: Others,
     progress: Progress,
 ) -> Explanation:
     progress("Reading the columns", 0, 1)
-    with evaluate(plan_report(problem, settings, config, counterparts), problem, progress) as run:
+    with evaluate(plan_report(problem, settings, config, counterparts, others), problem, progress) as run:
         prediction = run.prediction
         modules = {
             name: importlib.import_module(f"pdpreport.compute.statistics.{name}") for name in STATISTICS
@@ -49,7 +50,7 @@ def explain_problem(
 def _method(run: Evaluation) -> Method:
     engine = run.engine
     return Method(
-        engine="trees and predict" if engine.name == "trees" and engine.fallbacks else engine.name,
+        engine=run.engine_name,
         engine_note=engine.note,
         pd_rows=len(run.rows()),
         spread_rows=len(run.rows(SAMPLE_ROWS)),

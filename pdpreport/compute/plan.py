@@ -1,22 +1,24 @@
 """What a run will evaluate: rows, grids and bins, chosen once and held to the limits before any work."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from pdpreport.base.arrays import Floats, Indices
 from pdpreport.compute.bins import Cut, make_cut
 from pdpreport.compute.comparing import Counterpart
 from pdpreport.compute.distributions import Column, describe
 from pdpreport.compute.grids import PAIR_POINTS, Grid, joined, make_grid, pair_axis, trial_grid
+from pdpreport.compute.segmenting import cut_segments
 from pdpreport.config.config_file import Config, FeatureNotes, check_feature_names
 from pdpreport.config.limits import MAX_PAIR_CELLS
 from pdpreport.config.settings import Settings
 from pdpreport.errors import PdpReportError, quoted, suggestion
-from pdpreport.inputs.problem import Problem
+from pdpreport.inputs.problem import Others, Problem
 
 SAMPLE_ROWS = 2_000
 
@@ -39,6 +41,8 @@ class Plan:
     columns: Mapping[str, Column]  # all that could be swept
     grids: Mapping[str, Grid]  # of those that are explained
     counterparts: Sequence[Counterpart]
+    others: Others = field(default_factory=Others)
+    segments: Mapping[str, NDArray[np.bool_]] = field(default_factory=dict)  # each one's rows
 
     @cached_property
     def cuts(self) -> dict[str, Cut]:
@@ -81,7 +85,11 @@ def plan_curves(problem: Problem, settings: Settings) -> Plan:
 
 
 def plan_report(
-    problem: Problem, settings: Settings, config: Config, counterparts: Sequence[Counterpart] = ()
+    problem: Problem,
+    settings: Settings,
+    config: Config,
+    counterparts: Sequence[Counterpart] = (),
+    others: Others | None = None,
 ) -> Plan:
     check_feature_names(config, [*problem.kinds, *(column.column for column in problem.left_out)])
     for name, notes in config.features.items():
@@ -91,7 +99,9 @@ def plan_report(
     grids = {name: make_grid(columns[name], settings) for name in problem.features}
     for counterpart in counterparts:
         grids = {name: counterpart.shared_grid(columns[name], grid) for name, grid in grids.items()}
-    plan = Plan(settings, config, columns, grids, counterparts)
+    others = others or Others()
+    segments = cut_segments(*others.by, problem.weights) if others.by else {}
+    plan = Plan(settings, config, columns, grids, counterparts, others, segments)
     # Working these out refuses what is past a limit.
     _ = plan.cuts, plan.trial_grids, [plan.pair_axes(pair) for pair in settings.pairs or ()]
     return plan
@@ -103,6 +113,11 @@ def expected_outputs(problem: Problem, name: str, notes: FeatureNotes) -> list[i
         raise PdpReportError(
             f"{name!r} is a category without an order, so it cannot be expected to be {notes.expect}. "
             'Use expect = "flat", or make it an ordered category.'
+        )
+    if notes.holds_for == "real rows" and problem.kinds.get(name) == "categorical":
+        raise PdpReportError(
+            f"{name!r} is a category without an order, so its rows cannot be moved a little. "
+            'Use holds_for = "every row".'
         )
     predictor, labels = problem.predictor, problem.predictor.shown_labels
     names = [predictor.names[position] for position in predictor.shown]

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from pdpreport.base.arrays import Floats, Indices
-from pdpreport.results.explanation import ByOutput, Numbers
+from pdpreport.results.pieces import ByOutput, Numbers
 
 # Keeps a cumulative weight that lands on the wanted share from missing it by a rounding error.
 _SLACK = 1 - 1e-10

@@ -1,6 +1,8 @@
 """pdpreport.toml: what the model's owner says about the model, and what they expect of it."""
 
 import datetime
+import hashlib
+import json
 import os
 import re
 import tomllib
@@ -17,6 +19,8 @@ from pdpreport.config.settings import convert, make_settings
 from pdpreport.errors import PdpReportError, suggestion
 
 Direction = Literal["increasing", "decreasing", "flat"]
+Detail = Literal["brief", "standard", "full"]
+Format = Literal["number", "percent", "currency", "thousands"]
 Amount = Annotated[float, Meta(ge=0, le=1e300)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 ConfigSource = str | os.PathLike[str] | Mapping[str, Any]
@@ -40,6 +44,15 @@ class Details:
     reviewers: tuple[str, ...] = _key((), 'Who signs, as "Name" or, for email drafts, "Name <address>".')
     logo: str = _key("", "A PNG, JPEG or SVG file, relative to the config file.")
     paper: Literal["A4", "Letter"] = _key("A4", 'The paper size is "A4" or "Letter".')
+    detail: Detail = _key("standard", 'How much the pages show: "brief", "standard" or "full".')
+    statement: str = _key(
+        "", "What the reviewers attest by signing. Default: that they have reviewed the report."
+    )
+    format: Format | None = _key(
+        None,
+        'Of predictions: "number", "percent", "currency" or "thousands". Default: percent for probabilities.',
+    )
+    unit: str = _key("", "Unit of the predictions, or the sign of their currency.")
 
 
 @dataclass(frozen=True)
@@ -52,12 +65,22 @@ class FeatureNotes:
     output: str | None = _key(
         None, "The class or output that the expectation is about, if there are several."
     )
+    holds_for: Literal["average", "real rows", "every row"] = _key(
+        "average", 'Whom the expectation is about: "average", "real rows" or "every row".'
+    )
+    max_change: Amount | None = _key(None, "Largest change of this curve, in place of that under [checks].")
+    format: Format = _key("number", 'Of its values: "number", "percent", "currency" or "thousands".')
 
 
 @dataclass(frozen=True)
 class Limits:
     max_change: Amount | None = _key(None, "Largest change of any curve at the baseline's grid values.")
     max_unlikely_share: Share | None = _key(None, "Largest share of unlikely rows behind any curve, 0 to 1.")
+    max_shape_change: Amount | None = _key(None, "Largest change of any curve once both are centred.")
+    max_level_shift: Amount | None = _key(None, "Largest change of any curve's mean over the data.")
+    max_fit_loss: Amount | None = _key(
+        None, "Largest fall since the baseline in AUC, or in the share explained."
+    )
 
 
 @dataclass(frozen=True)
@@ -72,8 +95,25 @@ class Config:
         return self.features.get(feature, FeatureNotes())
 
 
+@dataclass(frozen=True)
+class Companions:
+    """The samples, the challengers and the function that refits. Text names a file."""
+
+    samples: Mapping[str, Any] = field(default_factory=dict)
+    challengers: Mapping[str, Any] = field(default_factory=dict)
+    fit: Any = None
+
+    def overridden(self, other: "Companions") -> "Companions":
+        samples, challengers = {**self.samples, **other.samples}, {**self.challengers, **other.challengers}
+        return Companions(samples, challengers, other.fit or self.fit)
+
+
 def read_config(source: ConfigSource | None) -> tuple[Config, dict[str, Any]]:
     """Read a file, or a mapping of the same shape, into the config and its [settings]."""
+    return read_whole_config(source)[:2]
+
+
+def read_whole_config(source: ConfigSource | None) -> tuple[Config, dict[str, Any], Companions]:
     if source is None or isinstance(source, Mapping):
         return _from_mapping(source or {}, Path())
     path = Path(source)
@@ -109,21 +149,35 @@ def _parse(path: Path) -> dict[str, Any]:
         raise PdpReportError(_TOO_DEEP) from None
 
 
-def _from_mapping(document: Mapping[str, Any], folder: Path) -> tuple[Config, dict[str, Any]]:
+def _from_mapping(document: Mapping[str, Any], folder: Path) -> tuple[Config, dict[str, Any], Companions]:
     if is_too_deep(document):
         raise PdpReportError(_TOO_DEEP)
-    sections = ("report", "settings", "features", "checks")
+    sections = ("report", "settings", "features", "checks", "samples", "challengers")
     for name in document:
         if name not in sections:
             raise PdpReportError(f"Unknown config section {name!r}. {suggestion(name, sections)}")
-    report, settings, features, checks = (_table(document.get(name, {}), name) for name in sections)
+    report, settings, features, checks, *named = (_table(document.get(name, {}), name) for name in sections)
+    samples, challengers = (
+        {str(name): _located(each, folder) for name, each in part.items()} for part in named
+    )
+    fit = settings.pop("fit", None)
     make_settings(settings)
     config = Config(
         report=_details(report, folder),
         features={str(name): _notes(str(name), notes) for name, notes in features.items()},
         checks=convert(checks, Limits, "[checks] key"),
     )
-    return config, settings
+    return config, settings, Companions(samples, challengers, fit and _located(fit, folder))
+
+
+def _located(name: Any, folder: Path) -> str:
+    """Files lie relative to the config file. A `module:name` is no file."""
+    if not isinstance(name, str | os.PathLike):
+        raise PdpReportError(
+            f"A sample, a challenger or fit is the name of a file, in quotes, unlike {name!r:.60}."
+        )
+    is_module = re.fullmatch(r"[\w.]+(?<!\.py):[\w.]+", str(name))
+    return str(name) if is_module else str(folder / name)
 
 
 def _table(value: Any, name: str) -> dict[str, Any]:
@@ -161,6 +215,25 @@ def _notes(feature: str, value: Any) -> FeatureNotes:
     if "output" in given:
         given["output"] = str(given["output"])
     notes = convert(given, FeatureNotes, f"[{heading}] key")
-    if notes.expect is None and (notes.tolerance or notes.output):
-        raise PdpReportError(f"[{heading}] has a tolerance or an output but no expect. Add expect.")
+    if notes.expect is None and (notes.tolerance or notes.output or notes.holds_for != "average"):
+        raise PdpReportError(
+            f"[{heading}] has a tolerance, an output or holds_for, but no expect. Add expect."
+        )
     return notes
+
+
+def config_identity(source: ConfigSource | None) -> tuple[str, str] | None:
+    """Its name and its SHA-256: a file's, or that of a mapping's text."""
+    if source is None:
+        return None
+    if isinstance(source, Mapping):
+        return "", hashlib.sha256(
+            json.dumps(_with_text_keys(source), sort_keys=True, default=str).encode()
+        ).hexdigest()
+    return Path(source).name, hashlib.sha256(Path(source).read_bytes()).hexdigest()
+
+
+def _with_text_keys(part: Any) -> Any:
+    return (
+        {str(key): _with_text_keys(item) for key, item in part.items()} if isinstance(part, Mapping) else part
+    )

@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal, TypeVar
 import msgspec
 from msgspec import Meta
 
-from pdpreport.config.limits import MAX_BINS, MAX_GRID_POINTS, MAX_ICE_LINES
+from pdpreport.config.limits import MAX_BINS, MAX_GRID_POINTS, MAX_ICE_LINES, MAX_REFITS
 from pdpreport.errors import PdpReportError, suggestion
 
 # A feature's value. Dates are ISO 8601 text, and None is the missing value.
@@ -22,7 +22,7 @@ Points = Annotated[tuple[Value, ...], Meta(min_length=1, max_length=MAX_GRID_POI
 Edges = Annotated[tuple[int | float | str, ...], Meta(min_length=2, max_length=MAX_BINS + 1)]
 Percent = Annotated[float, Meta(ge=0, le=100)]
 
-# How a setting is typed on the command line; options.py has a reader for each.
+# How a setting is typed on the command line; flags.py has a reader for each.
 Form = Literal["word", "names", "numbers", "pairs", "named lists", "class names"]
 
 T = TypeVar("T")
@@ -97,6 +97,18 @@ class Settings:
     ice_lines: Annotated[int, Meta(ge=0, le=MAX_ICE_LINES)] = option(
         0, "word", "N", "Individual rows' curves to draw and store."
     )
+    by: str | None = option(
+        None, "word", "COL", "Column whose levels, or quartiles, each get curves and a fit."
+    )
+    data_role: Literal["train", "validation", "test", "production"] | None = option(
+        None, "word", "ROLE", "What the table is: train, validation, test or production. Default: not stated."
+    )
+    refits: Annotated[int, Meta(ge=0, le=MAX_REFITS)] = option(
+        0,
+        "word",
+        "N",
+        "Times to fit the model again on half of the rows, for a band around each curve. Try 15.",
+    )
 
     def named_features(self) -> dict[str, Names]:
         """The features that each setting names and that must therefore have a curve."""
@@ -114,7 +126,7 @@ def make_settings(given: Mapping[str, Any]) -> Settings:
     plain = {key: _plain(value) for key, value in given.items() if value is not None}
     for key in {"features", "categorical", "fixed", "outputs"} & plain.keys():
         plain[key] = _names(plain[key] if isinstance(plain[key], list) else [plain[key]])
-    for key in {"pairs", "groups", "class_names", "exposure", "offset"} & plain.keys():
+    for key in {"pairs", "groups", "class_names", "exposure", "offset", "by"} & plain.keys():
         plain[key] = _names(plain[key])
     settings = convert(plain, Settings, "setting")
     _check_relations(settings)
@@ -168,6 +180,8 @@ def _check_relations(settings: Settings) -> None:
         raise PdpReportError(f"percentiles run from 0 to 100: use ({100 * low:g}, {100 * high:g}).")
     if settings.jobs is not None and settings.jobs < 1 and settings.jobs != -1:
         raise PdpReportError("jobs must be 1 or more. Leave it out to use every core.")
+    if 0 < settings.refits < 3:
+        raise PdpReportError("A band needs at least 3 refits, and 15 are advised.")
     for key in ("features", "outputs"):
         if getattr(settings, key) == ():
             raise PdpReportError(f"{key} is empty. Name at least one, or leave the setting out.")

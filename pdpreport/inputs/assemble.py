@@ -1,61 +1,54 @@
 """From a model and a table in memory to a `Problem`."""
 
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from pdpreport.config.settings import Settings
-from pdpreport.errors import PdpReportError
-from pdpreport.inputs.calling.model_input import ModelInput, as_frame, kept_rows, model_input
-from pdpreport.inputs.calling.outputs import describe_outputs
+from pdpreport.inputs.calling.feed import Feed
+from pdpreport.inputs.calling.model_input import ModelInput, as_frame
 from pdpreport.inputs.calling.predictor import make_predictor
-from pdpreport.inputs.calling.probing import attempt, probe_rows
+from pdpreport.inputs.calling.probing import probe_rows
 from pdpreport.inputs.columns.kinds import kind_of, why_no_curve
 from pdpreport.inputs.columns.one_hot import OneHot, find_one_hot
-from pdpreport.inputs.columns.restoring import read_column, reading_notes
+from pdpreport.inputs.columns.restoring import reading_notes
 from pdpreport.inputs.columns.selection import choose_features, named_columns
-from pdpreport.inputs.columns.table import Table, as_table, side_by_side
-from pdpreport.inputs.data_files.cells import Typed
+from pdpreport.inputs.columns.table import Table, as_table
+from pdpreport.inputs.joining import Joined, actuals_of, join, read_roles
 from pdpreport.inputs.problem import Problem
-from pdpreport.inputs.roles.exposure import Adjustment, Weighting, plan_adjustment, weigh_rows, without_rows
-from pdpreport.inputs.roles.given import Role, Roles, find_roles
-from pdpreport.inputs.roles.targets import actual_values
+from pdpreport.inputs.roles.exposure import Adjustment, weigh_rows
+from pdpreport.inputs.roles.given import Roles, find_roles
 from pdpreport.libraries.common.adapter import Adapter, Expect
 from pdpreport.libraries.common.dispatch import adapt
-from pdpreport.results.explanation import Kind, LeftOut
+from pdpreport.results.explanation import LeftOut
+from pdpreport.results.pieces import Kind
 
 _FIXED = "it was held at each row's own value, as asked"
 _UNUSED = "the model does not use it"
 
 
+@dataclass(frozen=True)
+class Assembly:
+    """A problem, with what it takes to read another table or another model in the same way."""
+
+    problem: Problem
+    joined: Joined
+    groups: Sequence[OneHot]  # the table's 0/1 columns that are one feature
+    feed: Feed
+    settings: Settings
+
+
 def make_problem(model: Any, table: Any, y: Any, weights: Any, settings: Settings) -> Problem:
-    return assemble(adapt(model), as_table(table), y, weights, settings)
+    return assemble(adapt(model), as_table(table), y, weights, settings).problem
 
 
-def assemble(adapter: Adapter, table: Table, y: Any, weights: Any, settings: Settings) -> Problem:
-    roles, typed_roles = _read_roles(find_roles(table, y, weights, settings), adapter, table, settings)
-    weighting = weigh_rows(roles, len(table.frame))
-    read = model_input(adapter, table, roles, weighting, settings)
-    if adapter.drops_gaps and (unanswered := _unanswered_gaps(read)).any():
-        weighting = without_rows(weighting, unanswered)
-        read = model_input(adapter, table, roles, weighting, settings)
-    adapter = read.probe.adapter
-    outputs = describe_outputs(adapter, read.probe, roles.targets, settings)
-
-    exposure, offset = (_as_read(role, read, weighting) for role in (roles.exposure, roles.offset))
-    if exposure and outputs.quantity != "value":
-        raise PdpReportError(
-            f"exposure turns counts and amounts into rates, but this model gives a {outputs.quantity}. "
-            "To weight the rows by that column, name it as the weight."
-        )
-    adjustment, adjustment_notes = plan_adjustment(adapter, exposure, offset, read.columns)
-    actual = actual_values([kept_rows(role.values, weighting) for role in roles.targets], adapter, outputs)
-    if actual is not None and exposure:
-        actual = actual / exposure.values.to_numpy(dtype=float)[:, None]
+def assemble(adapter: Adapter, table: Table, y: Any, weights: Any, settings: Settings) -> Assembly:
+    roles, typed_roles = read_roles(find_roles(table, y, weights, settings), adapter, table, settings)
+    joined = join(adapter, table, roles, weigh_rows(roles, len(table.frame)), settings)
+    adapter, read, weighting, adjustment = joined.adapter, joined.read, joined.weighting, joined.adjustment
+    actual = actuals_of(joined, roles, weighting)
 
     held = _held_columns(read, roles, settings)
     groups = find_one_hot(
@@ -63,7 +56,7 @@ def assemble(adapter: Adapter, table: Table, y: Any, weights: Any, settings: Set
         separate=named_columns(settings) | {*settings.fixed},
         taken={*table.names, *read.columns},
     )
-    columns = _collapsed(read.columns, groups)
+    columns = collapsed(read.columns, groups)
     held |= {group.name: _FIXED for group in groups if group.name in settings.fixed}
     kinds, unswept = _sort_columns(columns, held, read, settings)
     left_out = [*unswept, *_unread(table, read, roles, adjustment)]
@@ -71,14 +64,15 @@ def assemble(adapter: Adapter, table: Table, y: Any, weights: Any, settings: Set
     features = choose_features(kinds, left_out, merged, settings)
     left_out += [LeftOut(name, "it was not asked for", True) for name in kinds if name not in features]
 
-    for role in (exposure, offset):
-        if role and role.column and role.column in (adjustment.offset, adjustment.divisor):
-            columns.setdefault(role.column, role.values.rename(role.column))
-    frame = as_frame(columns, table)
+    frame = as_frame(
+        columns | {name: values for name, values in joined.adjusting.items() if name not in columns}, table
+    )
     feed = replace(read.probe.feed, one_hot=(*read.probe.feed.one_hot, *groups))
     of_file = [*table.notices, *reading_notes({**typed_roles, **read.typed})]
-    return Problem(
-        predictor=make_predictor(adapter, feed, outputs, adjustment, settings.scale, probe_rows(frame)),
+    problem = Problem(
+        predictor=make_predictor(
+            adapter, feed, joined.outputs, adjustment, settings.scale, probe_rows(frame)
+        ),
         frame=frame,
         weights=weighting.weights,
         weight_name=weighting.name,
@@ -93,39 +87,12 @@ def assemble(adapter: Adapter, table: Table, y: Any, weights: Any, settings: Set
             *(replace(note, of_file=True) for note in of_file),
             *weighting.notices,
             *read.notices,
-            *adjustment_notes,
+            *joined.notices,
         ),
         unconfirmed=read.unconfirmed,
         expects=read.expects,
     )
-
-
-def _read_roles(
-    roles: Roles, adapter: Adapter, table: Table, settings: Settings
-) -> tuple[Roles, dict[str, Typed]]:
-    """The roles with typed values, and how each was read."""
-    typed = {}
-
-    def read(role: Role, expect: Expect) -> Role:
-        if role.column is None:
-            return role
-        typed[role.column] = read_column(role.values, expect, table)
-        return replace(role, values=typed[role.column].values)
-
-    names = settings.class_names or ()
-    classes = (*map(str, adapter.classes), *(names.values() if isinstance(names, dict) else names))
-    number = Expect("number")
-    target = Expect("category", classes) if adapter.classes else Expect()
-    targets = tuple(read(role, number if adapter.quantity == "value" else target) for role in roles.targets)
-    others = (role and read(role, number) for role in (roles.weight, roles.exposure, roles.offset))
-    return Roles(targets, *others), typed
-
-
-def _as_read(role: Role | None, read: ModelInput, weighting: Weighting) -> Role | None:
-    """A role in the rows and under the name that `Problem.frame` has."""
-    if role is None or role.column is None:
-        return None
-    return Role(role.name, kept_rows(role.values, weighting), read.names.get(role.column, role.column))
+    return Assembly(problem, joined, groups, feed, settings)
 
 
 def _held_columns(read: ModelInput, roles: Roles, settings: Settings) -> dict[str, str]:
@@ -138,15 +105,15 @@ def _held_columns(read: ModelInput, roles: Roles, settings: Settings) -> dict[st
     }
 
 
-def _collapsed(columns: Mapping[str, pd.Series], groups: list[OneHot]) -> dict[str, pd.Series]:
+def collapsed(columns: Mapping[str, pd.Series], groups: Sequence[OneHot]) -> dict[str, pd.Series]:
     group_of = {column: group for group in groups for column in group.levels}
-    collapsed = {}
+    merged = {}
     for name, values in columns.items():
         if name not in group_of:
-            collapsed[name] = values
-        elif group_of[name].name not in collapsed:
-            collapsed[group_of[name].name] = group_of[name].collapse(columns)
-    return collapsed
+            merged[name] = values
+        elif group_of[name].name not in merged:
+            merged[group_of[name].name] = group_of[name].collapse(columns)
+    return merged
 
 
 def _sort_columns(
@@ -181,15 +148,3 @@ def _unread(table: Table, read: ModelInput, roles: Roles, adjustment: Adjustment
         )
         for name in unread
     ]
-
-
-def _unanswered_gaps(read: ModelInput) -> NDArray[np.bool_]:
-    """The rows that have a gap, and for that reason no prediction."""
-    frame = side_by_side(read.columns.values())
-    unanswered = np.array(frame.isna().any(axis=1))
-    if unanswered.any() and not unanswered.all():
-        # With a whole row among them, since a formula may refuse a table that has none.
-        rows = frame.take([unanswered.argmin(), *np.flatnonzero(unanswered)])
-        answer = attempt(read.probe.adapter, [read.probe.feed], rows)
-        unanswered[unanswered] = answer is not None and np.isnan(answer[1:]).any(axis=1)
-    return np.asarray(unanswered & ~unanswered.all())

@@ -5,14 +5,13 @@ from pathlib import Path
 
 from pdpreport.config.reading import Reading
 from pdpreport.config.settings import Settings
-from pdpreport.inputs.assemble import assemble
+from pdpreport.inputs.assemble import Assembly, assemble
 from pdpreport.inputs.data_files.opening import read_table
 from pdpreport.inputs.model_files.loading import load_model, source_file
-from pdpreport.inputs.problem import Problem
 from pdpreport.results.explanation import Files
 
 
-def read_problem(
+def read_assembly(
     model: str,
     data: Path,
     *,
@@ -21,9 +20,9 @@ def read_problem(
     reading: Reading,
     trust: Sequence[str],
     settings: Settings,
-) -> tuple[Problem, Files]:
+) -> tuple[Assembly, Files]:
     adapter, model_file = load_model(model, trust)
     names = (*(adapter.columns or ()), target, weight, settings.exposure, settings.offset)
     table = read_table(data, reading, [name for name in names if name])
-    problem = assemble(adapter, table, target, weight, settings)
-    return problem, Files(model_file, source_file(data), target, weight, reading)
+    assembly = assemble(adapter, table, target, weight, settings)
+    return assembly, Files(model_file, source_file(data), target, weight, reading)

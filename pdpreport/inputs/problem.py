@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 import pandas as pd
 
-from pdpreport.base.arrays import Floats
+from pdpreport.base.arrays import Floats, Indices
 from pdpreport.config.settings import Scale
 from pdpreport.libraries.common.adapter import Expect
 from pdpreport.libraries.common.forest import Ensemble
-from pdpreport.results.explanation import Kind, LeftOut, Link, Notice, Quantity
+from pdpreport.results.explanation import LeftOut, Link, Quantity
+from pdpreport.results.pieces import Kind, Notice, SourceFile
 
 Predict = Callable[[pd.DataFrame], Floats]
 
@@ -59,3 +60,45 @@ class Problem:
     notices: tuple[Notice, ...]
     unconfirmed: tuple[str, ...] = ()  # as in `Data`
     expects: Mapping[str, Expect] = field(default_factory=dict)
+
+    def declared(self, name: str) -> Literal["increasing", "decreasing"] | None:
+        """The monotone constraint that the model declares, for the one output that is shown."""
+        sign, predictor = self.expects.get(name, Expect()).monotone, self.predictor
+        if not sign or len(predictor.shown) > 1 or predictor.classes > 2 or self.kinds[name] == "categorical":
+            return None
+        is_first_class = predictor.classes == 2 and predictor.shown == (0,)
+        return "increasing" if (sign > 0) != is_first_class else "decreasing"
+
+
+@dataclass(frozen=True)
+class Sample:
+    problem: Problem  # with the main table's predictor and columns
+    file: SourceFile | None = None
+
+
+@dataclass(frozen=True)
+class Challenger:
+    problem: Problem  # on the main table's rows, with its columns and any further ones
+    order: tuple[int, ...]  # where each of the main model's outputs is among its own
+    reads: frozenset[str]  # of the main table's features
+    also_reads: tuple[str, ...]
+    on_samples: Mapping[str, Problem]  # those that have its columns, for its fit alone
+    file: SourceFile | None = None
+
+
+@dataclass(frozen=True)
+class Refitter:
+    refit: Callable[[Indices, int], Predictor]  # given positions in the frame, and a seed
+    known: Indices  # the rows that have an actual
+    is_cloned: bool
+
+
+@dataclass(frozen=True)
+class Others:
+    """What the model and its table are set beside."""
+
+    samples: Mapping[str, Sample] = field(default_factory=dict)
+    challengers: Mapping[str, Challenger] = field(default_factory=dict)
+    by: tuple[pd.Series, Kind] | None = None
+    refitter: Refitter | None = None
+    pinned_rows: Mapping[tuple[str, str], int] = field(default_factory=dict)  # by kind and name, to verify

@@ -20,6 +20,7 @@ from pdpreport.libraries.common.adapter import (
     not_fitted,
     stored_names,
 )
+from pdpreport.libraries.common.constraints import with_constraints
 from pdpreport.libraries.common.forest import Ensemble, Tree, UnreadableError, make_forest
 from pdpreport.libraries.common.links import InverseLink
 from pdpreport.libraries.common.matrices import as_numbers
@@ -60,6 +61,7 @@ def adapt(model: Any) -> Adapter:
 
     loss = _loss(model)
     is_plain = type(model) is catboost.CatBoost  # as loaded from a file; it predicts margins by default
+    expect = partial(with_splits, partial(expect_each, expects=expects), model.get_borders)
     adapter = Adapter(
         model,
         "CatBoost model" if is_plain else type(model).__name__,
@@ -67,7 +69,7 @@ def adapt(model: Any) -> Adapter:
         None if isinstance(model, catboost.CatBoostRanker) else predicting("RawFormulaVal"),
         columns=stored_names(model.feature_names_, "{}"),
         width=len(expects),
-        expect=partial(with_splits, partial(expect_each, expects=expects), model.get_borders),
+        expect=partial(with_constraints, expect, model.get_all_params().get("monotone_constraints"), None),
         read_trees=if_own_class(model, "catboost", _read_trees),
     )
     if loss == "RMSEWithUncertainty":  # its raw second output is the log of a standard deviation

@@ -24,6 +24,7 @@ from pdpreport.libraries.common.adapter import (
     not_fitted,
     stored_names,
 )
+from pdpreport.libraries.common.constraints import with_constraints
 from pdpreport.libraries.common.forest import Ensemble, Tree, UnreadableError, make_forest
 from pdpreport.libraries.common.links import InverseLink
 from pdpreport.libraries.common.matrices import as_numbers, category_positions, with_codes
@@ -45,6 +46,7 @@ def adapt(model: Any) -> Adapter:
         raise not_fitted(model)
     booster = model if is_bare else model.booster_
     header = _section(booster.model_to_string(num_iteration=1).partition("\n\n")[0])
+    expect = partial(_expect, header["feature_infos"].split(), booster.pandas_categorical or [])
     adapter = Adapter(
         model,
         "LightGBM booster" if is_bare else type(model).__name__,
@@ -52,7 +54,7 @@ def adapt(model: Any) -> Adapter:
         partial(model.predict, raw_score=True),
         columns=stored_names(booster.feature_name(), "Column_{}"),
         width=booster.num_feature(),
-        expect=partial(_expect, header["feature_infos"].split(), booster.pandas_categorical or []),
+        expect=partial(with_constraints, expect, header.get("monotone_constraints"), None),
         read_trees=if_own_class(model, "lightgbm", _read_trees),
     )
     if isinstance(model, lightgbm.LGBMClassifier):

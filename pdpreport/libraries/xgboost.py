@@ -25,12 +25,13 @@ from pdpreport.libraries.common.adapter import (
     if_own_class,
     not_fitted,
 )
+from pdpreport.libraries.common.constraints import with_constraints
 from pdpreport.libraries.common.forest import Ensemble, Tree, UnreadableError, make_forest
 from pdpreport.libraries.common.links import InverseLink
 from pdpreport.libraries.common.matrices import as_numbers, category_positions, with_codes
 from pdpreport.libraries.common.optional import require
 from pdpreport.libraries.common.ranges import splits_of, with_splits
-from pdpreport.results.explanation import Notice
+from pdpreport.results.pieces import Notice
 
 _SCORE_OBJECTIVES = ("binary:logitraw", "binary:hinge")
 _LOGISTIC = ("binary:logistic", "reg:logistic")
@@ -49,6 +50,9 @@ def adapt(model: Any) -> Adapter:
     predict = partial(_predict_bare, booster) if is_bare else model.predict
     margin = partial(predict, output_margin=True)
     read_trees = if_own_class(model, "xgboost", _read_trees)
+    expect = partial(with_splits, partial(_expect, booster), partial(splits_of, read_trees))
+    boosting = learner["gradient_booster"]
+    declared = boosting.get("gbtree", boosting).get("tree_train_param", {}).get("monotone_constraints")
     adapter = Adapter(
         model,
         "XGBoost booster" if is_bare else type(model).__name__,
@@ -56,7 +60,7 @@ def adapt(model: Any) -> Adapter:
         margin,
         columns=booster.feature_names and tuple(booster.feature_names),
         width=booster.num_features(),
-        expect=partial(with_splits, partial(_expect, booster), partial(splits_of, read_trees)),
+        expect=partial(with_constraints, expect, declared, None),
         offset_keyword="base_margin",
         notices=_early_stopping_note(booster) if is_bare else (),
         read_trees=read_trees,

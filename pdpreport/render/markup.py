@@ -1,19 +1,19 @@
 """Blocks as HTML, for the browser, the PDF and the email."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from markupsafe import escape
 
 from pdpreport.base.words import printable
-from pdpreport.render.charts.specs import Chart, Picture
+from pdpreport.render.charts.specs import HALF, Chart, Picture, Swatch
 from pdpreport.render.document.blocks import (
-    Bar,
     Block,
     Box,
     Heading,
     Image,
     Items,
+    Key,
     Paragraph,
     Span,
     Table,
@@ -21,6 +21,7 @@ from pdpreport.render.document.blocks import (
 )
 
 _INLINE_TAGS = {"strong": "b", "term": "i"}
+_PIXELS_PER_MM = 4.25  # at which a chart's text is 11 px high
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,10 @@ class Html:
                 )
             case Heading():
                 return self._tag(f"h{block.level}", block.style, self._text(block.text))
+            case Paragraph(style="steps") if self.paged:
+                return ""
+            case Key():
+                return self._tag("p", "key", self._legend(block.legend))
             case Paragraph():
                 # When a last line fits but for a trailing space, WeasyPrint breaks it after its first word.
                 return self._tag("p", block.style, self._text(block.text).rstrip())
@@ -46,9 +51,6 @@ class Html:
                 return self._tag("ol" if block.numbered else "ul", block.style, items)
             case Table():
                 return self._table(block)
-            case Image():
-                source = block.picture if isinstance(block.picture, str) else self.url(block.picture)
-                return self._tag("img", block.style, None, src=source, alt=block.alt)
             case Chart():
                 return self._figure(block)
         return self._text(block)
@@ -57,15 +59,19 @@ class Html:
         match text:
             case str():
                 return str(escape(printable(text)))
-            case Bar():
-                return f'<div class="size" style="width: {text.percent}%"></div>'
+            case Image():
+                source = text.picture if isinstance(text.picture, str) else self.url(text.picture)
+                image = self._tag("img", text.style, None, src=source, alt=text.alt)
+                return self._tag("a", "", image, href=f"#{text.target}") if text.target else image
             case Span(target=""):
                 tag = _INLINE_TAGS.get(text.style, "span")
                 return self._tag(tag, text.style * (tag == "span"), self._text(text.text))
             case Span():
-                # On a screen a name_like_this may break after an underscore. In a PDF that spoils searching.
-                mark = "_<wbr>" if text.style == "name" and not self.paged else "_"
-                return self._tag("a", "", self._text(text.text).replace("_", mark), href=f"#{text.target}")
+                # In a narrow column, a name_like_this breaks after an underscore.
+                mark = "_<wbr>" if text.style.startswith("name") else "_"
+                return self._tag(
+                    "a", text.style, self._text(text.text).replace("_", mark), href=f"#{text.target}"
+                )
         return "".join(map(self._text, text))
 
     def _table(self, table: Table) -> str:
@@ -74,10 +80,7 @@ class Html:
         def cell(text: Text, at: int) -> str:
             if at or not table.row_heads:
                 return self._tag("td", columns[at].style, self._text(text))
-            style, text = (
-                (text.style, text.text) if isinstance(text, Span) and not text.target else ("", text)
-            )
-            return self._tag("th", style, self._text(text), scope="row")
+            return self._tag("th", "", self._text(text), scope="row")
 
         head = "".join(
             self._tag("th", each.title_style, self._text(each.title), scope="col")
@@ -92,17 +95,24 @@ class Html:
             self._tag("div", side, self._text(text)) * bool(text)
             for side, text in (("above", chart.above), ("below", chart.below))
         )
-        legend = " ".join(
-            f"<span>{self.block(Image(swatch, f'{swatch.look.description}:'))}&nbsp;{self._text(name)}</span>"
-            for swatch, name in chart.legend
-        )
+        caption = self._legend(chart.legend) + self._text(f" {chart.key}" * bool(chart.key))
+        width = getattr(chart.picture, "width", 0)
         parts = (
             above
             + self.block(Image(chart.picture, chart.alt))
             + below
-            + self._tag("figcaption", "", legend) * bool(legend)
+            + self._tag("figcaption", "", caption) * bool(caption)
         )
-        return f'<figure style="width: {getattr(chart.picture, "width", "")}mm">{parts}</figure>'
+        if width <= HALF:
+            return f'<figure style="width: {width:g}mm">{parts}</figure>'
+        style = f"width: {width:g}mm; --least: {_PIXELS_PER_MM * width:.0f}px"
+        return f'<figure class="wide" style="{style}">{parts}</figure>'
+
+    def _legend(self, legend: Sequence[tuple[Swatch, str]]) -> str:
+        return " ".join(
+            f"<span>{self.block(Image(swatch, f'{swatch.look.description}:'))}&nbsp;{self._text(name)}</span>"
+            for swatch, name in legend
+        )
 
     def _tag(self, tag: str, style: str, content: str | None, **more: str) -> str:
         given = self.styled(tag, style.strip()) | more

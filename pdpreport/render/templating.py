@@ -8,6 +8,7 @@ from markupsafe import Markup
 
 from pdpreport.base.words import capitalised, listed, one_line, plural, printable
 from pdpreport.errors import PdpReportError, first_line, suggestion
+from pdpreport.render.document.outline import listed_sections
 from pdpreport.render.document.parts import report_date, report_title
 from pdpreport.render.drawing.fonts import SANS_STACK
 from pdpreport.render.markup import Html
@@ -46,7 +47,7 @@ def whole_page(publication: Publication, paged: bool) -> str:
         "explanation": review.explanation,
         # The rest serve report.html.
         "sections": {name: Markup(html.block(each) * bool(each.blocks)) for name, each in sections.items()},
-        "outline": [each for each in sections.values() if each.listed_as],
+        "outline": listed_sections(sections.values()),
         "pdf": paged,
         "sans": SANS_STACK,
     }

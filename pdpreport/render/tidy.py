@@ -1,19 +1,18 @@
 """Results as tidy DataFrames. A missing value is null, and a date is a Timestamp."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
 
-from pdpreport.config.settings import Value
 from pdpreport.errors import PdpReportError, suggestion
-from pdpreport.results.explanation import Curve, Kind
+from pdpreport.render.evidence_tables import EVIDENCE_TABLES, Rows, cell, output_labels
+from pdpreport.results.pieces import Curve, Kind
 from pdpreport.review.summary import Review
 from pdpreport.review.wording.curves import curve_sentences
 from pdpreport.review.wording.joint import group_title
 
-Rows = Iterator[tuple[Any, ...]]
 _PD_COLUMNS = "feature output value pd"
 
 
@@ -47,19 +46,11 @@ def _frame(rows: Iterable[tuple[Any, ...]], columns: str) -> pd.DataFrame:
     )
 
 
-def _cell(value: Value, kind: Kind) -> Any:
-    return pd.Timestamp(value) if kind == "date" and value is not None else value
-
-
-def _labels(review: Review) -> list[str]:
-    return [output.label for output in review.explanation.prediction.outputs]
-
-
 def _curve_rows(curves: Mapping[str, Curve], kinds: Mapping[str, Kind], outputs: Sequence[str]) -> Rows:
     for name, curve in curves.items():
         for output, points in zip(outputs, curve.pd, strict=True):
             for value, point in zip(curve.values, points, strict=True):
-                yield name, output, _cell(value, kinds[name]), point
+                yield name, output, cell(value, kinds[name]), point
 
 
 def _pd(review: Review) -> Rows:
@@ -67,30 +58,32 @@ def _pd(review: Review) -> Rows:
     return _curve_rows(
         {each.name: each.curve for each in features},
         {each.name: each.kind for each in features},
-        _labels(review),
+        output_labels(review),
     )
 
 
 def _ale(review: Review) -> Rows:
     features = review.explanation.features
     curves = {each.name: Curve(each.ale.values, each.ale.ale) for each in features if each.ale}
-    return _curve_rows(curves, {each.name: each.kind for each in features}, _labels(review))
+    return _curve_rows(curves, {each.name: each.kind for each in features}, output_labels(review))
 
 
 def _spread(review: Review) -> Rows:
     for feature in review.explanation.features:
         shares = feature.dependence.by_value or (math.nan,) * len(feature.curve.values)
-        for output, low, high in zip(_labels(review), feature.spread.low, feature.spread.high, strict=True):
+        for output, low, high in zip(
+            output_labels(review), feature.spread.low, feature.spread.high, strict=True
+        ):
             for value, *numbers in zip(feature.curve.values, low, high, shares, strict=True):
-                yield feature.name, output, _cell(value, feature.kind), *numbers
+                yield feature.name, output, cell(value, feature.kind), *numbers
 
 
 def _binned(review: Review) -> Rows:
     for feature in review.explanation.features:
-        for at, output in enumerate(_labels(review)):
+        for at, output in enumerate(output_labels(review)):
             for each in feature.bins:
-                level = "(other levels)" if each.role == "other" else _cell(each.level, feature.kind)
-                edges = _cell(each.lower, feature.kind), _cell(each.upper, feature.kind)
+                level = "(other levels)" if each.role == "other" else cell(each.level, feature.kind)
+                edges = cell(each.lower, feature.kind), cell(each.upper, feature.kind)
                 means = (
                     each.predicted[at],
                     each.predicted_sd[at],
@@ -102,10 +95,10 @@ def _binned(review: Review) -> Rows:
 def _pairs(review: Review) -> Rows:
     for pair in review.explanation.interactions.pairs:
         kinds = [review.terms.features[name].kind for name in pair.features]
-        for output, surface in zip(_labels(review), pair.pd, strict=True):
+        for output, surface in zip(output_labels(review), pair.pd, strict=True):
             for a, points, supported in zip(pair.values[0], surface, pair.supported, strict=True):
                 for b, point, has_data in zip(pair.values[1], points, supported, strict=True):
-                    yield *pair.features, output, _cell(a, kinds[0]), _cell(b, kinds[1]), point, has_data
+                    yield *pair.features, output, cell(a, kinds[0]), cell(b, kinds[1]), point, has_data
 
 
 def _features(review: Review) -> Rows:
@@ -128,7 +121,7 @@ def _features(review: Review) -> Rows:
 
 def _groups(review: Review) -> Rows:
     for each in review.groups:
-        for output, points in zip(_labels(review), each.group.pd, strict=False):
+        for output, points in zip(output_labels(review), each.group.pd, strict=False):
             for step, (combination, point) in enumerate(
                 zip(each.group.combinations, points, strict=True), start=1
             ):
@@ -136,12 +129,12 @@ def _groups(review: Review) -> Rows:
                     kind = (
                         review.terms.features[name].kind if name in review.terms.features else "categorical"
                     )
-                    yield group_title(each), output, step, name, _cell(value, kind), point
+                    yield group_title(each), output, step, name, cell(value, kind), point
 
 
 def _interactions(review: Review) -> Rows:
     for pair in review.explanation.interactions.strengths:
-        for output, h2, h in zip(_labels(review), pair.h2, pair.h, strict=True):
+        for output, h2, h in zip(output_labels(review), pair.h2, pair.h, strict=True):
             yield *pair.features, output, h2, h
 
 
@@ -158,7 +151,7 @@ def _checks(review: Review) -> Rows:
 
 
 def _changes(review: Review) -> Rows:
-    labels = _labels(review)
+    labels = output_labels(review)
     return (
         (each.change.feature, labels[each.output], each.max_change, each.mean_change)
         for each in review.changes
@@ -180,4 +173,5 @@ TABLES: dict[str, tuple[str, Callable[[Review], Rows]]] = {
     "groups": ("group output step feature value pd", _groups),
     "interactions": ("feature_a feature_b output h2 h", _interactions),
     "pairs": ("feature_a feature_b output value_a value_b pd supported", _pairs),
+    **EVIDENCE_TABLES,
 }

@@ -1,7 +1,7 @@
 """Hold a stored results file against one computed anew. Every field counts, unless excused by name."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,7 +19,7 @@ TOLERANCE = 1e-5
 _IN_PREDICTION_UNITS = {
     *("pd", "ale", "importance", "mean_pd", "low", "high", "lines", "unevenness", "sampling_error"),
     *("mean_up", "mean_down", "predicted", "predicted_sd", "actual", "h", "violation", "after", "mean", "sd"),
-    "usual_sd",
+    *("usual_sd", "before", "centred", "size"),
 }
 _OTHER_TOLERANCE = 1e-4  # for shares, associations and the like
 
@@ -27,14 +27,16 @@ _OTHER_TOLERANCE = 1e-4  # for shares, associations and the like
 _GIVEN = {
     "config|settings": "the config and the settings",
     r"record\.(created|command|versions|files)": "the record's time, command, versions and file names",
+    r"record\.(config|baseline)|compared\.file": "the hashes of files that were not given",
     r"comparison\.((?!changes|whole|features_added)|\w+\.(before|levels_))": "the baseline itself",
 }
 _WORDS = r"(checks|findings|data\.notices)\.(claim|detail|message|doubt)|data\.(notes|file_notes)"
 _NAMES = (
-    r"prediction\.(model|target|outputs\.(label|name))|(trials|data\.fit)\.output"
+    r"prediction\.(model|target|outputs\.(label|name))|(trials|data\.(fit|skill)|fits\.\w+)\.output"
+    r"|compared\.(notices|model|also_reads)"
     r"|data\.(weight$|unread|file_notes)"
 )
-_MACHINE = r"method\.(engine|fallbacks)|data\.version_notices"
+_MACHINE = r"method\.(engine|fallbacks)|compared\.engine|data\.version_notices"
 
 
 @dataclass(frozen=True)
@@ -43,8 +45,16 @@ class Agreement:
     unchecked: list[str]
 
 
-def compare(document: dict[str, Any], stored: Explanation, fresh: ResultsFile) -> Agreement:
-    """`document` is the file as written, without the defaults that loading gives to later fields."""
+def compare(
+    document: dict[str, Any],
+    stored: Explanation,
+    fresh: ResultsFile,
+    not_given: Collection[tuple[str, str]] = (),
+) -> Agreement:
+    """`document` is the file as written, without the defaults that loading gives to later fields.
+
+    `not_given` has the kind and the name of each part that could not be computed again.
+    """
     old, new = stored.record, fresh.explanation.record
     written_by = old.versions.get("pdpreport", "")
     same_release = written_by == __version__
@@ -57,12 +67,19 @@ def compare(document: dict[str, Any], stored: Explanation, fresh: ResultsFile) -
         r"features\.dependence|associations|groups": is_before(written_by, (0, 2))
         and any(each.kind == "categorical" and each.distinct > MOST_LEVELS for each in stored.features)
         and "dependence, which its release measured with the rarer levels pooled",
-        r"record\.model_fingerprint": "the model's fingerprint, which loading it elsewhere can change",
+        r"record\.model_fingerprint|compared\.fingerprint": "the model's fingerprint, "
+        "which loading it elsewhere can change",
     }
     computed = msgspec.json.decode(msgspec.json.encode(fresh))
     unchecked = [
         words for pattern, words in _GIVEN.items() if stored.comparison or "comparison" not in pattern
     ]
+    unchecked += [
+        f"the {kind} {name!r}, for want of --{kind}" if name else "the refits, for want of --fit"
+        for kind, name in not_given
+    ]
+    document = _without(not_given, document)
+    computed = _without(not_given, computed)
     for holder, key in ((computed, "findings"), (computed["explanation"]["data"], "notices")):
         later = [each for each in holder[key] if is_later_code(each["code"], written_by)]
         holder[key] = [each for each in holder[key] if each not in later]
@@ -126,3 +143,31 @@ def _differences(
             yield "", path, part
     elif old != new:
         yield "", path, part
+
+
+def _without(parts: Collection[tuple[str, str]], document: dict[str, Any]) -> dict[str, Any]:
+    """Less what rests on these samples, challengers or refits. Both sides are put in one order."""
+    whole = dict(document["explanation"])
+    samples = {name for kind, name in parts if kind == "sample"}
+    for key in {"compared", "fits"} & whole.keys():
+        kept = (each for each in whole[key] if (each["kind"], each["name"]) not in parts)
+        whole[key] = sorted(kept, key=lambda each: (each["kind"], each["name"]))
+    if "fits" in whole:
+        whole["fits"] = [
+            each
+            | {
+                "differences": sorted(
+                    (one for one in each.get("differences", ()) if one["table"] not in samples),
+                    key=lambda one: one["table"],
+                )
+            }
+            for each in whole["fits"]
+        ]
+    if "actuals" in whole:
+        whole["actuals"] = sorted(
+            (each for each in whole["actuals"] if each["table"] not in samples),
+            key=lambda each: each["table"],
+        )
+    if ("refits", "") in parts:
+        whole["uncertainty"] = None
+    return document | {"explanation": whole}

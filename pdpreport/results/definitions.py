@@ -17,3 +17,9 @@ PAIRED_FEATURES = 6  # among which pairs are tested for interaction
 
 WHOLE_RANGE_LEVELS = 1_000  # the commonest, at which a category's curve is stored for later comparison
 STRAY_ROWS = 5  # up to this many rows are strays if they make up over half of a standard deviation
+
+CONFIDENCE = 0.95  # of every interval
+REGION_GAIN, REGION_SHARE, REGION_GAP = 0.3, 0.1, 0.25  # of the unevenness, of the rows, and of the spread
+TRIAL_BINS = 40  # in which real rows are moved to try an expectation
+LEG_FROM = 0.1  # of a curve's range: a smaller reversal is no turn
+PAIR_FROM = 0.01  # the H, as a share of the predictions' spread, from which a pair is drawn

@@ -10,15 +10,22 @@ from typing import Literal
 from pdpreport.config.config_file import Config
 from pdpreport.config.reading import Reading
 from pdpreport.config.settings import Scale, Settings, Value
+from pdpreport.results.evidence_types import Actuals, Breach, Compared, Fit, Regions, Uncertainty
+from pdpreport.results.pieces import (
+    ByOutput,
+    Change,
+    Curve,
+    Kind,
+    Metric,
+    Notice,
+    Numbers,
+    SourceFile,
+    Values,
+)
 
-Kind = Literal["numeric", "date", "ordered", "categorical"]
 Quantity = Literal["value", "probability", "score", "outlier score"]
 Link = Literal["identity", "logit", "softmax", "log", "other"]
 GridKind = Literal["even", "quantile", "observed", "sparse", "levels", "given", "baseline"]
-
-Numbers = tuple[float, ...]
-Values = tuple[Value, ...]
-ByOutput = tuple[Numbers, ...]  # [output][point]
 
 
 @dataclass(frozen=True)
@@ -57,14 +64,6 @@ class Prediction:
         """For each output, the largest difference that is only floating-point rounding."""
         sizes = zip(self.yardstick, self.outputs, strict=True)
         return tuple(1e-7 * spread + 1e-13 * abs(output.mean) for spread, output in sizes)
-
-
-@dataclass(frozen=True)
-class Curve:
-    """Partial dependence on a grid. The missing value, if there is one, comes last."""
-
-    values: Values
-    pd: ByOutput
 
 
 @dataclass(frozen=True)
@@ -206,6 +205,7 @@ class Feature:
     dependence: Dependence
     whole: Curve | None = None  # out to both ends of a number, and at the levels that are not drawn
     strays: Strays | None = None
+    declared: Literal["increasing", "decreasing"] | None = None  # by a monotone constraint in the model
 
     @property
     def usual_importance(self) -> Numbers:
@@ -246,10 +246,21 @@ class Interaction:
 
 
 @dataclass(frozen=True)
+class OnLinkScale:
+    """The same statistics of the margin, where the curves are on the response scale."""
+
+    yardstick: Numbers
+    total_h2: tuple[float | None, ...]
+    strengths: tuple[Interaction, ...]
+    pairs: tuple[Pair, ...] = ()  # those strong on this scale that `Interactions.pairs` lacks
+
+
+@dataclass(frozen=True)
 class Interactions:
     total_h2: tuple[float | None, ...]  # [output]; None where the predictions do not vary
     strengths: tuple[Interaction, ...]  # strongest first
     pairs: tuple[Pair, ...]
+    on_link_scale: OnLinkScale | None = None
 
 
 @dataclass(frozen=True)
@@ -268,18 +279,8 @@ class Trial:
     start: Value
     end: Value
     share_breaking: float
-
-
-@dataclass(frozen=True)
-class Change:
-    """A feature's curve in the baseline and now, at those of the baseline's values that still apply."""
-
-    feature: str
-    values: Values
-    before: ByOutput
-    after: ByOutput
-    levels_added: Values
-    levels_removed: Values
+    real_rows: Breach | None = None  # from small moves of the rows that lie at each value
+    every_row: Breach | None = None  # the worst of the rows' own curves
 
 
 @dataclass(frozen=True)
@@ -299,6 +300,9 @@ class Comparison:
     kind: Literal["baseline"] = "baseline"
     whole: tuple[Change, ...] = ()  # over the whole range that both tables cover
     undrawn_before: tuple[str, ...] = ()  # its model read these, but it has no curve of them
+    fit: tuple[Metric, ...] = ()
+    same_actuals: bool = False  # its fit was measured on the run's rows, weights and target
+    hash: str = ""  # of its results
 
 
 @dataclass(frozen=True)
@@ -308,24 +312,6 @@ class LeftOut:
     read: bool  # whether the model reads it
     is_target: bool = False
     doubt: str = ""  # a clause on why the prediction may depend on it although it is not read
-
-
-@dataclass(frozen=True)
-class Notice:
-    """Something about the inputs that the reviewer should know. A `note` is no finding."""
-
-    code: Literal["version-mismatch", "unseen-levels", "note", "unsteady-model", "outside-training"]
-    message: str
-    feature: str | None = None
-    of_file: bool = False  # it is about how a file was read, so a run on objects in memory lacks it
-    doubt: str = ""  # a clause on why no check of the feature can pass; without a feature, no check at all
-
-
-@dataclass(frozen=True)
-class Metric:
-    name: str
-    output: str | None
-    value: float
 
 
 @dataclass(frozen=True)
@@ -382,13 +368,6 @@ class Method:
 
 
 @dataclass(frozen=True)
-class SourceFile:
-    name: str  # without its folder
-    sha256: str | None
-    is_code: bool = False  # such a file may hold several models, or load one, so its hash alone tells little
-
-
-@dataclass(frozen=True)
 class Files:
     """Where a command-line run took its model and table from."""
 
@@ -408,6 +387,8 @@ class Record:
     data_parts: dict[str, str]  # a fingerprint of each column read, of the weights and of the actuals
     files: Files | None
     command: str
+    config: SourceFile | None = None
+    baseline: SourceFile | None = None
 
 
 @dataclass(frozen=True)
@@ -435,6 +416,11 @@ class Explanation:
     trials: tuple[Trial, ...]
     comparison: Comparison | None  # with the baseline
     tables: dict[str, Tabulated] = field(default_factory=dict)
+    compared: tuple[Compared, ...] = ()
+    fits: tuple[Fit, ...] = ()
+    actuals: tuple[Actuals, ...] = ()
+    uncertainty: Uncertainty | None = None
+    regions: tuple[Regions, ...] = ()
 
     @property
     def comparisons(self) -> tuple[Comparison, ...]:

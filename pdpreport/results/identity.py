@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from pdpreport.results.explanation import Record, SourceFile
+from pdpreport.results.explanation import Record
+from pdpreport.results.pieces import SourceFile
 
 
 @dataclass(frozen=True)
@@ -21,15 +22,15 @@ class Likeness:
 
 def model_likeness(first: Record, second: Record) -> Likeness:
     files = [record.files.model if record.files else None for record in (first, second)]
-    return _likeness(files, [first.model_fingerprint, second.model_fingerprint])
+    return likeness(files, [first.model_fingerprint, second.model_fingerprint])
 
 
 def data_likeness(first: Record, second: Record) -> Likeness:
     files = [record.files.data if record.files else None for record in (first, second)]
-    return _likeness(files, [first.data_fingerprint, second.data_fingerprint])
+    return likeness(files, [first.data_fingerprint, second.data_fingerprint])
 
 
-def _likeness(files: list[SourceFile | None], fingerprints: list[str | None]) -> Likeness:
+def likeness(files: list[SourceFile | None], fingerprints: list[str | None]) -> Likeness:
     hashed = [file for file in files if file and file.sha256]
     marks = {(file.sha256, file.name.rpartition(":")[2] if file.is_code else "") for file in hashed}
     return Likeness(

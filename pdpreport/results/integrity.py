@@ -4,7 +4,8 @@ import datetime
 from collections.abc import Sequence, Sized
 
 from pdpreport.config.logo import LOGO_PREFIXES
-from pdpreport.results.explanation import ByOutput, Cells, Explanation, Feature, Kind, Values
+from pdpreport.results.explanation import Cells, Explanation, Feature
+from pdpreport.results.pieces import ByOutput, Kind, Values
 
 
 def check_integrity(explanation: Explanation) -> None:
@@ -36,10 +37,54 @@ def check_integrity(explanation: Explanation) -> None:
         _check_values((trial.first, trial.last, trial.start, trial.end), kinds.get(trial.feature))
     for comparison in explanation.comparisons:
         datetime.datetime.fromisoformat(comparison.created)
-        for change in (*comparison.changes, *comparison.whole):
-            _require(change.feature in kinds, "a change names an unknown feature")
-            _check_values(change.values, kinds[change.feature])
-            _check_tables([change.before, change.after], len(outputs), len(change.values))
+    changes = [change for each in explanation.comparisons for change in (*each.changes, *each.whole)]
+    for change in (*changes, *(change for each in explanation.compared for change in each.changes)):
+        _require(change.feature in kinds, "a change names an unknown feature")
+        _check_values(change.values, kinds[change.feature])
+        _check_tables([change.before, change.after], len(outputs), len(change.values))
+        _check_lengths([change.shares] * bool(change.shares), len(change.values))
+        _require(not change.shares or sum(change.shares) > 0, "a change has no weight")
+    _check_evidence(explanation, kinds, labels)
+
+
+def _check_evidence(explanation: Explanation, kinds: dict[str, Kind], labels: list[str]) -> None:
+    points, outputs = {each.name: len(each.curve.values) for each in explanation.features}, len(labels)
+    bands = explanation.uncertainty.bands if explanation.uncertainty else ()
+    stabilities = [one for each in explanation.compared for one in each.stability]
+    named = [
+        each.feature
+        for part in (explanation.actuals, explanation.regions, bands, stabilities)
+        for each in part
+    ]
+    _require(set(named) <= kinds.keys(), "a comparison names an unknown feature")
+    measured = [
+        one.output for each in explanation.fits for part in (each.metrics, each.differences) for one in part
+    ]
+    _require(set(measured) <= {*labels, None}, "a fit names an unknown output")
+    for actuals in explanation.actuals:
+        for each in actuals.bins:
+            _require(each.rows > 0 and each.weight > 0, "a bin is empty")
+            _check_lengths([each.actual, each.predicted, each.low, each.high, each.chance], outputs)
+            _check_values((each.lower, each.upper, each.level), kinds[actuals.feature])
+    for band in bands:
+        _check_tables([band.centred, band.low, band.high], outputs, points[band.feature])
+        ends = [end for leg in band.legs for end in (leg.start, leg.end)]
+        _require(all(0 <= end < points[band.feature] for end in ends), "a position is out of range")
+    for found in explanation.regions:
+        _require(0 <= found.output < outputs and len(found.regions) > 1, "a set of regions is incomplete")
+        _check_tables([each.pd for each in found.regions], outputs, points[found.feature])
+        for condition in (one for each in found.regions for one in each.conditions):
+            _require(bool(condition.values), "a condition has no value")
+            _check_values(condition.values, condition.kind)
+    if link := explanation.interactions.on_link_scale:
+        _check_lengths(
+            [link.yardstick, link.total_h2, *(part for each in link.strengths for part in (each.h, each.h2))],
+            outputs,
+        )
+        _require(min(link.yardstick) > 0, "a size is negative")
+    for trial in explanation.trials:
+        for breach in filter(None, [trial.real_rows, trial.every_row]):
+            _check_values((breach.start, breach.end), kinds.get(trial.feature))
 
 
 def _check_feature(feature: Feature, kinds: dict[str, Kind], outputs: int) -> None:
@@ -102,7 +147,10 @@ def _check_joint_results(explanation: Explanation, kinds: dict[str, Kind], outpu
         [interactions.total_h2, *(part for pair in interactions.strengths for part in (pair.h, pair.h2))],
         outputs,
     )
-    for pair in interactions.pairs:
+    for pair in (
+        *interactions.pairs,
+        *(interactions.on_link_scale.pairs if interactions.on_link_scale else ()),
+    ):
         _check_lengths([pair.pd], outputs)
         _check_tables([*pair.pd, pair.supported], len(pair.values[0]), len(pair.values[1]))
         for name, values in zip(pair.features, pair.values, strict=True):

@@ -4,7 +4,7 @@ import datetime
 import math
 
 from pdpreport.config.settings import Value
-from pdpreport.results.explanation import Kind
+from pdpreport.results.pieces import Kind
 
 _EPOCH = datetime.datetime(1970, 1, 1)
 

@@ -5,11 +5,21 @@ from dataclasses import dataclass
 from typing import Literal
 
 Status = Literal["failed", "not tested", "passed", "not applicable"]
-CheckName = Literal["increasing", "decreasing", "flat", "max_change", "max_unlikely_share"]
+CheckName = Literal[
+    "increasing",
+    "decreasing",
+    "flat",
+    "max_change",
+    "max_unlikely_share",
+    "max_shape_change",
+    "max_level_shift",
+    "max_fit_loss",
+]
 Severity = Literal["serious", "caution", "note"]
 # Codes never change their meaning. Within a severity, findings come in this order.
 Code = Literal[
     "check-failed",
+    "pass-contradicted",
     "constant-prediction",
     "unsteady-model",
     "fit-implausible",
@@ -21,16 +31,27 @@ Code = Literal[
     "levels-ignored",
     "fit-too-good",
     "fit-gap",
+    "baseline-fit",
+    "fit-differs",
+    "challenger-better",
+    "actuals-miss",
+    "input-moved",
+    "curve-moved",
     "stray-values",
     "largest-effect",
     "baseline-change",
     "change-beyond-chart",
     "baseline-structure",
+    "challenger-disagrees",
+    "segment-differs",
+    "refits-not-training",
+    "turns-unconfirmed",
     "opposite-effects",
     "strong-together",
     "dependent-cluster",
     "ale-disagrees",
     "interactions",
+    "regions",
     "undrawn-effect",
     "dependent-feature",
     "sampling-error",
@@ -40,7 +61,9 @@ Code = Literal[
 _ADDED_IN = dict.fromkeys(
     (
         *("unsteady-model", "fit-implausible", "check-cannot-fail", "outside-training", "levels-ignored"),
-        *("fit-too-good", "stray-values", "change-beyond-chart"),
+        *("fit-too-good", "stray-values", "change-beyond-chart", "pass-contradicted", "baseline-fit"),
+        *("challenger-better", "actuals-miss", "input-moved", "curve-moved", "challenger-disagrees"),
+        *("segment-differs", "refits-not-training", "turns-unconfirmed", "regions", "fit-differs"),
     ),
     (0, 2, 0),
 )

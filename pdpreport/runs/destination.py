@@ -5,9 +5,11 @@ from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
+from typing import get_args
 
 from pdpreport.base.progress import Progress
-from pdpreport.errors import PdpReportError
+from pdpreport.config.config_file import Detail
+from pdpreport.errors import PdpReportError, suggestion
 from pdpreport.render.formats import FORMATS
 from pdpreport.render.publication import Publication, format_module
 from pdpreport.render.templating import check_folder
@@ -19,6 +21,7 @@ class Destination:
     paths: tuple[Path, ...]
     archive: bool = False
     templates: Path | None = None
+    detail: Detail | None = None
 
     def check(self) -> None:
         """Find what would stop the files from being made, before the long work starts."""
@@ -34,11 +37,15 @@ class Destination:
             raise PdpReportError(
                 "An archive is a PDF, and none was asked for. Add an output that ends in .pdf."
             )
+        if self.detail not in (None, *get_args(Detail)):
+            raise PdpReportError(
+                f"detail cannot be {self.detail!r}. {suggestion(str(self.detail), get_args(Detail))}"
+            )
         if self.templates:
             check_folder(self.templates)
 
     def write(self, review: Review, jobs: int | None, progress: Progress) -> None:
-        publication = Publication(review, self.archive, self.templates, jobs, progress)
+        publication = Publication(review, self.archive, self.templates, jobs, progress, self.detail)
         write_files({path: publication.content(path.suffix) for path in self.paths})
 
 

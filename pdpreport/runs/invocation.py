@@ -5,7 +5,7 @@ import shlex
 from dataclasses import fields
 from pathlib import Path
 
-from pdpreport.config.config_file import ConfigSource
+from pdpreport.config.config_file import Companions, ConfigSource
 from pdpreport.config.flags import as_arguments
 from pdpreport.config.settings import Settings
 from pdpreport.results.explanation import Files
@@ -14,7 +14,12 @@ _ABOUT_THE_MACHINE = ("jobs", "scheduler")
 
 
 def command_line(
-    files: Files, settings: Settings, trust: tuple[str, ...], config: Path | None, baseline: Path | None
+    files: Files,
+    settings: Settings,
+    trust: tuple[str, ...],
+    config: Path | None,
+    baseline: Path | None,
+    given: Companions,
 ) -> str:
     words = ["pdpreport", "build", files.model.name, files.data.name]
     named = {
@@ -22,15 +27,25 @@ def command_line(
         "weight": files.weight,
         "config": config and config.name,
         "baseline": baseline and baseline.name,
+        "fit": given.fit and Path(given.fit).name,
     }
     words += [word for flag, value in named.items() if value for word in (f"--{flag}", str(value))]
+    for flag, files_by_name in (("--sample", given.samples), ("--challenger", given.challengers)):
+        words += [
+            word for name, file in files_by_name.items() for word in (flag, f"{name}={Path(file).name}")
+        ]
     words += [word for name in trust for word in ("--trust", name)]
     words += as_arguments(files.reading, _changed(files.reading)) + as_arguments(settings, _changed(settings))
     return shlex.join([*words, "-o", "report.pdf"])
 
 
 def python_call(
-    settings: Settings, has_y: bool, has_weights: bool, config: ConfigSource | None, has_baseline: bool
+    settings: Settings,
+    has_y: bool,
+    has_weights: bool,
+    config: ConfigSource | None,
+    has_baseline: bool,
+    given: Companions,
 ) -> str:
     arguments = ["model", "X", *["y"] * has_y, *["weights=weights"] * has_weights]
     if config is not None:
@@ -38,6 +53,7 @@ def python_call(
             f"config={Path(config).name!r}" if isinstance(config, str | os.PathLike) else "config=config"
         )
     arguments += ["baseline=baseline"] * has_baseline
+    arguments += [f"{name}={name}" for name, value in vars(given).items() if value]
     arguments += [f"{name}={getattr(settings, name)!r}" for name in _changed(settings)]
     return f"pdpreport.explain({', '.join(arguments)})"
 

@@ -1,25 +1,40 @@
 """Configure a run, or redraw stored results under another config."""
 
 import dataclasses
+import hashlib
+import os
 import warnings
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from pdpreport.base.progress import Progress
-from pdpreport.config.config_file import Config, ConfigSource, Limits, check_feature_names, read_config
+from pdpreport.config.config_file import (
+    Companions,
+    Config,
+    ConfigSource,
+    FeatureNotes,
+    Limits,
+    check_feature_names,
+    config_identity,
+    read_config,
+    read_whole_config,
+)
 from pdpreport.config.settings import Settings, make_settings
 from pdpreport.errors import PdpReportWarning, quoted
-from pdpreport.inputs.problem import Problem
+from pdpreport.inputs.problem import Others, Problem
 from pdpreport.results.explanation import Explanation, Files
+from pdpreport.results.pieces import SourceFile
 from pdpreport.review.judgements.checks import cannot_fail, run_checks, subject_of
 
 
-def configure(source: ConfigSource | None, overrides: Mapping[str, Any]) -> tuple[Config, Settings]:
-    config, from_file = read_config(source)
+def configure(
+    source: ConfigSource | None, overrides: Mapping[str, Any]
+) -> tuple[Config, Settings, Companions]:
+    config, from_file, companions = read_whole_config(source)
     make_settings(overrides)
-    return config, make_settings(
-        from_file | {key: value for key, value in overrides.items() if value is not None}
-    )
+    given = {key: value for key, value in overrides.items() if value is not None}
+    return config, make_settings(from_file | given), companions
 
 
 def run(
@@ -27,6 +42,7 @@ def run(
     settings: Settings,
     config: Config,
     baseline: Explanation | None,
+    others: Others,
     files: Files | None,
     command: str,
     progress: Progress,
@@ -39,7 +55,7 @@ def run(
     if baseline:
         check_comparable(problem, settings, baseline)
         counterparts.append(baseline_counterpart(baseline, settings, record))
-    explanation = explain_problem(problem, settings, config, record, counterparts, progress)
+    explanation = explain_problem(problem, settings, config, record, counterparts, others, progress)
     for outcome in run_checks(explanation, ()):
         if cannot_fail(outcome, explanation.prediction):
             warnings.warn(
@@ -51,18 +67,30 @@ def run(
     return explanation
 
 
-def reconfigure(explanation: Explanation, config: Config, settings: Mapping[str, Any]) -> Explanation:
+def reconfigure(explanation: Explanation, source: ConfigSource) -> Explanation:
     """The same numbers under new details, comments and checks."""
+    config, settings = read_config(source)
     columns = [column.column for column in explanation.data.left_out]
     check_feature_names(config, [*(feature.name for feature in explanation.features), *columns])
     # An expectation that was tried stays in the report, so that redrawing cannot make a failure disappear.
-    features = dict(config.features)
-    for name, old in explanation.config.features.items():
-        if old.expect and not config.notes(name).expect:
-            features[name] = dataclasses.replace(
-                config.notes(name), expect=old.expect, tolerance=old.tolerance, output=old.output
-            )
-    config = Config(config.report, features, _stricter(explanation.config.checks, config.checks))
+    features, before = dict(config.features), explanation.config
+    for name, old in before.features.items():
+        new = config.notes(name)
+        if old.expect and not new.expect:
+            new = dataclasses.replace(new, expect=old.expect, tolerance=old.tolerance, output=old.output)
+        if old.holds_for != "average" and new.holds_for != "every row":
+            new = dataclasses.replace(new, holds_for=old.holds_for)
+        if name in features or new != FeatureNotes() or old.max_change is not None:
+            features[name] = new
+    for name, new in features.items():
+        own = before.notes(name).max_change
+        if own is not None or new.max_change is not None:
+            limit = _stricter("max_change", before.checks.max_change if own is None else own, new.max_change)
+            features[name] = dataclasses.replace(new, max_change=limit)
+    limits = {
+        key: _stricter(key, old, getattr(config.checks, key)) for key, old in vars(before.checks).items()
+    }
+    config = Config(config.report, features, Limits(**limits))
 
     asked = make_settings(settings)
     unused = [
@@ -77,19 +105,27 @@ def reconfigure(explanation: Explanation, config: Config, settings: Mapping[str,
             PdpReportWarning,
             stacklevel=3,
         )
-    return dataclasses.replace(explanation, config=config)
+    return with_sources(dataclasses.replace(explanation, config=config), source)
 
 
-def _stricter(old: Limits, new: Limits) -> Limits:
-    limits = vars(old).copy()
-    for key, value in vars(new).items():
-        if value is not None and (limits[key] is None or value <= limits[key]):
-            limits[key] = value
-        elif value is not None:
-            warnings.warn(
-                f"The results were judged by a stricter {key} ({limits[key]:g}), and redrawing keeps it. "
-                "To apply the config's, build again.",
-                PdpReportWarning,
-                stacklevel=4,
-            )
-    return Limits(**limits)
+def _stricter(key: str, old: float | None, new: float | None) -> float | None:
+    if old is None or (new is not None and new <= old):
+        return new
+    if new is not None:
+        warnings.warn(
+            f"The results were judged by a stricter {key} ({old:g}), and redrawing keeps it. "
+            "To apply the config's, build again.",
+            PdpReportWarning,
+            stacklevel=4,
+        )
+    return old
+
+
+def with_sources(explanation: Explanation, config: ConfigSource | None, baseline: Any = None) -> Explanation:
+    """With the hashes of the config, and of the baseline if that is a file."""
+    identity, record = config_identity(config), explanation.record
+    if isinstance(baseline, str | os.PathLike):
+        digest = hashlib.sha256(Path(baseline).read_bytes()).hexdigest()
+        record = dataclasses.replace(record, baseline=SourceFile(Path(baseline).name, digest))
+    record = dataclasses.replace(record, config=SourceFile(*identity) if identity else None)
+    return dataclasses.replace(explanation, record=record)

@@ -4,7 +4,7 @@ from sklearn.inspection import partial_dependence
 
 import pdpreport
 from pdpreport.cli.demo import demo_inputs
-from tests.render.readers import assert_contents_are_right, assert_sound_in_browser, conforms
+from tests.render.readers import assert_contents_are_right, assert_sound_in_browser, assert_within, conforms
 from tests.support import feature_row, library, messages, pdf_pages, run_cli, unavailable
 
 
@@ -37,7 +37,7 @@ def test_the_report_names_the_class_and_the_dependence(demo):
     radius = feature_row(report, "mean radius")
     assert radius["dependence"] == "high"
     assert radius["partner"] in ("mean area", "mean perimeter")
-    assert "by 0.56; one at a time, by 0.044 to 0.21" in messages(report, "dependent-cluster")
+    assert "by 56 points; the strongest alone shifts it by 21 points" in messages(report, "dependent-cluster")
 
 
 def test_the_files_are_small(demo):
@@ -46,8 +46,20 @@ def test_the_files_are_small(demo):
 
 
 def test_the_contents_point_at_the_right_pages(demo):
-    sections = ["Overview", "Findings", "Data", "Independence", "Interactions", "Methods", "Record"]
-    assert_contents_are_right(demo / "report.pdf", [*sections, *demo_inputs()[1].columns])
+    sections = [
+        "Overview",
+        "Further findings",
+        "Fit and data",
+        "Independence",
+        "Interactions",
+        "Methods",
+        "Record",
+    ]
+    assert_contents_are_right(demo / "report.pdf", sections, demo_inputs()[1].columns)
+
+
+def test_it_is_short(demo):
+    assert_within(demo / "report.pdf", pages=16, words=5_500)
 
 
 def test_the_html_is_sound(demo, browser):

@@ -1,10 +1,8 @@
-import copy
 import json
 import pickle
 import re
 import subprocess
 import sys
-from functools import reduce
 
 import joblib
 import pandas as pd
@@ -16,7 +14,7 @@ from sklearn.preprocessing import StandardScaler
 import pdpreport
 from pdpreport.compute.explain import explain_problem
 from pdpreport.compute.fingerprints import model_fingerprint
-from tests.support import library, normal_frame, run_cli
+from tests.support import edited, fields_of, library, normal_frame, run_cli
 
 
 def verdicts(results="out.json", model="model.joblib", data="data.csv", *more):
@@ -128,29 +126,6 @@ def test_python_results_with_weights_and_an_exposure_verify(work):
     assert verdicts() == (0, ["same", "same", "same"])
 
 
-def fields_of(part, path=()):
-    """The path of each field, in the first item of each list, and of each list that has an item to lose."""
-    if isinstance(part, dict):
-        return [each for key in part for each in fields_of(part[key], (*path, key))]
-    return [path, *fields_of(part[0], (*path, 0))] if isinstance(part, list) and part else [path]
-
-
-def edited(document, path):
-    document = copy.deepcopy(document)
-    parent = reduce(lambda part, key: part[key], path[:-1], document)
-    value, others = (
-        parent[path[-1]],
-        {"failed": "passed", "serious": "note", "trees": "predict", "numeric": "ordered"},
-    )
-    if isinstance(value, list):
-        parent[path[-1]] = value[1:] if value else ["x"]
-    elif isinstance(value, str):
-        parent[path[-1]] = others.get(value, f"{value}0")
-    else:
-        parent[path[-1]] = not value if isinstance(value, bool) else 1 if value is None else value + 1
-    return document
-
-
 @pytest.mark.slow
 def test_each_field_is_checked_or_named_as_not_checked(work, monkeypatch):
     rows = pd.read_csv("data.csv").assign(spare=1, w=[0, *[1] * 119])
@@ -173,16 +148,17 @@ def test_each_field_is_checked_or_named_as_not_checked(work, monkeypatch):
     run_cli("build", "model.joblib", *flags, "--config", "c.toml", "--baseline", "old.json", "-o", "out.json")
     whole, computed = json.loads((work / "out.json").read_bytes()), {}
 
-    def once(problem, settings, config, record, counterparts, progress):
+    def once(problem, settings, config, record, counterparts, others, progress):
         key = repr((settings, config, record.files, counterparts))
         return computed.get(key) or computed.setdefault(
-            key, explain_problem(problem, settings, config, record, counterparts, progress)
+            key, explain_problem(problem, settings, config, record, counterparts, others, progress)
         )
 
     monkeypatch.setattr("pdpreport.cli.verify.explain_problem", once)
     named = {
         "config|settings": "the config and the settings",
         "record.(created|command|versions|files.((model|data).(name|is_code)|reading))": "the record's time",
+        "record.(config|baseline)": "the hashes of files that were not given",
         "record.model_fingerprint": "the model's fingerprint",
         "comparison.(version|created|model|same_|features_removed|undrawn|fit|hash)": "the baseline itself",
         "comparison.(whole$|whole.0.values|(changes|whole).0.levels_)": "the baseline itself",

@@ -13,7 +13,7 @@ from pdpreport.compute.plan import plan_curves
 from pdpreport.config.reading import Reading
 from pdpreport.config.settings import make_settings
 from pdpreport.inputs.assemble import make_problem
-from pdpreport.inputs.files import read_problem
+from pdpreport.inputs.files import read_assembly
 from pdpreport.render.tidy import pd_table
 
 FEW_POINTS = {"grid_points": 4, "engine": "predict", "jobs": 1}
@@ -47,7 +47,7 @@ def problem_of(model, table, y=None, weights=None, **settings):
 
 
 def problem_from(model, data, target=None, weight=None, trust=(), reading=None, **settings):
-    return read_problem(
+    return read_assembly(
         str(model),
         data,
         target=target,
@@ -55,7 +55,7 @@ def problem_from(model, data, target=None, weight=None, trust=(), reading=None, 
         reading=Reading(**reading or {}),
         trust=trust,
         settings=make_settings(settings),
-    )[0]
+    )[0].problem
 
 
 def curves(problem, **settings):

@@ -30,15 +30,25 @@ def assert_sound_in_browser(browser, path):
         return page.inner_text("body")
 
 
-def assert_contents_are_right(path, entries):
-    """Each entry's number on the contents page is the page on which its heading stands."""
+def assert_contents_are_right(path, sections, features):
+    """Each number in the contents and in the overview is the page on which that heading stands."""
     pages = pdf_pages(path)
-    for entry in entries:
-        number = int(re.search(rf"(?:^|  ){re.escape(entry)}  .*?(?<!\S)(\d+)(?:  |$)", pages[1], re.M)[1])
-        body = pages[number - 1].lstrip().partition("\n")[2]  # without the running header
-        assert re.search(rf"^\s*{re.escape(entry)}$", body, re.M | re.I), (entry, number)
+    contents = " ".join(pages[1].partition("Contents")[2].split())
+    numbers = {name: re.search(rf"{re.escape(name)} (\d+)", contents)[1] for name in sections}
+    numbers |= {
+        name: re.search(rf"^ *\d+ +{re.escape(name)}  .* (\d+)$", pages[1], re.M)[1] for name in features
+    }
+    for entry, number in numbers.items():
+        body = pages[int(number) - 1].lstrip().partition("\n")[2]  # without the running header
+        assert re.search(rf"(^|  ){re.escape(entry)}($|  )", body, re.M), (entry, number)
     for number, page in enumerate(pages, start=1):
         assert f"Page {number} of {len(pages)}" in page
+
+
+def assert_within(path, pages, words=None):
+    found = pdf_pages(path)
+    assert len(found) <= pages
+    assert words is None or len(" ".join(found).split()) <= words
 
 
 def conforms(path, flavour):

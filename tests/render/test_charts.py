@@ -6,14 +6,17 @@ import re
 from xml.etree import ElementTree
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from sklearn.linear_model import LogisticRegression
 
 import pdpreport
 from pdpreport.render.charts import looks
+from pdpreport.render.charts.labels import fitted_labels
 from tests.support import normal_frame, rows_of, stored
 
-BAND = looks.tint(looks.BLUE, 0.17)
+BAND, EDGE = looks.tint(looks.BLUE, 0.22), looks.tint(looks.BLUE, 0.6)
 TEXT_DROP = 0.85 * 72 / 25.4  # from the middle of a label to its baseline
 
 
@@ -26,7 +29,11 @@ class Drawn:
 
     def labels(self, anchor):
         """The numbers with this alignment: value, x and y."""
-        found = [(text.replace("−", "-"), at) for text, at in self.texts if at.get("text-anchor") == anchor]
+        found = [
+            (text.replace("−", "-").removesuffix("%"), at)
+            for text, at in self.texts
+            if at.get("text-anchor") == anchor
+        ]
         numbers = [(text, at) for text, at in found if re.fullmatch(r"-?[\d.]+", text)]
         return np.array([(float(text), float(at["x"]), float(at["y"]) - TEXT_DROP) for text, at in numbers])
 
@@ -82,16 +89,6 @@ def test_a_curve_and_its_missing_value(page, report):
     assert aside[0] == pytest.approx(float(dict(chart.texts)["missing"]["x"]), abs=0.1)
 
 
-def test_the_band_is_the_spread(page, report):
-    chart, spread = (
-        Drawn(page, "Partial dependence of the prediction on size"),
-        rows_of(report, "spread", "size"),
-    )
-    (band,) = chart.shapes(fill=BAND)
-    close(chart.y(band[:, 1]), [*spread["low"], *spread["high"][::-1]])
-    close(chart.x(band[:, 0]), [*spread["value"], *spread["value"][::-1]])
-
-
 def test_the_bars_are_the_histogram(page, results):
     chart, histogram = (
         Drawn(page, "Partial dependence of the prediction on size"),
@@ -137,24 +134,12 @@ def test_each_level_has_its_point_its_spread_and_its_bar(page, report, results):
     heights = [float(dict(chart.texts)[level]["y"]) - TEXT_DROP for level in spread["value"]]
     points = chart.centres(stroke=looks.BLUE)
     close(points[:, 1], heights)
-    spans = np.array(chart.shapes(stroke=BAND))[:, :, 0]
+    spans = chart.centres(stroke=EDGE)[:, 0].reshape(-1, 2)
     expected = np.c_[rows_of(report, "pd", "colour")["pd"], spread[["low", "high"]]]
     close(chart.x(np.c_[points[:, 0], spans]), expected)
     lengths = np.array([np.ptp(bar[:, 0]) for bar in chart.shapes(fill=looks.BAR)])
-    assert_allclose(lengths / lengths.sum(), feature(results, "colour")["histogram"]["shares"], atol=1e-3)
-
-
-def test_bins_show_predictions_their_deviation_and_actuals(page, report):
-    chart, bins = (
-        Drawn(page, "Mean prediction of the real rows, by bin of size"),
-        rows_of(report, "binned", "size"),
-    )
-    (line,) = chart.shapes(stroke=looks.PREDICTED.colour, stroke_width="0.8")
-    close(chart.x(line[:, 0]), (bins["lower"] + bins["upper"]) / 2)
-    close(chart.y(line[:, 1]), bins["predicted"])
-    whiskers = np.array(chart.shapes(stroke=looks.tint(looks.PREDICTED.colour, 0.3)))[:, :, 1]
-    close(chart.y(whiskers), bins[["predicted"]].to_numpy() + bins[["predicted_sd"]].to_numpy() * [-1, 1])
-    close(chart.y(chart.centres(stroke=looks.ACTUAL.colour)[:, 1]), bins["actual"].dropna())
+    shares = np.array(feature(results, "colour")["histogram"]["shares"])[np.argsort(heights)]
+    assert_allclose(lengths / lengths.sum(), shares, atol=1e-3)
 
 
 def test_a_groups_line(page, report):
@@ -166,7 +151,8 @@ def test_a_groups_line(page, report):
 def test_a_pair_has_a_line_for_each_level(page, report):
     chart, cells = Drawn(page, "Average prediction by size and colour"), report.table("pairs")
     cells = cells.query("feature_a == 'size' and feature_b == 'colour' and supported")
-    for look, (_, level) in zip(looks.SERIES, cells.groupby("value_b"), strict=False):
+    by_effect = rows_of(report, "pd", "colour").sort_values("pd", ascending=False, kind="stable")["value"]
+    for look, level in zip(looks.SERIES, map(cells.groupby("value_b").get_group, by_effect), strict=False):
         line = np.vstack(chart.shapes(stroke=look.colour, stroke_width="1.7"))
         close(chart.x(line[:, 0]), level["value_a"])
         close(chart.y(line[:, 1]), level["pd"])
@@ -192,3 +178,83 @@ def test_each_cell_of_a_map_has_the_shade_that_its_key_gives():
             assert edges[shade] <= cells["pd"][gaps.idxmin()] <= edges[shade + 1]
             drawn += 1
     assert drawn == cells["supported"].sum() > 30
+
+
+def test_the_dotted_edges_are_the_spread(page, report):
+    chart, spread = (
+        Drawn(page, "Partial dependence of the prediction on size"),
+        rows_of(report, "spread", "size"),
+    )
+    low, high = chart.shapes(stroke=EDGE, stroke_width="0.6")
+    close(chart.y([*low[:, 1], *high[:, 1]]), [*spread["low"], *spread["high"]])
+    close(chart.x(low[:, 0]), spread["value"])
+    assert not chart.shapes(fill=BAND)
+
+
+def test_the_failed_stretch_is_marked(page, results):
+    chart, (trial,) = Drawn(page, "Partial dependence of the prediction on size"), results["trials"]
+    (bracket,) = chart.shapes(stroke=looks.RED, stroke_width="1.3")
+    close(chart.x(bracket[[0, -1], 0]), [trial["start"], trial["end"]])
+
+
+def test_bins_show_predictions_and_actuals_with_their_intervals(page, report):
+    chart, bins = (
+        Drawn(page, "Mean prediction of the real rows, by bin of size"),
+        rows_of(report, "actuals", "size"),
+    )
+    (line,) = chart.shapes(stroke=looks.PREDICTED.colour, stroke_width="0.8")
+    close(chart.x(line[:, 0]), (bins["lower"] + bins["upper"]) / 2)
+    close(chart.y(line[:, 1]), bins["predicted"])
+    whiskers = np.array(chart.shapes(stroke=looks.tint(looks.ACTUAL.colour, 0.55)))[:, :, 1]
+    close(chart.y(whiskers), bins[["actual_low", "actual_high"]])
+    close(chart.y(chart.centres(stroke=looks.ACTUAL.colour)[:, 1]), bins["actual"])
+
+
+def test_a_band_from_refits_and_a_challengers_curve_read_as_percentages():
+    rows = normal_frame(200, "ab")
+    y = rows["a"] + normal_frame(200, "n", 1)["n"] > 0
+    given = {
+        "refits": 4,
+        "challengers": {"other": lambda rows: 1 / (1 + np.exp(-rows["a"] / 2))},
+        "grid_points": 15,
+    }
+    report = pdpreport.explain(LogisticRegression().fit(rows, y), rows, y, **given)
+    page, curve, band = (
+        html.unescape(report._repr_html_()),
+        rows_of(report, "pd", "a"),
+        rows_of(report, "uncertainty", "a"),
+    )
+    chart, level = (
+        Drawn(page, "Partial dependence of the predicted probability of class True on a"),
+        curve["pd"] - band["centred"],
+    )
+    (outline,) = chart.shapes(fill=BAND)
+    close(
+        chart.y(outline[:, 1]), 100 * np.clip([*(band["low"] + level), *(band["high"] + level)[::-1]], 0, 1)
+    )
+    beside = Drawn(page, "The curve of a, beside")
+    (line,) = beside.shapes(stroke=looks.SERIES[1].colour, stroke_width="1.7")
+    close(beside.y(line[:, 1]), 100 * rows_of(report, "compared", "a")["pd"])
+
+
+@pytest.mark.parametrize(
+    "levels",
+    [
+        ["< 0 DM", "0 - 99 DM", "100–500", "501 to 1,000", "> 1,000", "unknown"],
+        ["strong", "middling", "weak"],
+    ],
+)
+def test_levels_go_by_their_numbers_or_else_by_effect(levels):
+    rows = pd.DataFrame({"g": levels * 20})
+    effects = {"strong": 3, "middling": 2, "weak": 1}
+    report = pdpreport.explain(lambda rows: rows["g"].map(lambda level: effects.get(level, len(level))), rows)
+    texts = Drawn(html.unescape(report._repr_html_()), "Partial dependence of the prediction on g").texts
+    assert sorted(levels, key=lambda level: float(dict(texts)[level]["y"])) == levels
+
+
+def test_a_long_label_is_broken_between_words_or_given_in_a_key():
+    long = "x" * 40
+    assert fitted_labels(["short", "building society savings or life insurance", long], 26) == (
+        ["short", "building society savings\nor life insurance", "[A]"],
+        f"[A] {long}",
+    )

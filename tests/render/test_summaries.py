@@ -41,7 +41,7 @@ def test_an_unknown_table_or_suffix_is_refused(report, tmp_path):
     with pytest.raises(PdpReportError, match="Did you mean 'findings'"):
         report.table("finding")
     with pytest.raises(PdpReportError, match=r"\.pdf, \.html"):
-        report.save(tmp_path / "out.docx")
+        report.save(tmp_path / "out.odt")
 
 
 def test_the_csv_is_the_pd_table_to_the_last_digit(report, files):

@@ -10,6 +10,7 @@ import pytest
 import pdpreport
 from pdpreport import PdpReportError
 from pdpreport.render.drawing import pictures
+from pdpreport.render.evidence_tables import EVIDENCE_TABLES
 from pdpreport.render.tidy import TABLES
 from pdpreport.results.storage import read_results
 from tests.support import contains
@@ -36,7 +37,7 @@ def test_format_version_1_opens_whole(tmp_path):
         msgspec.to_builtins(read_results(path).explanation), json.loads(path.read_bytes())["explanation"]
     )
     report = pdpreport.load(path, config=FIXTURES / "config-v1.toml")
-    assert all(len(report.table(name)) for name in TABLES)
+    assert all(len(report.table(name)) for name in TABLES if name not in EVIDENCE_TABLES)
     report.save(tmp_path / "out.html")
     assert "A comment in the first config format." in (tmp_path / "out.html").read_text(encoding="utf-8")
 

@@ -93,7 +93,7 @@ def test_a_change_outside_the_chart_is_a_finding_and_the_limit_keeps_its_meaning
         config={"checks": {"max_change": 0.1}},
     )
     assert status(new) == "passed"
-    assert f"Where x is {last}, " in messages(new, "change-beyond-chart")
+    assert f"Where x is {f'“{last}”' if levels else last}, " in messages(new, "change-beyond-chart")
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,11 @@ def case(function):
     return function
 
 
-def explain(model=lambda rows: rows["a"] + rows["b"], rows=ROWS, *more, **settings):
+def both(rows):
+    return rows["a"] + rows["b"]
+
+
+def explain(model=both, rows=ROWS, *more, **settings):
     return pdpreport.explain(model, rows, *more, grid_points=6, **settings)
 
 
@@ -179,6 +183,82 @@ def stray_values(cause):
 @case
 def change_beyond_chart(cause):
     return explain(lambda rows: 1.2 * rows["a"] + rows["b"] + cause * 5 * (rows["a"] > 2), baseline=explain())
+
+
+@case
+def pass_contradicted(cause):
+    def model(rows):
+        gap = rows["a"] - rows["b"]
+        return (-1 if cause else 1) * rows["a"] + 30 * (gap - gap.clip(-0.8, 0.8))
+
+    return explain(model, tied(True), config={"features": {"a": {"expect": "increasing", "tolerance": 0.5}}})
+
+
+NOISY = ROWS["a"] + ROWS["b"] + ROWS["d"]
+
+
+@case
+def baseline_fit(cause):
+    return explain(
+        lambda rows: rows["a"] + rows["b"] * (not cause), ROWS, NOISY, baseline=explain(both, ROWS, NOISY)
+    )
+
+
+@case
+def fit_differs(cause):
+    return explain(both, ROWS, NOISY, samples={"later": (ROWS, NOISY + 2 * cause * ROWS["c"])})
+
+
+@case
+def challenger_better(cause):
+    return explain(
+        both, ROWS, NOISY, challengers={"other": lambda rows: rows["a"] + cause * (rows["b"] + rows["d"] / 2)}
+    )
+
+
+@case
+def actuals_miss(cause):
+    return explain(
+        both, ROWS, ROWS["a"] + ROWS["b"] + normal_frame(400, "n", 1)["n"] + 3 * cause * (ROWS["c"] > 1)
+    )
+
+
+@case
+def input_moved(cause):
+    return explain(samples={"later": normal_frame(100, "abcd", 1) + cause})
+
+
+@case
+def curve_moved(cause):
+    return explain(
+        lambda rows: rows["a"] * rows["b"] ** cause, samples={"later": ROWS.assign(b=ROWS["b"] + 1)}
+    )
+
+
+@case
+def challenger_disagrees(cause):
+    return explain(challengers={"other": lambda rows: 9 + rows["a"] + rows["b"] * (not cause)})
+
+
+@case
+def segment_differs(cause):
+    return explain(lambda rows: rows["a"] * rows["c"] ** cause + rows["c"], by="c")
+
+
+@case
+def refits_not_training(cause):
+    return explain(Ridge().fit(ROWS, NOISY), ROWS, NOISY, refits=3, data_role="test" if cause else "train")
+
+
+@case
+def turns_unconfirmed(cause):
+    y = NOISY * (not cause) + normal_frame(400, "n", 1)["n"]
+    return explain(Ridge().fit(ROWS, y), ROWS, y, refits=9, features=["a", "b"])
+
+
+@case
+def regions(cause):
+    return explain(lambda rows: rows["a"] * (rows["b"] > (0 if cause else -9)))
 
 
 def test_every_code_has_a_case():

@@ -144,9 +144,10 @@ def test_number_formats():
 
 def test_the_table_beside_a_curve_has_the_peak_that_its_sentence_quotes(tmp_path):
     report = pdpreport.explain(lambda rows: 500 - 10 * (rows["x"] - 8).abs(), ROWS)
-    text = html_text(report, tmp_path)
+    text = html_text(report, tmp_path, detail="full")
+    assert "of the 21 values drawn" in text
     assert "a peak of 500 at 8" in text
-    table = re.search(r"Value Average ((?:\d+ )+)", text)[1].split()
+    table = re.search(r"Value Average ((?:\d+ \d+ )+)", text)[1].split()
     assert {("0", "420"), ("8", "500"), ("20", "380")} <= set(zip(table[::2], table[1::2], strict=True))
 
 

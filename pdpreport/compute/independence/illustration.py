@@ -8,7 +8,8 @@ from pdpreport.base.arrays import Floats, Indices
 from pdpreport.compute import weighted
 from pdpreport.compute.distributions import Column, plain
 from pdpreport.compute.independence.ranks import Ranked, places
-from pdpreport.results.explanation import Cells, Example, JointCounts, Values
+from pdpreport.results.explanation import Cells, Example, JointCounts
+from pdpreport.results.pieces import Values
 
 _FEWEST_ROWS = 10
 _RARE = 0.05  # a tried value makes an example only if at most this share of the stretch's rows reach it

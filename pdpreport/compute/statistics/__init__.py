@@ -5,11 +5,16 @@ the table of that name.
 """
 
 STATISTICS = (
+    "fits",  # these two first: a sample, a challenger or a refit that fails should do so early
+    "uncertainty",
     "associations",
     "features",
     "groups",
     "interactions",
     "trials",
+    "regions",
     "comparison",
+    "compared",
+    "actuals",
     "data",
 )

@@ -5,7 +5,8 @@ from dataclasses import replace
 from pdpreport.compute.comparing import Counterpart
 from pdpreport.compute.evaluation import Evaluation
 from pdpreport.compute.statistics.features import swept_features
-from pdpreport.results.explanation import Change, Comparison
+from pdpreport.results.explanation import Comparison
+from pdpreport.results.pieces import Change
 
 
 def compute(run: Evaluation) -> Comparison | None:

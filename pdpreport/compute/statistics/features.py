@@ -13,7 +13,8 @@ from pdpreport.compute.statistics.binned import binned_view
 from pdpreport.compute.statistics.histogram import histogram
 from pdpreport.compute.statistics.partial_dependence import extremes, importance, sweep_features, whole_curve
 from pdpreport.compute.statistics.spread import error_factor, spread
-from pdpreport.results.explanation import Curve, Feature
+from pdpreport.results.explanation import Feature
+from pdpreport.results.pieces import Curve
 
 
 def compute(run: Evaluation) -> tuple[Feature, ...]:
@@ -65,6 +66,7 @@ def swept_features(run: Evaluation) -> list[tuple[Feature, list[Floats]]]:
             dependence=dependence[name],
             whole=whole_curve(swept, engine, run.rows()),
             strays=size.strays,
+            declared=run.problem.declared(name),
         )
         found.append((feature, at_shared))
         run.progress("Partial dependence", len(found), len(grids))

@@ -23,11 +23,11 @@ _ROUNDING = 1e-5  # of the predictions' spread: what float32 libraries leave of 
 
 
 def h_statistics(
-    run: Evaluation, pairs: Sequence[tuple[str, str]]
+    run: Evaluation, pairs: Sequence[tuple[str, str]], yardstick: Floats
 ) -> tuple[tuple[float | None, ...], tuple[Interaction, ...]]:
     """Total H² of each output, and the pairs from the strongest down."""
     engine, rows = run.engine.working_on("H statistics"), run.rows(INTERACTION_ROWS)
-    features, yardstick = list(run.plan.grids), run.yardstick
+    features = list(run.plan.grids)
     predicted = predict_unchanged(run.problem.predictor.predict, rows.frame)
 
     def size(function: Floats) -> Floats:

@@ -1,21 +1,24 @@
 """Which pairs of features to test and to draw."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
 
 from pdpreport.base.arrays import Floats
+from pdpreport.compute import weighted
+from pdpreport.compute.engines.predict_engine import predict_unchanged
 from pdpreport.compute.evaluation import Evaluation
 from pdpreport.compute.plan import SAMPLE_ROWS
 from pdpreport.compute.statistics.features import swept_features
 from pdpreport.compute.statistics.friedman import h_statistics
 from pdpreport.compute.statistics.pairs import pair_surfaces
-from pdpreport.results.definitions import PAIRED_FEATURES
-from pdpreport.results.explanation import Feature, Interactions
+from pdpreport.errors import PdpReportError
+from pdpreport.results.definitions import PAIR_FROM, PAIRED_FEATURES
+from pdpreport.results.explanation import Feature, Interaction, Interactions, OnLinkScale
 
 _DRAWN = 3
-_WORTH_DRAWING = 0.01  # H, as a share of the predictions' spread
 
 
 def compute(run: Evaluation) -> Interactions:
@@ -23,17 +26,45 @@ def compute(run: Evaluation) -> Interactions:
     if any(notice.code == "unsteady-model" for notice in run.problem.notices):
         return Interactions((None,) * len(run.yardstick), (), ())
     named = list(dict.fromkeys(run.settings.pairs or ()))
+    total, strengths = h_statistics(run, run.once(_tested), run.yardstick)
+    link = run.once(link_statistics)
+    if run.settings.pairs is not None:
+        return Interactions(total, strengths, tuple(pair_surfaces(run, run.rows(), named)), link)
+    strong = _strong(strengths, run.yardstick)
+    further = (
+        [pair for pair in _strong(link.strengths, np.array(link.yardstick)) if pair not in strong]
+        if link
+        else []
+    )
+    drawn = tuple(pair_surfaces(run, run.rows(SAMPLE_ROWS), strong + further))
+    return Interactions(
+        total, strengths, drawn[: len(strong)], link and replace(link, pairs=drawn[len(strong) :])
+    )
+
+
+def _strong(strengths: Sequence[Interaction], yardstick: Floats) -> list[tuple[str, str]]:
+    return [pair.features for pair in strengths if (pair.h / yardstick).max() >= PAIR_FROM][:_DRAWN]
+
+
+def link_statistics(run: Evaluation) -> OnLinkScale | None:
+    linked, rows = run.on_link_scale, run.rows(SAMPLE_ROWS)
+    if linked is None:
+        return None
+    try:
+        spreads = weighted.sd(predict_unchanged(linked.problem.predictor.predict, rows.frame), rows.weights)
+        yardstick = np.full(len(spreads), spreads.max()) if run.prediction.classes else spreads
+        if not yardstick.all():
+            return None
+        return OnLinkScale(weighted.numbers(yardstick), *h_statistics(linked, run.once(_tested), yardstick))
+    except PdpReportError:  # it has no finite margin for some rows, so the response scale must do
+        return None
+
+
+def _tested(run: Evaluation) -> list[tuple[str, str]]:
+    named = list(dict.fromkeys(run.settings.pairs or ()))
     known = {frozenset(pair) for pair in named}
     leading = _leading([feature for feature, _ in run.once(swept_features)], run.yardstick)
-    total, strengths = h_statistics(
-        run, named + [pair for pair in combinations(leading, 2) if set(pair) not in known]
-    )
-    if run.settings.pairs is not None:
-        drawn = pair_surfaces(run, run.rows(), named)
-    else:
-        strong = [pair.features for pair in strengths if (pair.h / run.yardstick).max() >= _WORTH_DRAWING]
-        drawn = pair_surfaces(run, run.rows(SAMPLE_ROWS), strong[:_DRAWN])
-    return Interactions(total, strengths, tuple(drawn))
+    return named + [pair for pair in combinations(leading, 2) if set(pair) not in known]
 
 
 def _leading(features: Sequence[Feature], yardstick: Floats) -> list[str]:

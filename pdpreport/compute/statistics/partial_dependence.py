@@ -18,7 +18,8 @@ from pdpreport.compute.grids import joined, merged
 from pdpreport.compute.plan import Rows
 from pdpreport.compute.strays import sd_without, stray_positions
 from pdpreport.results.definitions import IMPORTANCE_VALUES, WHOLE_RANGE_LEVELS
-from pdpreport.results.explanation import Curve, Extreme, Strays
+from pdpreport.results.explanation import Extreme, Strays
+from pdpreport.results.pieces import Curve
 
 _TAILS = np.array([0, 0.001, 0.005, 0.01, 0.025])
 _WHOLE_RANGE = np.concatenate([_TAILS, np.linspace(0.05, 0.95, 19), 1 - _TAILS])
@@ -65,21 +66,7 @@ def sweep_features(
 
 
 def importance(swept: Swept, yardstick: Floats) -> Importance:
-    column = swept.column
-    positions = column.positions(swept.values)
-    present = np.flatnonzero(positions >= 0 if not column.is_continuous else ~np.isnan(positions))
-    present = present[np.argsort(positions[present])]
-    if column.is_continuous:
-        # Between swept points PD is read off the line that joins them, which is exact for a linear model.
-        marks, weights = _thinned(column)
-        at_marks = np.column_stack([np.interp(marks, positions[present], y) for y in swept.pd[present].T])
-    else:
-        marks = positions[present]
-        at_marks, weights = swept.pd[present], column.weights[marks.astype(np.intp)]
-    mean_if_present = weighted.mean(at_marks, weights)
-    if column.missing_share:
-        at_marks = np.vstack([at_marks, swept.pd[np.isnan(positions)][:1]])
-        weights = np.append(weights / weights.sum() * (1 - column.missing_share), column.missing_share)
+    column, (at_marks, weights, marks, mean_if_present) = swept.column, _over_distribution(swept)
     sd, strays = weighted.sd(at_marks, weights), None
     lead = int((sd / yardstick).round(9).argmax())
     far = stray_positions(at_marks[:, lead], weights, len(column.series))
@@ -129,3 +116,34 @@ def whole_curve(swept: Swept, engine: Engine, rows: Rows) -> Curve | None:
         (more,) = engine.means(rows.frame, rows.weights, [rarer.to_frame()])
         values, points = pd.concat([rarer, values]), np.vstack([more, points])
     return Curve(plain(values), weighted.by_output(points))
+
+
+def centred_curves(
+    engine: Engine, rows: Rows, requests: Sequence[tuple[Column, pd.Series]]
+) -> Iterator[Floats]:
+    """Each on its grid, less its mean over the feature's own distribution: (points, outputs)."""
+    plans = [merged([grid, _whole_range(column)]) for column, grid in requests]
+    means = engine.means(rows.frame, rows.weights, [values.to_frame() for values, _ in plans])
+    for (column, _), (values, at), points in zip(requests, plans, means, strict=True):
+        at_marks, weights, _, _ = _over_distribution(Swept(column, values, points, at, points))
+        yield points[at[0]] - weighted.mean(at_marks, weights)
+
+
+def _over_distribution(swept: Swept) -> tuple[Floats, Floats, Floats, Floats]:
+    """PD at the feature's values and its gap; their weights; the values' marks; and their mean PD."""
+    column = swept.column
+    positions = column.positions(swept.values)
+    present = np.flatnonzero(positions >= 0 if not column.is_continuous else ~np.isnan(positions))
+    present = present[np.argsort(positions[present])]
+    if column.is_continuous:
+        # Between swept points PD is read off the line that joins them, which is exact for a linear model.
+        marks, weights = _thinned(column)
+        at_marks = np.column_stack([np.interp(marks, positions[present], y) for y in swept.pd[present].T])
+    else:
+        marks = positions[present]
+        at_marks, weights = swept.pd[present], column.weights[marks.astype(np.intp)]
+    mean_if_present = weighted.mean(at_marks, weights)
+    if column.missing_share:
+        at_marks = np.vstack([at_marks, swept.pd[np.isnan(positions)][:1]])
+        weights = np.append(weights / weights.sum() * (1 - column.missing_share), column.missing_share)
+    return at_marks, weights, marks, mean_if_present

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from scipy.special import xlogy
 
 from pdpreport.base.arrays import Floats
 from pdpreport.compute import weighted
 from pdpreport.compute.evaluation import Evaluation
+from pdpreport.compute.statistics.measures import poisson_losses
 from pdpreport.results.explanation import Skill
 
 
@@ -32,10 +32,6 @@ def against_constant(run: Evaluation) -> Iterator[Skill]:
             error = np.sqrt((inside + outside + 1) / (12 * inside * outside))  # Mann and Whitney's, at chance
             misordered = 1 - float(roc_auc_score(y, p, sample_weight=weights))
             yield Skill(label, "misordered pairs", misordered, 0.5, float(error))
-
-
-def poisson_losses(actual: Floats, predicted: Floats) -> Floats:
-    return np.asarray(2 * (xlogy(actual, actual / predicted) - actual + predicted))
 
 
 def _paired(label: str, loss: Any, model: Floats, constant: Floats, weights: Floats) -> Skill:

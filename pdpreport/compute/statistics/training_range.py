@@ -7,7 +7,7 @@ import numpy as np
 from pdpreport.compute.distributions import Column
 from pdpreport.compute.evaluation import Evaluation
 from pdpreport.libraries.common.adapter import Expect, FittedRange
-from pdpreport.results.explanation import Notice
+from pdpreport.results.pieces import Notice
 
 _OUTSIDE = 1 / 3  # of the rows
 # Training rows lie beyond a tree's outermost splits too, so those must be many and most rows past one end.

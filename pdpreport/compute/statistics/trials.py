@@ -3,13 +3,18 @@
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 
 from pdpreport.base.arrays import Floats
 from pdpreport.compute import weighted
 from pdpreport.compute.distributions import plain
 from pdpreport.compute.evaluation import Evaluation
 from pdpreport.compute.plan import SAMPLE_ROWS, expected_outputs
-from pdpreport.config.config_file import Direction
+from pdpreport.compute.statistics.ale import ALE_ROWS, accumulate, plan_ale
+from pdpreport.config.config_file import Direction, FeatureNotes
+from pdpreport.config.settings import Settings
+from pdpreport.results.definitions import TRIAL_BINS
+from pdpreport.results.evidence_types import Breach
 from pdpreport.results.explanation import Trial
 
 
@@ -31,13 +36,7 @@ def _trials(run: Evaluation) -> Iterator[Trial]:
         else:
             (average,) = engine.means(rows.frame, rows.weights, grid)
 
-        against = _moves_against(average[None, :, outputs], notes.expect)[0]  # (points, outputs)
-        against[against <= noise[outputs]] = 0
-        end, worst = (int(at) for at in np.unravel_index(against.argmax(), against.shape))
-        start = int(np.abs(average[: end + 1, outputs[worst]] - average[end, outputs[worst]]).argmax())
-        if notes.expect != "flat":
-            rising = average[: end + 1, outputs[worst]] * (1 if notes.expect == "increasing" else -1)
-            start = end - int(rising[::-1].argmax())
+        violation, start, end, worst = _worst(average[None, :, outputs], notes.expect, noise[outputs])
         breaking = _moves_against(curves[:, :, outputs], notes.expect) > notes.tolerance + noise[outputs]
         breaks_rule = np.asarray(breaking.any(axis=(1, 2)))
         shown, present = plain(values), plain(values.dropna())
@@ -50,10 +49,12 @@ def _trials(run: Evaluation) -> Iterator[Trial]:
             points=len(values),
             first=present[0],
             last=present[-1],
-            violation=float(against[end, worst]),
+            violation=violation,
             start=shown[start],
             end=shown[end],
             share_breaking=min(float(weighted.mean(breaks_rule, sample.weights)), 1.0),
+            real_rows=_on_real_rows(run, name, notes.expect, outputs),
+            every_row=_on_every_row(run, values, notes, outputs, curves),
         )
 
 
@@ -62,3 +63,44 @@ def _moves_against(curves: Floats, expect: Direction) -> Floats:
     fall = np.maximum.accumulate(curves, axis=1) - curves
     rise = curves - np.minimum.accumulate(curves, axis=1)
     return np.asarray({"increasing": fall, "decreasing": rise, "flat": np.maximum(fall, rise)}[expect])
+
+
+def _worst(curves: Floats, expect: Direction, noise: Floats) -> tuple[float, int, int, int]:
+    """Of (curves, points, outputs): the largest move against the rule, its two points, and its output."""
+    against = _moves_against(curves, expect)
+    against[against <= noise] = 0
+    curve, end, output = (int(at) for at in np.unravel_index(against.argmax(), against.shape))
+    before = curves[curve, : end + 1, output]
+    start = int(np.abs(before - before[-1]).argmax())
+    if expect != "flat":
+        start = end - int((before * (1 if expect == "increasing" else -1))[::-1].argmax())
+    return float(against[curve, end, output]), start, end, output
+
+
+def _on_real_rows(run: Evaluation, name: str, expect: Direction, outputs: list[int]) -> Breach | None:
+    """By ALE, in bins that no setting can widen."""
+    rows = run.rows(ALE_ROWS)
+    plan = plan_ale(run.plan.columns[name], rows, Settings(bins=TRIAL_BINS))
+    if plan is None:
+        return None
+    (moved,) = run.engine.working_on("expectations").moves(rows.frame, [plan.move])
+    ale = accumulate(plan, moved, moved[:1, 0], moved[0, 0] * 0)
+    noise = TRIAL_BINS * np.array(run.prediction.noise)[outputs]
+    violation, start, end, _ = _worst(np.array(ale.ale).T[None, :, outputs], expect, noise)
+    return Breach(violation, ale.values[start], ale.values[end], len(rows))
+
+
+def _on_every_row(
+    run: Evaluation, values: pd.Series, notes: FeatureNotes, outputs: list[int], sampled: Floats
+) -> Breach:
+    """More rows are tried when the verdict rests on them."""
+    assert notes.expect
+    rows, blocks = run.rows(ALE_ROWS if notes.holds_for == "every row" else SAMPLE_ROWS), iter([sampled])
+    if len(rows) > len(sampled):
+        parts = (rows.frame.iloc[at : at + SAMPLE_ROWS] for at in range(0, len(rows), SAMPLE_ROWS))
+        blocks = (
+            next(run.engine.working_on("expectations").curves(part, [values.to_frame()])) for part in parts
+        )
+    noise = np.array(run.prediction.noise)[outputs]
+    violation, start, end, _ = max(_worst(curves[:, :, outputs], notes.expect, noise) for curves in blocks)
+    return Breach(violation, plain(values)[start], plain(values)[end], len(rows))

@@ -32,7 +32,7 @@ from pdpreport.inputs.data_files.cells import Typed
 from pdpreport.inputs.roles.exposure import Weighting
 from pdpreport.inputs.roles.given import Roles
 from pdpreport.libraries.common.adapter import Adapter, Expect
-from pdpreport.results.explanation import Notice
+from pdpreport.results.pieces import Notice
 
 
 @dataclass(frozen=True)

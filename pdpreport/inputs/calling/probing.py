@@ -18,7 +18,7 @@ from pdpreport.inputs.calling.feed import Feed, Form, as_matrix, asked
 from pdpreport.inputs.columns.restoring import Respell
 from pdpreport.inputs.columns.table import Table
 from pdpreport.libraries.common.adapter import Adapter
-from pdpreport.results.explanation import Notice
+from pdpreport.results.pieces import Notice
 
 _ROWS = 48
 

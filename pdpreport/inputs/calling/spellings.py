@@ -15,7 +15,7 @@ from pdpreport.base.arrays import Floats, Indices
 from pdpreport.inputs.columns.restoring import restore
 from pdpreport.inputs.columns.table import Table
 from pdpreport.libraries.common.adapter import Expect
-from pdpreport.results.explanation import Notice
+from pdpreport.results.pieces import Notice
 
 _ROWS, _LEVELS, _LOOKED_AT = 24, 12, 20_000
 _FEW_FRACTIONS = 50

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from pdpreport.base.arrays import Floats
-from pdpreport.results.explanation import Notice
+from pdpreport.results.pieces import Notice
 
 _ALONE, _COPIED, _REVERSED = 3, 6, 12  # rows
 _RANDOM = Notice(

@@ -14,7 +14,7 @@ from pdpreport.base.words import sentences
 from pdpreport.inputs.columns.one_hot import OneHot
 from pdpreport.inputs.data_files.cells import MARKERS
 from pdpreport.libraries.common.adapter import Expect
-from pdpreport.results.explanation import Notice
+from pdpreport.results.pieces import Notice
 
 
 @dataclass(frozen=True)

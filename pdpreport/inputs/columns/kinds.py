@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from pdpreport.libraries.common.adapter import Expect
-from pdpreport.results.explanation import Kind
+from pdpreport.results.pieces import Kind
 
 _HEAD = 64  # rows that are nearly always enough to show that a number varies
 _FEW_LEVELS = 20

@@ -10,7 +10,7 @@ from pdpreport.inputs.columns.dummies import Dummies, find_dummies
 from pdpreport.inputs.columns.table import Table
 from pdpreport.inputs.roles.given import Roles
 from pdpreport.libraries.common.adapter import Adapter
-from pdpreport.results.explanation import Notice
+from pdpreport.results.pieces import Notice
 
 
 @dataclass(frozen=True)

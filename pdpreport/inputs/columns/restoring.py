@@ -18,7 +18,7 @@ from pdpreport.inputs.columns.table import Table
 from pdpreport.inputs.data_files.cells import CellStyle, Typed, read_cells
 from pdpreport.inputs.data_files.dates import ISO
 from pdpreport.libraries.common.adapter import Expect
-from pdpreport.results.explanation import Notice
+from pdpreport.results.pieces import Notice
 
 Respell = Callable[[pd.Series], pd.Series]
 

@@ -4,7 +4,8 @@ from collections.abc import Collection, Mapping
 
 from pdpreport.config.settings import Settings
 from pdpreport.errors import PdpReportError, suggestion
-from pdpreport.results.explanation import Kind, LeftOut
+from pdpreport.results.explanation import LeftOut
+from pdpreport.results.pieces import Kind
 
 
 def named_columns(settings: Settings) -> set[str]:

@@ -13,7 +13,7 @@ from pdpreport.config import limits
 from pdpreport.errors import PdpReportError, first_line, quoted
 from pdpreport.inputs.data_files.cells import CellStyle
 from pdpreport.libraries.common import dispatch
-from pdpreport.results.explanation import Notice
+from pdpreport.results.pieces import Notice
 
 # "converted" tables come from Polars, Arrow or a file, so their dtypes are not of the user's choosing.
 Origin = Literal["pandas", "array", "sparse", "converted"]

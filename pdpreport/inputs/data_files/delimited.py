@@ -20,7 +20,7 @@ from pdpreport.config.reading import Reading
 from pdpreport.errors import PdpReportError
 from pdpreport.inputs.columns.table import Table, check_size
 from pdpreport.inputs.data_files.layout import HEAD_ROWS, TEXT, find_header, table_from_cells
-from pdpreport.results.explanation import Notice
+from pdpreport.results.pieces import Notice
 
 _SEPARATORS = "\t;|,"  # the comma last: on a tie it is more likely to be a decimal mark
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]

@@ -12,7 +12,7 @@ from pdpreport.errors import PdpReportError
 from pdpreport.inputs.columns.table import Table, check_names
 from pdpreport.inputs.data_files.cells import MARKERS, CellStyle
 from pdpreport.inputs.data_files.numerals import Decimals, count_numbers, mark_shown
-from pdpreport.results.explanation import Notice
+from pdpreport.results.pieces import Notice
 
 TEXT = pd.StringDtype("pyarrow")
 HEAD_ROWS = 100

@@ -20,7 +20,7 @@ from pdpreport.errors import PdpReportError, first_line, quoted
 from pdpreport.inputs.columns.table import Table, as_table, check_names, check_size
 from pdpreport.inputs.data_files.delimited import read_delimited
 from pdpreport.inputs.data_files.workbooks import read_workbook
-from pdpreport.results.explanation import Notice
+from pdpreport.results.pieces import Notice
 
 _PACKED: dict[bytes, Callable[[Any], Any]] = {
     rb"\x1f\x8b": gzip.open,

@@ -16,7 +16,7 @@ from pdpreport.config.reading import Reading
 from pdpreport.errors import PdpReportError, first_line, quoted, suggestion
 from pdpreport.inputs.columns.table import Table, check_size
 from pdpreport.inputs.data_files.layout import HEAD_ROWS, TEXT, find_header, table_from_cells
-from pdpreport.results.explanation import Notice
+from pdpreport.results.pieces import Notice
 
 _LAST_CELL = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')
 

@@ -18,7 +18,7 @@ from pdpreport.inputs.model_files.versions import explaining_versions
 from pdpreport.libraries.common.adapter import Adapter
 from pdpreport.libraries.common.dispatch import adapt
 from pdpreport.libraries.mlflow import load_generic, read_manifest, with_signature
-from pdpreport.results.explanation import SourceFile
+from pdpreport.results.pieces import SourceFile
 
 _REFERENCE = re.compile(r"(?P<source>.+\.py|[\w.]+):(?P<name>[\w.]+)")
 
@@ -34,10 +34,17 @@ def load_model(given: str, trust: Sequence[str]) -> tuple[Adapter, SourceFile]:
             raise PdpReportError(f"Name the model or function in that file, as in {path.name}:predict.")
         return _adapt_file(path, trust), source_file(path)
     if reference := _REFERENCE.fullmatch(given):
-        return _load_reference(reference["source"], reference["name"])
+        model, file = _load_reference(reference["source"], reference["name"])
+        return adapt(model), file
     raise PdpReportError(
         f"There is no model file {given!r}. Give a local file, an MLflow folder, file.py:name or module:name."
     )
+
+
+def load_function(given: str) -> Any:
+    if not (reference := _REFERENCE.fullmatch(given)):
+        raise PdpReportError(f"Name a function as file.py:name or module:name, not as {given!r}.")
+    return _load_reference(reference["source"], reference["name"])[0]
 
 
 def source_file(path: Path) -> SourceFile:
@@ -70,7 +77,7 @@ def _folder_digest(folder: Path) -> str:
     return hashlib.sha256("".join(lines).encode()).hexdigest()
 
 
-def _load_reference(source: str, name: str) -> tuple[Adapter, SourceFile]:
+def _load_reference(source: str, name: str) -> tuple[Any, SourceFile]:
     is_file = source.endswith(".py")
     if is_file and not Path(source).is_file():
         raise PdpReportError(f"There is no file {source!r}.")
@@ -86,7 +93,7 @@ def _load_reference(source: str, name: str) -> tuple[Adapter, SourceFile]:
         raise PdpReportError(f"{source} has no {name!r}. {suggestion(name, public)}") from None
     file = getattr(module, "__file__", None)
     digest = source_file(Path(file)).sha256 if file else None
-    return adapt(model), SourceFile(f"{Path(source).name}:{name}", digest, is_code=True)
+    return model, SourceFile(f"{Path(source).name}:{name}", digest, is_code=True)
 
 
 def _import_from(folder: Path) -> None:

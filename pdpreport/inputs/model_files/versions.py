@@ -11,7 +11,7 @@ from typing import Any
 from pdpreport.errors import PdpReportError, first_line
 from pdpreport.libraries import LIBRARIES
 from pdpreport.libraries.common.optional import package_of
-from pdpreport.results.explanation import Notice
+from pdpreport.results.pieces import Notice
 
 _SAVED_WITH = re.compile(rb"_sklearn_version.{1,400}?(\d+\.\d+\.\d+)", re.DOTALL)
 

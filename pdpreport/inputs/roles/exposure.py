@@ -11,7 +11,7 @@ from pdpreport.base.words import plural
 from pdpreport.errors import PdpReportError
 from pdpreport.inputs.roles.given import Role, Roles, as_weights, complete_floats
 from pdpreport.libraries.common.adapter import Adapter
-from pdpreport.results.explanation import Notice
+from pdpreport.results.pieces import Notice
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,8 @@ import pandas as pd
 
 from pdpreport.errors import PdpReportError
 from pdpreport.libraries.common.forest import Ensemble
-from pdpreport.results.explanation import Link, Notice, Quantity
+from pdpreport.results.explanation import Link, Quantity
+from pdpreport.results.pieces import Notice
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,8 @@ class Expect:
     takes_gaps: bool = True  # if not, an empty cell among text is the empty text
     closed: bool = False  # the model refuses other levels, and takes missing values
     reading: Literal["typed", "as written", "spreadsheet dates"] = "typed"  # of a file's cells
+    monotone: int = 0  # the sign of a declared constraint, for the prediction or the second of two classes
+    hands_on: bool = False  # it is expected by a step that leaves the values as they are
     is_idle: bool = False  # the model is known to make no use of it
     fitted_range: Callable[[], FittedRange | None] | None = None  # slow to find, and only a report needs it
 
@@ -83,6 +86,7 @@ class Adapter:
     offset_was_log_of: Callable[[str], bool | None] | None = None
     grouped_by: Callable[[pd.Series], bool] | None = None  # whether the fit, not `response`, used a column
     drops_gaps: bool = False  # it was fitted without incomplete rows, and gives NaN for them
+    whole: Any = None  # the object as it was given, where `fitted` is a part of it
     is_steady: bool = False  # it is known to predict each row by itself, and alike each time
     batch_rows: int | None = None  # for a model whose every call costs much
     notices: tuple[Notice, ...] = ()

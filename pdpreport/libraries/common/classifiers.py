@@ -10,7 +10,7 @@ import numpy as np
 from pdpreport.base.arrays import Floats
 from pdpreport.base.spelling import level_key
 from pdpreport.libraries.common.adapter import Adapter
-from pdpreport.results.explanation import Notice
+from pdpreport.results.pieces import Notice
 
 _NOT_CLASSES = Notice(
     "note", "The model's predict gives numbers, not classes, so the curves show those and not predict_proba."

@@ -10,6 +10,7 @@ from pdpreport.errors import PdpReportError
 from pdpreport.libraries import LIBRARIES
 from pdpreport.libraries.common.adapter import Adapter, Library, packages_of, predicts_as
 from pdpreport.libraries.common.classifiers import on_trial
+from pdpreport.libraries.common.constraints import without_constraints
 
 
 def adapt(model: Any) -> Adapter:
@@ -64,5 +65,5 @@ def _adapt_method(method: Any) -> Adapter:
         inner_columns=owner.inner_columns,
         width=owner.width,
         unused=owner.unused,
-        expect=owner.expect,
+        expect=lambda columns: without_constraints(owner.expect(columns)),
     )

@@ -11,6 +11,7 @@ from pdpreport.errors import PdpReportError
 from pdpreport.libraries.common import dispatch
 from pdpreport.libraries.common.adapter import Adapter, descends_from, not_fitted, packages_of, predicts_as
 from pdpreport.libraries.common.classifiers import on_trial
+from pdpreport.libraries.common.constraints import without_constraints
 from pdpreport.libraries.common.forest import Ensemble
 from pdpreport.libraries.scikit_learn.ensembles import own_reader
 from pdpreport.libraries.scikit_learn.names import column_names, inner_names
@@ -22,7 +23,8 @@ from pdpreport.libraries.scikit_learn.pipelines import (
     wrapped_by,
 )
 from pdpreport.libraries.scikit_learn.separate_steps import read_behind_steps, steps_and_estimator
-from pdpreport.results.explanation import Link, Notice
+from pdpreport.results.explanation import Link
+from pdpreport.results.pieces import Notice
 
 # Their probabilities are plain shares of rows or of trees, with no link.
 _AVERAGING = ("sklearn.tree", "sklearn.ensemble._forest", "sklearn.neighbors")
@@ -51,12 +53,15 @@ def adapt(given: Any) -> Adapter:
     return replace(
         adapter,
         fitted=model,
+        whole=given,
         description=description,
         columns=columns,
         inner_columns=() if columns else inner_names(model),
         width=getattr(model, "n_features_in_", None) or (adapter.width if model is last else None),
         unused=unused_positions(given),
-        expect=partial(expectations, given),
+        expect=partial(expectations, given)
+        if only_hand_on
+        else lambda columns: without_constraints(expectations(given, columns)),
         read_trees=_tree_reader(given) if only_hand_on else None,
     )
 

@@ -17,6 +17,7 @@ from pdpreport.libraries.common.adapter import (
     expect_each,
     expect_numbers,
 )
+from pdpreport.libraries.common.constraints import with_constraints, without_constraints
 from pdpreport.libraries.common.ranges import splits_of, with_splits
 from pdpreport.libraries.scikit_learn.ensembles import own_reader
 from pdpreport.libraries.scikit_learn.learned import scaler_limits, third_party_levels
@@ -85,8 +86,14 @@ def expectations(model: Any, columns: Columns) -> Expectations:
         leading = max(expect, earlier, key=lambda one: _ROLES.index(one.role))
         are_unknown = leading.role == "category" and not leading.levels
         levels = () if are_unknown else tuple(dict.fromkeys((*expect.levels, *earlier.levels)))
+        # A column that also goes through another step may act both ways.
+        monotone = expect.monotone * (name not in merged or earlier.hands_on)
         merged[name] = replace(
-            leading, levels=levels, fitted_range=earlier.fitted_range or expect.fitted_range
+            leading,
+            levels=levels,
+            monotone=monotone,
+            hands_on=expect.hands_on and (name not in merged or earlier.hands_on),
+            fitted_range=earlier.fitted_range or expect.fitted_range,
         )
     return merged
 
@@ -113,9 +120,19 @@ def _follow(step: Any, columns: Columns, found: list[Expectations]) -> Columns:
         ]
     if kind == "SimpleImputer":
         return _follow_imputer(step, columns, found)
+    of_members: list[Expectations] = []
     for member in members_of(step):
-        _follow(member, columns, found)
-    found.append(_own_expectations(step, columns))
+        _follow(member, columns, of_members)
+    found += map(without_constraints, of_members)
+    declared, by_name = getattr(step, "monotonic_cst", None), getattr(step, "feature_names_in_", None)
+    found.append(
+        with_constraints(
+            partial(_own_expectations, step),
+            declared,
+            by_name if isinstance(declared, dict) else None,
+            columns,
+        )
+    )
     return []
 
 
@@ -153,9 +170,11 @@ def _follow_branches(splitter: Any, columns: Columns, found: list[Expectations])
 
 def _follow_imputer(imputer: Any, columns: Columns, found: list[Expectations]) -> Columns:
     if imputer.strategy in ("mean", "median"):
-        found.append(expect_numbers(columns))
+        found.append(expect_each(columns, [Expect("number", hands_on=True)] * len(columns)))
     if not pd.isna(imputer.missing_values):  # such as "?", which must then reach it as it is
-        found.append(expect_each(columns, [Expect(levels=(imputer.missing_values,))] * len(columns)))
+        found.append(
+            expect_each(columns, [Expect(levels=(imputer.missing_values,), hands_on=True)] * len(columns))
+        )
     return list(compress(columns, pd.notna(imputer.statistics_)))
 
 

@@ -1,15 +1,29 @@
 """What the charts of several features show: associations, groups and pairs."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pdpreport.base.words import plural
 from pdpreport.render.charts import looks
-from pdpreport.render.charts.feature_charts import axis_of, frame, positions, titled
-from pdpreport.render.charts.specs import Chart, Map, MapAxis, Profile, Series, Swatch
-from pdpreport.results.explanation import Feature, Pair, Values
+from pdpreport.render.charts.framing import (
+    axis_of,
+    framed,
+    levels_height,
+    overlay_chart,
+    positions,
+    quantity_title,
+    series_of,
+    titled,
+)
+from pdpreport.render.charts.labels import fitted_labels
+from pdpreport.render.charts.specs import HALF, WHOLE, Chart, Map, MapAxis, Profile, Series, Swatch
+from pdpreport.results.explanation import Feature, Pair
+from pdpreport.results.pieces import Values
 from pdpreport.review.judgements.together import GroupReading
 from pdpreport.review.summary import Review
 from pdpreport.review.wording.joint import group_sentence, group_title, letter
@@ -40,12 +54,16 @@ def association_chart(review: Review) -> Chart | None:
         letter(number): [at for at, k in enumerate(kept) if names[k] in each.group.members]
         for number, each in enumerate(clusters)
     }
-    side = float(np.clip(9 * len(kept), 45, 3.6 * max(len(kept), 22)))
+    labels, key = fitted_labels([terms.name(names[k]) for k in kept], 36, lines=1)
+    side, margin = (
+        float(np.clip(7 * len(kept), 32, 3.3 * max(len(kept), 14))),
+        1.45 * max(map(len, labels)) + 22,
+    )
     picture = Map(
-        width=min(side + 56, 174),
-        height=min(side, 118) + 6,
+        width=min(side * (1.1 if len(kept) > 14 else 1) + margin, WHOLE),
+        height=max(min(side, 2.9 * len(kept) + 10), 38) + 6,
         across=MapAxis(levels=[str(number + 1) for number in range(len(kept))]),
-        up=MapAxis(levels=[f"{terms.label(names[k])} ({number + 1})" for number, k in enumerate(kept)]),
+        up=MapAxis(levels=[f"{label} ({number + 1})" for number, label in enumerate(labels)]),
         values=values.tolist(),
         key="unit",
         boxes=[(min(found), max(found), mark) for mark, found in inside.items() if len(found) > 1],
@@ -56,27 +74,51 @@ def association_chart(review: Review) -> Chart | None:
         f"{plural(len(picture.boxes), 'cluster')} outlined."
     )
     which = "" if len(kept) == len(names) else f", for {len(kept)} of the {len(names)} features"
-    return Chart(picture, alt, f"Association, from 0 (none) to 1 (one fixes the other){which}")
+    return Chart(picture, alt, f"Association, from 0 (none) to 1 (one fixes the other){which}", key=key)
 
 
-def group_chart(reading: GroupReading, terms: Terms) -> Chart | None:
-    group, prediction = reading.group, terms.explanation.prediction
+def group_chart(reading: GroupReading, review: Review) -> Chart | None:
+    """Along the group's leading member where that rises steadily, else by its combinations."""
+    group, terms = reading.group, review.terms
     if not group.pd:
         return None
-    has_levels = any(
-        isinstance(value, str | bool) for combination in group.combinations for value in combination
+    members = sorted(
+        group.members, key=lambda name: review.readings[name].rank if name in review.readings else math.inf
     )
-    steps = [float(step + 1) for step in range(len(group.combinations))]
-    series = [
-        Series(looks.SERIES[0], steps, group.pd[reading.output], "point" if has_levels else "marked line")
-    ]
-    picture = Profile(62, 34, "numeric", series, 0.2 * prediction.yardstick[reading.output])
+    values = dict(zip(group.members, zip(*group.combinations, strict=True), strict=True))
     alt = (
-        f"{group_title(reading)} moved through {len(steps)} typical combinations. "
+        f"{group_title(reading)} moved through {len(group.combinations)} typical combinations. "
         f"{group_sentence(reading, terms)}"
     )
+    curve, quantity = group.pd[reading.output], quantity_title(terms, reading.output)
+    for feature in (terms.features[name] for name in members if name in terms.features):
+        steps = np.diff(positions(feature, values[feature.name]))
+        if axis_of(feature) != "levels" and ((steps > 0).all() or (steps < 0).all()):
+            chart = framed(
+                feature,
+                terms,
+                [series_of(feature, looks.SERIES[0], values[feature.name], curve)],
+                (HALF, 30),
+                reading.output,
+            )
+            return titled(
+                chart, alt, quantity, f"{terms.axis_label(feature.name)}, with the others moved along"
+            )
+    named = members[:2]
+    labels, key = fitted_labels(
+        [", ".join(terms.value(name, values[name][at]) for name in named) for at in range(len(curve))], 36
+    )
+    series = [Series(looks.SERIES[0], list(map(float, range(len(curve)))), curve, "point")]
+    least = 0.2 * review.explanation.prediction.yardstick[reading.output]
+    picture = Profile(
+        HALF, levels_height(labels, 30), "levels", series, least, levels=labels, style=terms.style
+    )
     return Chart(
-        picture, alt, f"Average {terms.quantity(reading.output)}", "Step through typical combinations"
+        picture,
+        alt,
+        ", ".join(map(terms.axis_label, named)) + ", with the others moved along" * (len(members) > 2),
+        quantity,
+        key=key,
     )
 
 
@@ -88,9 +130,7 @@ def pair_chart(pair: Pair, output: int, terms: Terms) -> Chart:
     by_level = [axis_of(feature) == "levels" for feature in features]
     if (few[0], by_level[0], -len(values[0])) > (few[1], by_level[1], -len(values[1])):
         features, values, surface = features[::-1], values[::-1], surface.T
-    labels = [terms.label(feature.name) for feature in features]
-    quantity = f"Average {terms.quantity(output)}"
-    alt = f"{quantity} by {labels[0]} and {labels[1]}."
+    alt = f"Average {terms.quantity(output)} by {' and '.join(terms.name(each.name) for each in features)}."
     if any(map(any, pair.supported)):
         low, high = float(np.nanmin(surface)), float(np.nanmax(surface))
         alt += (
@@ -98,61 +138,69 @@ def pair_chart(pair: Pair, output: int, terms: Terms) -> Chart:
             f"{terms.level(high, high - low, output)}."
         )
     if any(few):
-        return _pair_lines(features, values, surface, alt, quantity, terms, output)
+        if axis_of(features[0]) != "levels":  # a hole of a point or two would only break the line into scraps
+            whole = (
+                np.array(pair.pd[output])
+                if features[0].name == pair.features[0]
+                else np.transpose(pair.pd[output])
+            )
+            surface = np.where(
+                _bridged(~np.isnan(surface), positions(features[0], values[0])), whole, math.nan
+            )
+        names = (
+            f"{terms.name(features[1].name)}: {terms.amount(features[1].name, value)}" for value in values[1]
+        )
+        curves = [(name, values[0], line.tolist()) for name, line in zip(names, surface.T, strict=True)]
+        curves = [curves[at] for at in np.argsort(positions(features[1], values[1]), kind="stable")]
+        return overlay_chart(features[0], output, curves, terms, alt)
     (across, columns), (up, rows) = (
         _pair_axis(feature, axis, terms) for feature, axis in zip(features, values, strict=True)
     )
-    height = max(64, 3.0 * len(up.levels) + 30)
-    picture = Map(116, min(height, 130), across, up, surface[np.ix_(columns, rows)].tolist(), "steps")
-    legend = (
-        [(Swatch("masked", replace(looks.ALE, description="grey dots")), "No real rows nearby")]
-        if np.isnan(surface).any()
-        else []
+    labels, key = fitted_labels([*across.levels, *up.levels], 22, lines=1)
+    across, up = (
+        replace(across, levels=labels[: len(across.levels)]),
+        replace(up, levels=labels[len(across.levels) :]),
     )
+    height = max(52, 3.0 * len(up.levels) + (8 if across.edges else 36))
+    width = HALF if len(across.levels) <= 10 else WHOLE
+    picture = Map(
+        width,
+        min(height, 200),
+        across,
+        up,
+        surface[np.ix_(columns, rows)].tolist(),
+        "steps",
+        style=terms.style,
+    )
+    legend = [(Swatch("masked", replace(looks.ALE, description="grey dots")), "No real rows nearby")]
+    above = f"{quantity_title(terms, output)} as shade; upwards, {terms.axis_label(features[1].name)}"
     return Chart(
-        picture,
-        alt,
-        f"Vertical axis: {terms.axis_label(features[1].name)}. Shade: {quantity[0].lower()}{quantity[1:]}",
-        terms.axis_label(features[0].name),
-        legend,
+        picture, alt, above, terms.axis_label(features[0].name), legend * bool(np.isnan(surface).any()), key
     )
-
-
-def _pair_lines(
-    features: list[Feature],
-    values: list[Values],
-    surface: np.ndarray,
-    alt: str,
-    quantity: str,
-    terms: Terms,
-    output: int,
-) -> Chart:
-    along, by = features
-    x, by_level = positions(along, values[0]), axis_of(along) == "levels"
-    series = [
-        Series(look, x, line.tolist(), "point" if by_level else "marked line" if len(x) <= 12 else "line")
-        for look, line in zip(looks.SERIES, surface.T, strict=False)
-    ]
-    legend = [
-        (Swatch(each.form, each.look), f"{terms.label(by.name)}: {terms.amount(by.name, value)}")
-        for each, value in zip(series, values[1], strict=True)
-    ]
-    picture = frame(along, terms, series, [terms.value(along.name, value) for value in values[0]], 52)
-    picture = replace(picture, least_span=0.2 * terms.explanation.prediction.yardstick[output])
-    return titled(picture, alt, quantity, terms.axis_label(along.name), legend)
 
 
 def _pair_axis(feature: Feature, values: Values, terms: Terms) -> tuple[MapAxis, list[int]]:
     """The axis, and the order of the values along it."""
     if axis_of(feature) == "levels":
-        return MapAxis(levels=[terms.value(feature.name, value) for value in values]), list(
-            range(len(values))
-        )
+        in_order = np.argsort(positions(feature, values), kind="stable").tolist()
+        return MapAxis(levels=[terms.value(feature.name, values[at]) for at in in_order]), in_order
     at = np.array(positions(feature, values))
     order = np.argsort(at)
     centres = at[order][~np.isnan(at[order])]
     middles = (centres[:-1] + centres[1:]) / 2
     edges = [2 * centres[0] - middles[0], *middles, 2 * centres[-1] - middles[-1]]
     return MapAxis(
-        [float(edge) for edge in edges], feature.kind == "date", ["missing"] * (values[-1] is None)
+        [float(edge) for edge in edges],
+        feature.kind == "date",
+        ["missing"] * (values[-1] is None),
+        terms.style_of(feature.name),
     ), order.tolist()
+
+
+def _bridged(supported: NDArray[np.bool_], places: Sequence[float]) -> NDArray[np.bool_]:
+    """(points, lines), with each hole of up to two points filled."""
+    order, filled = np.argsort(places)[: np.isfinite(places).sum()], supported.copy()
+    for line, column in enumerate(supported[order].T):
+        for before, after in pairwise(np.flatnonzero(column)):
+            filled[order[before:after], line] |= after - before <= 3
+    return filled

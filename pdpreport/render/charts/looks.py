@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 INK, MUTED, RULE, GRID = "#1b2733", "#566370", "#98a3ad", "#e4e8ec"
+RED, THIN = "#a8261b", "#aeb8c1"
 BLUE, AMBER, PALE_AMBER, BAR = "#14568c", "#b86a00", "#fcf0dc", "#b4bec7"
 # Light to dark, so that the order survives printing in grey.
 RAMP = ("#e3eef7", "#c4dcee", "#9fc5e2", "#76a9d2", "#4f8bbd", "#2f6da3", "#19507f", "#0c3357")
@@ -21,6 +22,12 @@ class Look:
     hollow: bool = False
 
 
+def tint(colour: str, strength: float) -> str:
+    """The colour thinned with white. Solid tints print alike everywhere, which transparency does not."""
+    channels = (int(colour[at : at + 2], 16) for at in (1, 3, 5))
+    return "#" + "".join(f"{round(255 - (255 - channel) * strength):02x}" for channel in channels)
+
+
 SERIES = (
     Look("blue, solid, dots", BLUE),
     Look("orange, dashed, squares", "#cf5410", "square", (3.2, 1.4)),
@@ -31,12 +38,9 @@ SERIES = (
 )
 ALE = Look("thin black, hollow dots", INK, width=0.7, hollow=True)
 BASELINE = Look("grey, dashed, hollow diamonds", "#78838d", "diamond", (2.6, 1.6), 1.4, hollow=True)
+TAILS = Look("thin blue", tint(BLUE, 0.6), width=0.8)
+FEW_ROWS = Look("grey dots", THIN)
 OWN_CURVE = Look("faint grey", "#aeb8c1", width=0.35)
 PREDICTED = Look("slate dots", "#46545f", width=0.8)
+MARK = Look("red", RED)
 ACTUAL = Look("hollow orange diamonds", "#cf5410", "diamond", hollow=True)
-
-
-def tint(colour: str, strength: float) -> str:
-    """The colour thinned with white. Solid tints print alike everywhere, which transparency does not."""
-    channels = (int(colour[at : at + 2], 16) for at in (1, 3, 5))
-    return "#" + "".join(f"{round(255 - (255 - channel) * strength):02x}" for channel in channels)

@@ -10,15 +10,30 @@ from dataclasses import dataclass
 from typing import Literal
 
 from pdpreport.render.charts.looks import Look
+from pdpreport.review.wording.numbers import Style
 
 Numbers = Sequence[float]
+# A chart of this width shows its text at over 11 px on a phone. A wider one scrolls there.
+HALF, WIDE, WHOLE = 84.0, 116.0, 174.0
 
 
 @dataclass(frozen=True)
 class Swatch:
     """A legend's small picture."""
 
-    form: Literal["line", "marked line", "point", "whisker", "band", "unlikely", "bars", "masked"]
+    form: Literal[
+        "line",
+        "marked line",
+        "point",
+        "whisker",
+        "band",
+        "edges",
+        "unlikely",
+        "bars",
+        "masked",
+        "failed",
+        "ring",
+    ]
     look: Look
 
 
@@ -32,7 +47,9 @@ class Series:
     form: Literal["line", "marked line", "point"] = "line"
     low: Numbers = ()
     high: Numbers = ()
-    whiskers: bool = False  # draw low and high at each point, not as a band
+    # An interval is a band or has whiskers. The range of the rows has faint edges and no fill.
+    around: Literal["band", "whiskers", "edges"] = "edges"
+    thin: Sequence[bool] = ()  # the points that few rows stand behind
 
 
 @dataclass(frozen=True)
@@ -56,7 +73,10 @@ class Profile:
     levels: Sequence[str] = ()
     bars: Bars | None = None
     marked: Sequence[tuple[float, bool]] = ()  # each grid point's x, and whether it is mostly unlikely
-    callouts: Sequence[tuple[float, float]] = ()  # numbered discs, placed by share of the width and height
+    style: Style = Style()  # of the predictions
+    along: Style = Style()  # of the feature
+    failed: Sequence[tuple[float, float]] = ()  # the ends of each stretch that fails a check
+    rings: Sequence[tuple[float, float]] = ()  # around the points that a sentence names
 
 
 @dataclass(frozen=True)
@@ -66,6 +86,7 @@ class MapAxis:
     edges: Numbers = ()
     is_date: bool = False
     levels: Sequence[str] = ()
+    style: Style = Style()
 
 
 @dataclass(frozen=True)
@@ -80,6 +101,7 @@ class Map:
     key: Literal["none", "steps", "unit"]  # "unit" is a key from 0 to 1
     boxes: Sequence[tuple[int, int, str]] = ()  # outlined, lettered squares on the diagonal
     downwards: bool = False
+    style: Style = Style()
 
 
 @dataclass(frozen=True)
@@ -90,6 +112,8 @@ class Thumbnail:
     y: Numbers
     middle: float
     joined: bool
+    width: float = 27
+    height: float = 17
 
 
 @dataclass(frozen=True)
@@ -109,3 +133,4 @@ class Chart:
     above: str = ""
     below: str = ""
     legend: Sequence[tuple[Swatch, str]] = ()
+    key: str = ""  # the labels that were too long for the picture

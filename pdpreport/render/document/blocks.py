@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, Literal
 
-from pdpreport.render.charts.specs import Chart, Picture
+from pdpreport.render.charts.specs import Chart, Picture, Swatch
 
 
 @dataclass(frozen=True)
@@ -15,11 +16,14 @@ class Span:
 
 
 @dataclass(frozen=True)
-class Bar:
-    percent: int
+class Image:
+    picture: Picture | str  # or a data URL
+    alt: str
+    style: str = ""
+    target: str = ""  # the anchor that it links to
 
 
-Text = str | Span | Bar | Sequence["Text"]
+Text = str | Span | Image | Sequence["Text"]
 
 
 @dataclass(frozen=True)
@@ -60,10 +64,10 @@ class Table:
 
 
 @dataclass(frozen=True)
-class Image:
-    picture: Picture | str  # or a data URL
-    alt: str
-    style: str = ""
+class Key:
+    """What the marks in the charts that follow mean."""
+
+    legend: Sequence[tuple[Swatch, str]]
 
 
 @dataclass(frozen=True)
@@ -74,10 +78,10 @@ class Box:
     blocks: Sequence["Block"]
     anchor: str = ""
     role: Literal["div", "section", "article", "header"] = "div"
-    listed_as: tuple[str, str] | None = None  # a section's name and summary in the contents
+    listed_as: str = ""  # a section's name in the contents
 
 
-Block = Heading | Paragraph | Items | Table | Image | Chart | Box | Span
+Block = Heading | Paragraph | Items | Table | Image | Chart | Key | Box | Span
 
 
 def box(style: str, *parts: Any, **more: Any) -> Box:
@@ -87,7 +91,7 @@ def box(style: str, *parts: Any, **more: Any) -> Box:
 
 
 def plain_text(text: Text) -> str:
-    if isinstance(text, str | Span | Bar):
+    if isinstance(text, str | Span | Image):
         return text if isinstance(text, str) else getattr(text, "text", "")
     return "".join(map(plain_text, text))
 
@@ -98,3 +102,22 @@ def leaves(block: Block, without: str | None = None) -> Iterator[Block]:
         yield block
     elif block.style != without:
         yield from (leaf for inner in block.blocks for leaf in leaves(inner, without))
+
+
+def texts_in(block: Block) -> Iterator[Text]:
+    """All that a reader of it sees as text, and the pictures among that text."""
+    for leaf in leaves(block):
+        match leaf:
+            case Heading() | Paragraph():
+                yield leaf.text
+            case Items():
+                yield from leaf.items
+            case Table():
+                yield from (column.title for column in leaf.columns)
+                yield from chain(*leaf.rows)
+            case Chart():
+                yield from (leaf.above, leaf.below, *(name for _, name in leaf.legend))
+            case Key():
+                yield from (name for _, name in leaf.legend)
+            case Span() | Image():
+                yield leaf

@@ -1,56 +1,121 @@
 """The record and the sign-off."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
-from pdpreport.render.document.blocks import Box, Column, Heading, Paragraph, Span, Table, Text, box
+from pdpreport.base.words import plural, sentences
+from pdpreport.config.config_file import Detail
+from pdpreport.config.settings import Settings
+from pdpreport.render.document.blocks import Box, Column, Paragraph, Span, Table, Text
 from pdpreport.render.document.parts import facts, reviewers, section
 from pdpreport.results.explanation import Method
+from pdpreport.results.pieces import SourceFile
 from pdpreport.review.summary import Review
+from pdpreport.review.wording.claims import checks_sentence
 from pdpreport.review.wording.terms import Terms
 
+_STATEMENT = (
+    "I have reviewed this report on the model named here, with its checks and its findings. "
+    "My decision is recorded below."
+)
+_SHORT = 12  # characters of a hash
 
-def record_section(review: Review) -> Box:
+
+def record_section(review: Review, detail: Detail) -> Box:
     explanation, record, baseline = (
         review.explanation,
         review.explanation.record,
         review.explanation.comparison,
     )
-    files = {"Model file": record.files.model, "Data file": record.files.data} if record.files else {}
+    default = Settings()
     settings = {
-        name: value for name, value in vars(explanation.settings).items() if value not in (None, (), {})
+        name: value
+        for name, value in vars(explanation.settings).items()
+        if value not in (None, (), {})
+        and (detail == "full" or name == "seed" or value != getattr(default, name))
     }
-    earlier = baseline and (
-        f"{baseline.model}, computed {_moment(baseline.created)}\n"
-        f"Model fingerprint {baseline.model_fingerprint or 'not available'}"
-    )
+    rows = [
+        (
+            "Model",
+            _hashes(record.files.model if record.files else None, record.model_fingerprint)
+            or "It cannot be serialised, so it has no fingerprint.",
+        ),
+        ("Data", _hashes(record.files.data if record.files else None, record.data_fingerprint)),
+        ("Config", _hashes(record.config, None)),
+        (
+            "Baseline",
+            baseline
+            and sentences(
+                f"{baseline.model}, {_moment(baseline.created)}\n"
+                + _hashes(record.baseline, None if record.baseline else baseline.hash)
+            ),
+        ),
+        *(
+            (
+                f"{each.kind.capitalize()} {each.name}",
+                _hashes(each.file, each.fingerprint) or "It has no fingerprint.",
+            )
+            for each in explanation.compared
+            if each.kind != "segment"
+        ),
+    ]
     table = facts(
         ("Computed", _moment(record.created)),
-        ("Model type", explanation.prediction.model),
-        *((name, f"{file.name}\nSHA-256 {file.sha256 or 'not available'}") for name, file in files.items()),
-        ("Model fingerprint", record.model_fingerprint or "Not available: the model cannot be serialised."),
-        ("Data fingerprint", record.data_fingerprint),
-        ("Baseline", earlier),
+        *rows,
         ("Versions", ", ".join(f"{name} {version}" for name, version in record.versions.items())),
-        ("Settings", "; ".join(f"{name} = {_setting(value)}" for name, value in settings.items())),
+        (
+            "Settings",
+            "; ".join(f"{name} = {_setting(value)}" for name, value in settings.items())
+            + "; otherwise the defaults" * (detail != "full"),
+        ),
         ("Engine used", _engines(explanation.method, review.terms)),
         ("To reproduce", record.command),
         style="record",
     )
     note: Text = [
-        "A fingerprint is the SHA-256 of the model, or of the values that it read, as held in memory. "
-        "Given the results, the model and the data, ",
+        "A fingerprint is the SHA-256 of what was held in memory. Given the results and their inputs, ",
         Span("pdpreport verify", "term"),
         f" computes every number again{', but for the baseline’s' * bool(baseline)}.",
     ]
-    summary = "Hashes, versions and settings, followed by the sign-off"
-    return section("Record", summary, table, Paragraph(note, "small"), style="whole")
+    return section("Record", table, Paragraph(note, "small"), style="whole")
 
 
-def sign_off_section(review: Review) -> Box:
-    names = [name for name, _ in reviewers(review.explanation)] or ["", ""]
+def sign_off_section(review: Review, detail: Detail) -> Box:
+    explanation, record = review.explanation, review.explanation.record
+    details, files = explanation.config.report, record.files
+    hashes = {
+        "model": (files and files.model.sha256) or record.model_fingerprint,
+        "data": (files and files.data.sha256) or record.data_fingerprint,
+        "config": record.config and record.config.sha256,
+    }
+    counts = Counter(each.severity for each in review.findings if each.code != "check-failed")
+    attested = facts(
+        (
+            "Model",
+            f"{details.model or details.title or explanation.prediction.model}, "
+            f"{f'version {details.version}' if details.version else 'version not stated'}",
+        ),
+        (
+            "Outcome",
+            f"{checks_sentence(review.checks)} {'Other findings' if review.checks else 'Findings'}: "
+            f"{counts['serious']} serious, {plural(counts['caution'], 'caution')}.",
+        ),
+        ("Hashes", ", ".join(f"{name} {digest[:_SHORT]}" for name, digest in hashes.items() if digest)),
+    )
+    names = [name for name, _ in reviewers(explanation)] or ["", ""]
     columns = [Column(title) for title in ("Reviewer", "Decision", "Signature", "Date")]
     table = Table("plain signatures", columns, [(name, "", "", "") for name in names])
-    return box("whole", Heading(2, "Sign-off"), table, anchor="sign-off", role="section")
+    return section(
+        "Sign-off", Paragraph(details.statement or _STATEMENT, "statement"), attested, table, style="whole"
+    )
+
+
+def _hashes(file: SourceFile | None, fingerprint: str | None) -> str:
+    lines = [
+        file and file.name,
+        file and file.sha256 and f"SHA-256 {file.sha256}",
+        fingerprint and f"Fingerprint {fingerprint}",
+    ]
+    return "\n".join(line for line in lines if isinstance(line, str) and line)
 
 
 def _engines(method: Method, terms: Terms) -> str:

@@ -1,35 +1,27 @@
-"""The first page, the contents, the overview and the findings."""
+"""The first page, which stands alone; the contents; the overview; and the further findings."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from pdpreport.base.words import plural
-from pdpreport.render.charts.feature_charts import thumbnails
-from pdpreport.render.charts.guide import guide_chart
-from pdpreport.render.document.blocks import (
-    Bar,
-    Box,
-    Column,
-    Heading,
-    Image,
-    Items,
-    Paragraph,
-    Span,
-    Table,
-    Text,
-    box,
-)
+from pdpreport.config.config_file import Detail
+from pdpreport.render.charts.thumbnails import thumbnails
+from pdpreport.render.document.blocks import Box, Column, Heading, Image, Paragraph, Span, Table, Text, box
+from pdpreport.render.document.linking import unmarked
 from pdpreport.render.document.parts import (
     DEFAULT_TITLE,
     NOT_THE_WORLD,
     anchor,
     check_list,
     checks_heading,
+    checks_of,
     dateline,
+    drivers_sentences,
     facts,
     finding_list,
-    importance_text,
+    importance_texts,
     link,
     model_facts,
+    page_of,
     rating,
     report_title,
     section,
@@ -37,158 +29,176 @@ from pdpreport.render.document.parts import (
     strong,
     which_output,
 )
-from pdpreport.results.definitions import BAND
+from pdpreport.results.verdicts import Check, Finding
+from pdpreport.review.judgements.readings import FeatureReading
 from pdpreport.review.judgements.rules import first_page
 from pdpreport.review.summary import Review
+from pdpreport.review.wording.caveats import share_text
 from pdpreport.review.wording.claims import checks_sentence
 from pdpreport.review.wording.curves import shape_text
-from pdpreport.review.wording.numbers import percent
 
-_INDEX_COLUMNS = 3
-_GUIDE = {
-    "Partial dependence": "The model’s average prediction when this feature is set to one value in every "
-    "row, and all else is left as it is.",
-    "Spread": f"Where the middle {percent(BAND[1] - BAND[0])} of the rows’ own curves lie. "
-    "It is not a confidence interval.",
-    "The data": "Where the real rows are.",
-    "Unlikely rows": "Here most of the changed rows look like no real row.",
-    "ALE": "Accumulated local effects: a second curve that stays near the data, drawn when the feature "
-    "depends on others.",
-    "Missing": "The same average with the feature left empty.",
-}
+_DRIVERS, _CHECKS = 5, 4
+_ROOM = 3_050  # letters of text that the first page holds besides its fixed parts
+_ROW = 70  # and as many as the start of a row takes up
 
 
-def first_page_section(review: Review) -> Box:
-    explanation, checks, leading = review.explanation, review.checks, first_page(review.findings)
-    details, data, rows = explanation.config.report, explanation.data, explanation.method.pd_rows
-    title, sample = report_title(explanation), f"a random sample of {rows:,} of the " * (rows < data.rows)
-    covers = f"{plural(len(review.features), 'feature')}, averaged over {sample}{plural(data.rows, 'row')}"
+def first_page_section(review: Review, detail: Detail) -> Box:
+    explanation, checks, attention = review.explanation, review.checks, on_first_page(review)
+    details, title, shown = explanation.config.report, report_title(explanation), _leading_checks(review)
     header = [
         details.logo and Image(details.logo, "Logo", "logo"),
         Paragraph("Model review" if title == DEFAULT_TITLE else DEFAULT_TITLE, "kicker"),
         Heading(1, title),
         Paragraph(dateline(explanation), "dateline"),
     ]
-    verdict = (
-        [Paragraph("No checks were set, so this report passes and fails nothing.")]
-        if not checks
-        else [
-            Paragraph([checks_sentence(checks), " ", Span("See the checks in full", "", "checks"), "."]),
-            check_list(checks[:3], details=False),
-        ]
-    )
-    more: list[Text] = [
-        Span(f"All {len(review.findings)} findings", "", "findings"),
-        " follow the overview. ",
+    others = f"Not listed here: {checks_sentence(checks[len(shown) :])}"
+    verdict = [
+        Paragraph([strong(checks_sentence(checks)), " This report passes and fails nothing." * (not checks)])
+        if review.passed
+        else Paragraph([strong(f"{checks_heading(review)}."), " ", checks_sentence(checks)]),
+        shown and check_list(shown, review, details=False),
+        len(shown) < len(checks) and Paragraph([Span(others, "", "checks")], "small"),
     ]
+    further = len(_further(review))
     state = "unset" if not checks else "passed" if review.passed else "failed"
     return box(
         "first",
         box("", header, role="header"),
-        facts(*model_facts(review), ("Covers", covers + (", weighted." if data.weight else "."))),
-        box(f"verdict {state}", Paragraph(checks_heading(review), "minor"), verdict),
-        Paragraph("Main findings", "minor"),
-        finding_list(leading),
-        Paragraph([more * (len(review.findings) > len(leading)), f"This {NOT_THE_WORLD}"], "small"),
+        facts(*model_facts(review)),
+        box(f"verdict {state}", verdict),
+        Paragraph(
+            [
+                "What drives it",
+                Span(" on one scale, with each curve’s typical distance from its mean", "aside"),
+            ],
+            "minor",
+        ),
+        _drivers(review),
+        Paragraph(drivers_sentences(review)),
+        Paragraph("What needs attention", "minor"),
+        finding_list(attention, review),
+        Paragraph(
+            [
+                [
+                    Span(plural(further, "further finding"), "", "findings"),
+                    " follow the overview. " if further > 1 else " follows the overview. ",
+                ]
+                * bool(further),
+                f"This {NOT_THE_WORLD}",
+            ],
+            "small",
+        ),
         anchor="summary",
         role="section",
-        listed_as=("Summary", "The model, its checks and the main findings"),
+        listed_as="Summary",
     )
 
 
-def contents_section(review: Review, sections: Iterable[Box]) -> Box:
-    entries = [
-        (Span(each.listed_as[0], "", each.anchor), each.listed_as[1], Span("", "", each.anchor))
-        for each in sections
-        if each.listed_as
-    ]
-    by_name = sorted(review.features, key=lambda each: review.terms.label(each.name).casefold())
-    cells: list[list[Text]] = [[link(each.name, review), Span("", "", anchor(each))] for each in by_name]
-    length = -(-len(cells) // _INDEX_COLUMNS)
-    cells += [["", ""]] * (length * _INDEX_COLUMNS - len(cells))
-    index = [[cell for pair in cells[row::length] for cell in pair] for row in range(length)]
-    guide = Items([[strong(f"{name}."), f" {text}"] for name, text in _GUIDE.items()], True, "guide")
-    return box(
-        "new-page",
-        Heading(2, "Contents"),
-        Table("contents", [Column(), Column(), Column(style="page")], entries, row_heads=True),
-        box(
-            "whole",
-            Heading(3, "How to read a chart"),
-            box("columns", box("guide-chart", guide_chart()), guide),
+def on_first_page(review: Review) -> list[Finding]:
+    """As many as there is room for. Every serious one has its place, whatever that takes."""
+    taken = [text for _, text in model_facts(review) if text] + [drivers_sentences(review)]
+    taken += [each.claim + each.detail * each.blocks_release for each in _leading_checks(review)]
+    choices = (first_page(review.findings, most) for most in range(6, 0, -1))
+    for chosen in choices:
+        length = sum(len(unmarked(text)) + _ROW for text in (*taken, *(each.message for each in chosen)))
+        if length <= _ROOM or sum(each.severity != "serious" for each in chosen) <= 1:
+            break
+    return chosen
+
+
+def contents_section(sections: Iterable[Box]) -> Box:
+    entries: list[Text] = [[Span(each.listed_as, "entry", each.anchor), " "] for each in list(sections)[1:]]
+    return box("contents", Paragraph([strong("Contents"), " ", entries]), anchor="contents", role="section")
+
+
+def overview_section(review: Review, detail: Detail) -> Box:
+    terms, prediction, (pictures, span) = (
+        review.terms,
+        review.explanation.prediction,
+        thumbnails(review, 19, 5.4),
+    )
+    importance, checks = (
+        importance_texts(review),
+        {each.name: checks_of(each.name, review) for each in review.features},
+    )
+    largest = {each.change.feature: each for each in reversed(review.changes)}
+    changes = dict(zip(largest, terms.sizes(each.max_change for each in largest.values()), strict=True))
+    unit = terms.size_unit
+    columns: dict[Column, Callable[[FeatureReading], Text]] = {
+        Column("", "right wide-only soft", "wide-only rank"): lambda each: str(each.rank),
+        Column("Curve", "picture", "picture"): lambda each: Image(
+            pictures[each.rank - 1].picture, pictures[each.rank - 1].alt, "", anchor(each)
         ),
-        Heading(3, "Features by name"),
-        Table("index", [Column(), Column(style="page")] * _INDEX_COLUMNS, index),
-        anchor="contents",
-        role="section",
-    )
-
-
-def overview_section(review: Review) -> Box:
-    terms, prediction = review.terms, review.explanation.prediction
-    units = (
-        "class that it moves most"
-        if prediction.classes
-        else "output that it moves most for that output’s spread"
-    )
-    columns = [
-        Column("Rank", "right wide-only soft", "right wide-only narrow"),
-        Column("Feature", "name"),
-        Column("Importance", "right", "right short"),
-        Column("Relative size", "wide-only", "wide-only medium"),
-        Column("Shape", "", "medium"),
-        Column("Dependence", "", "short"),
-        Column("Missing", "right wide-only", "right wide-only short"),
-        Column("Page", "page", "right narrow"),
-    ]
-    rows: list[list[Text]] = [
-        [
-            str(each.rank),
-            [link(each.name, review), which_output(each.feature.lead, review)],
-            importance_text(each, review),
-            Bar(round(100 * each.strength / (review.features[0].strength or 1))),
-            shape_text(each, prediction),
+        Column("Feature", "name"): lambda each: [
+            link(each.name, review),
+            which_output(each.feature.lead, review),
+        ],
+        Column(f"Importance{unit}", "right", "right short"): lambda each: importance[each.name],
+        Column("Shape", "wide-only spaced", "wide-only spaced shape"): lambda each: shape_text(
+            each, prediction
+        ),
+        Column("Dependence", "tight", "trust"): lambda each: [
             rating(each),
-            percent(each.feature.missing_share) if each.feature.missing_share else "–",
-            Span("", "", anchor(each)),
-        ]
-        for each in review.features
-    ]
-    charts, span = thumbnails(review)
-    labels = [label[:43] + "…" if len(label) > 44 else label for label in map(terms.label, review.readings)]
-    gallery = [
-        box("", Image(chart.picture, chart.alt), Span(f"{each.rank}\xa0 {label}", "name", anchor(each)))
-        for each, chart, label in zip(review.features, charts, labels, strict=True)
-    ]
-    return section(
-        "Overview",
-        "Features ranked by effect, and every curve on one scale",
-        Paragraph(
-            "Features are ranked by importance: the standard deviation of the feature’s curve over its own "
-            f"values, in the units of the {units if len(prediction.outputs) > 1 else terms.quantity(0)}. "
-            "Dependence rates the share of unlikely rows behind the curve.",
-            "lead",
-        ),
-        Table("ranking", columns, rows),
+            Span(f" {share_text(each.feature, '<', '>')}", "soft wide-only"),
+        ],
+    }
+    if any(checks.values()):
+        columns[Column("Check", "wide-only", "wide-only check")] = lambda each: _worst_status(
+            checks[each.name]
+        )
+    if changes:
+        columns[Column(f"Change{unit}", "right wide-only", "right wide-only brief")] = lambda each: (
+            changes.get(each.name, "new")
+        )
+    if detail != "brief":
+        columns[Column("Page", "page", "right narrow")] = lambda each: page_of(anchor(each))
+    rows: list[list[Text]] = [[cell(each) for cell in columns.values()] for each in review.features]
+    note = small(
+        "Features are ranked by importance.",
+        f"All curves share one scale, {span} from bottom to top.",
+        "Beside the dependence is the share of unlikely rows: the higher it is, the less a curve says about "
+        "real cases.",
+    )
+    return section("Overview", note, Table("ranking", list(columns), rows))
+
+
+def findings_section(review: Review, detail: Detail) -> Box | None:
+    findings = review.findings if detail == "full" else _further(review)
+    note = small(
+        "A serious finding changes how the report should be read; a caution limits one part of it; a note "
+        "informs."
+    )
+    title = "Findings" if detail == "full" else "Further findings"
+    return section(title, note, finding_list(findings, review), anchor="findings") if findings else None
+
+
+def _further(review: Review) -> list[Finding]:
+    """Those that no other part of the first page or of the checks has said."""
+    said, codes = on_first_page(review), ("largest-effect", "check-failed")
+    return [each for each in review.findings if each not in said and each.code not in codes]
+
+
+def _leading_checks(review: Review) -> list[Check]:
+    blocking = [each for each in review.checks if each.blocks_release]
+    return list(review.checks) if len(review.checks) <= _CHECKS and len(blocking) < 3 else blocking[:3]
+
+
+def _drivers(review: Review) -> Box:
+    pictures, importance = thumbnails(review, 31, 15)[0], importance_texts(review)
+    unit = review.terms.size_unit.replace("(", "").replace(")", "")
+    cards = [
         box(
-            "whole" if len(gallery) <= 42 else "",
-            Heading(3, "Every curve on one scale"),
-            small(
-                f"Each box spans {span} from bottom to top. The dotted line is the curve’s mean.",
-                "The features’ own pages zoom in.",
+            "",
+            Image(picture.picture, picture.alt, "", anchor(each)),
+            Paragraph(Span(review.terms.name(each.name), "name numbered", anchor(each))),
+            Paragraph(
+                f"{shape_text(each, review.explanation.prediction)}, {importance[each.name]}{unit}", "soft"
             ),
-            box("thumbnails", gallery),
-        ),
-        style="new-page",
-    )
+        )
+        for each, picture in zip(review.features[:_DRIVERS], pictures, strict=False)
+    ]
+    return box("drivers", cards)
 
 
-def findings_section(review: Review) -> Box:
-    lead = (
-        "Fixed rules raise these from the results. A serious finding changes how the report should be read; "
-        "a caution limits one part of it; a note informs."
-    )
-    findings = finding_list(review.findings, codes=True)
-    return section(
-        "Findings", "Everything that the results flag, by severity", Paragraph(lead, "lead"), findings
-    )
+def _worst_status(checks: list[Check]) -> Text:
+    return [Span(each.status, "serious" if each.blocks_release else "passed") for each in checks[:1]]

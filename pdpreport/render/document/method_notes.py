@@ -4,73 +4,145 @@ from collections import Counter
 from functools import partial
 
 from pdpreport.base.words import capitalised, plural, sentences
-from pdpreport.render.document.blocks import Box, Heading, Items, Paragraph, Span, Text, box
-from pdpreport.render.document.parts import facts, section, strong
+from pdpreport.config.config_file import Detail
+from pdpreport.render.document.blocks import Box, Heading, Items, Paragraph, Span, Text
+from pdpreport.render.document.parts import section, strong
 from pdpreport.results.definitions import (
     BAND,
     CLUSTER_FROM,
     GROUP_SLICES,
+    HIGH_FROM,
     IMPORTANCE_VALUES,
     LIKENESS_BETWEEN,
+    MODERATE_FROM,
     MOST_LEVELS,
     MOST_PARTNERS,
     PAIRED_FEATURES,
     REAL_ROWS_BEYOND,
+    REGION_GAIN,
+    REGION_SHARE,
     TRIAL_VALUES,
 )
 from pdpreport.results.explanation import Explanation
+from pdpreport.review.judgements.beside import PSI_FAR, PSI_MOVED
+from pdpreport.review.judgements.misses import FALSE_DISCOVERIES
 from pdpreport.review.judgements.reliability import ALE_GAP_OF_RANGE, ALE_GAP_OF_SPREAD
 from pdpreport.review.judgements.shapes import FLAT_BELOW, MOSTLY, ROUGH
 from pdpreport.review.summary import Review
 from pdpreport.review.wording.numbers import percent, significant, spelled
 from pdpreport.review.wording.terms import Terms
 
+_UNCERTAINTY = "The uncertainty of the model"
 _CANNOT_SHOW = {
     "Real-world effects": "A curve shows how the model responds to an input, not how the outcome would.",
-    "Any one case": "It is an average. A single row’s curve may be steeper, flatter or run the other way.",
-    "That a feature is irrelevant": "A flat curve may belong to a feature whose information reaches the "
-    "model through others.",
-    "Whether the model is accurate, or how it treats groups of people": "Those need their own tests.",
-    "The uncertainty of the model": "A model refitted on other rows may have other curves.",
-    "Other populations": "Every average is over this data, and other rows may give other curves.",
+    "Any one case": "A single row’s curve may be steeper, flatter or run the other way.",
+    "That a feature is irrelevant, or that people are treated alike": "Its information may reach the model "
+    "through other features.",
+    _UNCERTAINTY: "A model refitted on other rows may have other curves.",
 }
 
 
-def methods_section(review: Review) -> Box:
+def methods_section(review: Review, detail: Detail) -> Box:
     explanation = review.explanation
-    notes = _notes_on_curves(review.terms) | _notes_on_several_features(explanation)
-    measured = {metric.name for metric in explanation.data.fit}
-    scale = (
-        "The response scale is that of the prediction itself. The link scale is its log-odds or "
-        "its logarithm."
-    )
-    auc = "The chance that a row of the class scores above a row outside it. Guessing gives 0.5."
-    glossary = facts(
-        ("Feature", "A column that the model reads. A level is one value of a category."),
-        (
-            "Curve",
-            "A feature’s partial dependence, at the values on its grid. A one-way curve changes one "
-            "feature only.",
-        ),
-        ("Partner", "A feature that varies with another, and so limits which of its values are plausible."),
-        ("Rank correlation", "Spearman’s rho: from −1 to 1, how steadily one number rises with another."),
-        ("Scale", explanation.prediction.link != "identity" and scale),
-        ("AUC", "auc" in measured and auc),
-        (
-            "Brier score",
-            "brier" in measured and "The mean squared error of the probabilities. Zero is perfect.",
-        ),
-    )
+    if detail == "full":
+        notes = _notes_on_curves(review.terms) | _notes_on_several_features(explanation)
+    else:
+        notes = _short_notes(explanation)
+    limits = [
+        (topic, text)
+        for topic, text in _CANNOT_SHOW.items()
+        if topic != _UNCERTAINTY or not explanation.uncertainty
+    ]
     return section(
         "Methods",
-        "What was done, and what it cannot show",
-        Heading(3, "What was done in this run"),
-        [Paragraph([strong(f"{topic}."), " ", text]) for topic, text in notes.items() if text],
-        Heading(3, "What partial dependence cannot show"),
-        Items([[strong(f"{topic}."), " ", text] for topic, text in _CANNOT_SHOW.items()]),
-        box("whole", Heading(3, "Glossary"), glossary),
+        [
+            Paragraph([strong(f"{topic}."), " ", text])
+            for topic, text in (notes | _notes_on_evidence(explanation)).items()
+            if text
+        ],
+        Heading(3, "What the curves cannot show"),
+        Items([[strong(f"{topic}."), " ", text] for topic, text in limits]),
         style="methods",
     )
+
+
+def _short_notes(explanation: Explanation) -> dict[str, Text]:
+    method, settings, rows = explanation.method, explanation.settings, partial(_rows, explanation=explanation)
+    sampled = f"{method.pd_rows:,} rows drawn at random (seed {settings.seed})"
+    unmeasured = explanation.features[0].dependence.unmeasured
+    return {
+        "Curves": sentences(
+            "Each feature was set to each value of its grid in "
+            f"{sampled if method.pd_rows < explanation.data.rows else rows(method.pd_rows)},",
+            f"and the predictions{' on the link scale' * (settings.scale == 'link')} were averaged (Friedman "
+            "2001).",
+            method.engine_note,
+            f"The rows’ own curves were computed for {rows(method.spread_rows)}, and centred.",
+        ),
+        "Grids": _grids(explanation),
+        "Shape": f"A curve is flat when its range is at most {percent(FLAT_BELOW)} of the predictions’ "
+        "standard deviation. One that is “mostly” rising or falling reverses by up to "
+        f"{percent(ROUGH)} of its range.",
+        "Dependence": f"It was not measured: {unmeasured}."
+        if unmeasured
+        else f"On {rows(method.dependence_rows)}, each feature was judged against up to "
+        f"{spelled(MOST_PARTNERS)} "
+        f"partners. Dependence is moderate from {percent(MODERATE_FROM)} unlikely rows and high from "
+        f"{percent(HIGH_FROM)}. ALE is said to disagree when its gap to the curve is at least "
+        f"{spelled(ALE_GAP_OF_RANGE)} of the wider one’s "
+        f"range and {spelled(ALE_GAP_OF_SPREAD)} of the predictions’ standard deviation.",
+        "Interactions": explanation.data.is_steady
+        * (
+            "H statistics (Friedman and Popescu 2008) were computed for pairs of at most "
+            f"{spelled(PAIRED_FEATURES)} "
+            "features, those whose rows’ curves are least "
+            f"parallel{', and for the pairs requested' * bool(settings.pairs)}. "
+            "Like the curves, they rest on unlikely rows where features are dependent."
+        ),
+        "Expectations": bool(explanation.trials)
+        * (
+            f"Each was tried over the feature’s whole range, at up to {TRIAL_VALUES:,} values. A violation "
+            "is the largest move against the rule between any two."
+        ),
+    }
+
+
+def _notes_on_evidence(explanation: Explanation) -> dict[str, Text]:
+    kinds, uncertainty = {each.kind for each in explanation.compared}, explanation.uncertainty
+    intervals = {"Wilson": "Wilson’s", "Poisson": "Poisson’s exact one", "normal": "a normal one"}
+    return {
+        "Actuals": "".join(
+            f"Rows were put in up to {explanation.settings.bins} bins of each feature, or by level; the end "
+            "bins take in the tails. "
+            f"A bin’s interval is {intervals[each.interval]}, and one with under "
+            f"{explanation.settings.min_rows} actuals is withheld. "
+            f"Misses are those that pass Benjamini and Hochberg’s rule at {percent(FALSE_DISCOVERIES)} and "
+            "are not slight."
+            for each in explanation.actuals[:1]
+        ),
+        "Comparisons": sentences(
+            kinds and "All curves share the main table’s grids.",
+            "sample" in kinds
+            and f"An input has moved if its PSI is at least {PSI_MOVED} and beyond chance; at {PSI_FAR} that "
+            "is a caution.",
+            "challenger" in kinds and "A gap in fit has a paired bootstrap interval.",
+        ),
+        "Refits": (
+            "The band is the centred curve plus or minus Student’s t times the standard deviation of the "
+            "refits’ "
+            "curves (Molnar et al. 2023). A rise or fall is confirmed if the refits show it too, beyond "
+            "their own scatter, allowing "
+            "for its having been picked as the largest."
+        )
+        * bool(uncertainty),
+        "Groups of rows": bool(explanation.regions)
+        * (
+            f"Rows were split by another feature where that removes {percent(REGION_GAIN)} of the "
+            "differences "
+            f"between their own curves, with {percent(REGION_SHARE)} of the rows on each side (Herbinger et "
+            "al. 2022)."
+        ),
+    }
 
 
 def _rows(count: int, explanation: Explanation) -> str:
@@ -98,7 +170,8 @@ def _notes_on_curves(terms: Terms) -> dict[str, Text]:
         "Spread": sentences(
             f"The rows’ own curves were computed for {rows(method.spread_rows)}. Each was centred "
             "on its mean,",
-            f"and the band runs from the {100 * BAND[0]:g}th to the {100 * BAND[1]:g}th percentile of them.",
+            f"and the dotted lines run along the {100 * BAND[0]:g}th and the {100 * BAND[1]:g}th percentile "
+            "of them.",
             f"Up to {settings.ice_lines} of these individual curves are drawn, as requested."
             if settings.ice_lines
             else "No individual’s curve is drawn or stored.",

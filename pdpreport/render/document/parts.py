@@ -1,17 +1,26 @@
 """Pieces that several sections, and the summaries, share."""
 
 import email.utils
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 
-from pdpreport.base.words import capitalised, listed, sentences
-from pdpreport.render.document.blocks import Box, Column, Heading, Paragraph, Span, Table, Text, box
+from pdpreport.base.words import capitalised, listed, plural, sentences
+from pdpreport.render.document.blocks import Block, Box, Column, Heading, Paragraph, Span, Table, Text, box
+from pdpreport.render.document.linking import feature_anchor
 from pdpreport.results.explanation import Explanation
 from pdpreport.results.verdicts import Check, Finding
+from pdpreport.review.judgements.checks import subject_of
 from pdpreport.review.judgements.readings import FeatureReading
 from pdpreport.review.summary import Review
+from pdpreport.review.wording.comparisons import origin_sentence
+from pdpreport.review.wording.fit_sentences import (
+    challenger_sentences,
+    fit_sentence,
+    role_sentence,
+    since_baseline_sentence,
+)
+from pdpreport.review.wording.joint import explained_sentence
 from pdpreport.review.wording.messages import TOPICS
-from pdpreport.review.wording.numbers import power_below, rounded, significant
 from pdpreport.review.wording.terms import Terms
 
 DEFAULT_TITLE = "Partial dependence report"
@@ -19,6 +28,17 @@ NOT_THE_WORLD = (
     "report describes how the model’s predictions respond to its inputs. "
     "It does not show what would happen in the world if an input changed."
 )
+_PLACES = {
+    **dict.fromkeys(("check-failed", "check-cannot-fail"), "checks"),
+    **dict.fromkeys(("independence", "strong-together", "dependent-cluster"), "independence"),
+    **dict.fromkeys(("baseline-change", "baseline-structure"), "changes"),
+    **dict.fromkeys(("input-moved", "curve-moved"), "samples"),
+    **dict.fromkeys(("challenger-disagrees", "challenger-better"), "challengers"),
+    **dict.fromkeys(("refits-not-training", "turns-unconfirmed"), "refits"),
+    **dict.fromkeys(("interactions", "regions"), "interactions"),
+    **dict.fromkeys(("actuals-miss", "no-curve", "fit-differs"), "data"),
+    "segment-differs": "segments",
+}
 
 
 def report_title(explanation: Explanation) -> str:
@@ -72,16 +92,28 @@ def predicted_sentence(terms: Terms) -> str:
         (prediction.scale, prediction.link) == ("link", "logit") and "Zero is a probability of one half.",
         terms.has_relativities and "A difference on this scale multiplies the prediction.",
         prediction.quantity in ("score", "outlier score") and "A score is not a probability.",
-        f"Its mean over the rows is {significant(first.mean)}, with a standard deviation of "
-        f"{significant(first.sd)}.",
+        f"The mean over the rows is {terms.level(first.mean, first.sd / 5, 0)}, with a standard deviation of "
+        f"{terms.size(first.sd)}.",
     )
 
 
-def section(title: str, summary: str, *parts: object, style: str = "") -> Box:
+def section(title: str, *parts: object, style: str = "", anchor: str = "") -> Box:
     """One that the contents list, with its heading."""
     return box(
-        style, Heading(2, title), *parts, anchor=title.lower(), role="section", listed_as=(title, summary)
+        style, Heading(2, title), *parts, anchor=anchor or title.lower(), role="section", listed_as=title
     )
+
+
+def lead(*parts: object) -> Paragraph:
+    return Paragraph(sentences(*parts), "lead")
+
+
+def side_by_side(cards: Sequence[Block]) -> list[Box]:
+    """Two to a row."""
+    return [
+        box("pair whole", list(cards[at : at + 2]), len(cards) == at + 1 and Box("", []))
+        for at in range(0, len(cards), 2)
+    ]
 
 
 def strong(text: str) -> Span:
@@ -93,11 +125,15 @@ def small(*parts: object) -> Paragraph:
 
 
 def anchor(reading: FeatureReading) -> str:
-    return f"feature-{reading.rank}"
+    return feature_anchor(reading.rank)
+
+
+def page_of(target: str) -> Span:
+    return Span("", "", target)
 
 
 def link(name: str, review: Review) -> Span:
-    return Span(review.terms.label(name), "name", anchor(review.readings[name]))
+    return Span(review.terms.name(name), "name", anchor(review.readings[name]))
 
 
 def rating(reading: FeatureReading) -> Span:
@@ -117,52 +153,99 @@ def facts(*rows: tuple[str, object], style: str = "") -> Table:
 
 
 def model_facts(review: Review) -> list[tuple[str, str]]:
-    details = review.explanation.config.report
-    named = [
-        ("Model", model_name(review.explanation)),
+    """What the first page and the email say of the model, the data and the fit."""
+    explanation, terms = review.explanation, review.terms
+    details, data, baseline = explanation.config.report, explanation.data, explanation.comparison
+    has_samples = any(each.kind == "sample" for each in explanation.compared)
+    covers = (
+        f"{'The main table has ' * has_samples}{plural(len(review.features), 'feature')} on "
+        f"{plural(data.rows, 'row')}{f', weighted by {data.weight}' * bool(data.weight)}."
+    )
+    moved = [each for each in review.changes[:1] if each.max_change]
+    change = [
+        f"The curve of {terms.label(each.change.feature)} moved most, by {terms.size(each.max_change)}."
+        for each in moved
+    ]
+    return [
+        ("Model", model_name(explanation)),
         ("Purpose", details.purpose),
         ("Owner", details.owner),
+        ("Predicts", predicted_sentence(terms)),
+        ("Data", sentences(details.data, covers, role_sentence(explanation))),
+        ("Fit", sentences(fit_sentence(terms), *challenger_sentences(explanation, most=1)[:2])),
+        (
+            "Since the baseline",
+            sentences(
+                origin_sentence(explanation),
+                since_baseline_sentence(explanation),
+                *change,
+                review.changes and not moved and "No curve has moved where it is drawn.",
+            )
+            * bool(baseline),
+        ),
     ]
-    return [*named, ("Predicts", predicted_sentence(review.terms))]
+
+
+def drivers_sentences(review: Review) -> str:
+    largest = [each.message for each in review.findings if each.code == "largest-effect"]
+    return sentences(*largest, explained_sentence(review.explanation))
 
 
 def checks_heading(review: Review) -> str:
     return "Checks" if review.passed else "Checks not passed"
 
 
-def finding_list(findings: Iterable[Finding], topics: bool = True, codes: bool = False) -> Table:
-    rows: list[list[Text]] = [
-        [
-            Span(capitalised(each.severity), each.severity),
-            [
-                [strong(f"{TOPICS[each.code]}."), " "] * topics,
-                each.message,
-                [" ", Span(each.code, "code")] * codes,
-            ],
-        ]
-        for each in findings
-    ]
-    return Table("findings", [Column()] * 2, rows, row_heads=True)
-
-
-def check_list(checks: Iterable[Check], details: bool = True) -> Table:
-    rows: list[list[Text]] = [
-        [
-            Span(
-                capitalised(each.status),
-                {"passed": "passed", "not applicable": "note"}.get(each.status, "serious"),
-            ),
-            [strong(f"{each.claim}."), f" {each.detail}" * (details or each.blocks_release)],
-        ]
-        for each in checks
-    ]
-    return Table("findings", [Column()] * 2, rows, row_heads=True)
-
-
-def importance_text(reading: FeatureReading, review: Review) -> str:
-    """To the same last digit for all features of one unit, so that a column of them lines up."""
-    prediction = review.explanation.prediction
-    power = power_below(
-        max(review.features[0].strength, 0.01) * prediction.yardstick[reading.feature.lead] / 30
+def finding_list(findings: Iterable[Finding], review: Review, pages: bool = True) -> Table:
+    rows: list[list[Text]] = []
+    for each in findings:
+        target = _place_of(each, review) * pages
+        topic = Span(f"{TOPICS[each.code]}.", "strong", target)
+        rows.append(
+            [Span(capitalised(each.severity), each.severity), [topic, " ", each.message], page_of(target)]
+        )
+    return Table(
+        "findings",
+        [Column(), Column(), Column(style="page")][: 2 + pages],
+        [row[: 2 + pages] for row in rows],
+        row_heads=True,
     )
-    return rounded(reading.importance, min(power, 0) if power < 3 else power)
+
+
+def check_list(checks: Iterable[Check], review: Review, details: bool = True, pages: bool = True) -> Table:
+    rows: list[list[Text]] = []
+    for each in checks:
+        style = {"passed": "passed", "not applicable": "note"}.get(each.status, "serious")
+        reading = review.readings.get(each.feature or "")
+        target = (anchor(reading) if reading else "checks") * pages
+        said: Text = [strong(f"{each.claim}."), f" {each.detail}" * (details or each.blocks_release)]
+        rows.append([Span(capitalised(each.status), style, target), said, page_of(target)])
+    return Table(
+        "findings",
+        [Column(), Column(), Column(style="page")][: 2 + pages],
+        [row[: 2 + pages] for row in rows],
+        row_heads=True,
+    )
+
+
+def checks_of(name: str, review: Review) -> list[Check]:
+    """Its own, and each limit on all curves that it fails."""
+    pairs = zip(review.outcomes, review.checks, strict=True)
+    return [check for outcome, check in pairs if subject_of(outcome) == name or name in outcome.over_limit]
+
+
+def importance_texts(review: Review) -> dict[str, str]:
+    """To the same last digit for all features of one unit, so that a column of them lines up."""
+    yardstick, texts = review.explanation.prediction.yardstick, dict[str, str]()
+    for spread in dict.fromkeys(yardstick):
+        alike = [each for each in review.features if yardstick[each.feature.lead] == spread]
+        sizes = review.terms.sizes((each.importance for each in alike), yardstick.index(spread))
+        texts |= dict(zip((each.name for each in alike), sizes, strict=True))
+    return texts
+
+
+def _place_of(finding: Finding, review: Review) -> str:
+    """Where a reader finds the evidence."""
+    if finding.code in _PLACES:
+        return _PLACES[finding.code]
+    first = review.readings.get(next(iter(finding.features), ""))
+    return anchor(first) if first else "data"

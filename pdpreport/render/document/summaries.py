@@ -2,19 +2,19 @@
 
 from collections.abc import Sequence
 
-from pdpreport.base.words import capitalised, plural, sentences
-from pdpreport.render.charts.feature_charts import thumbnails
+from pdpreport.base.words import capitalised, sentences
 from pdpreport.render.charts.specs import Sheet
+from pdpreport.render.charts.thumbnails import thumbnails
 from pdpreport.render.document.blocks import Box, Column, Heading, Image, Items, Paragraph, Table, Text, box
 from pdpreport.render.document.parts import (
     NOT_THE_WORLD,
     check_list,
     checks_heading,
     dateline,
+    drivers_sentences,
     facts,
     finding_list,
     model_facts,
-    predicted_sentence,
     rating,
     report_title,
     small,
@@ -25,7 +25,7 @@ from pdpreport.review.judgements.rules import first_page
 from pdpreport.review.summary import Review
 from pdpreport.review.wording.caveats import share_text
 from pdpreport.review.wording.claims import checks_sentence
-from pdpreport.review.wording.comparisons import change_sentence, origin_sentence, structure_sentences
+from pdpreport.review.wording.comparisons import structure_sentences
 from pdpreport.review.wording.curves import headline, opposite_sentence, shape_text
 
 _LISTED, _PICTURED = 10, 6
@@ -33,10 +33,6 @@ _LISTED, _PICTURED = 10, 6
 
 def release_summary(review: Review) -> Box:
     explanation, terms, comparison = review.explanation, review.terms, review.explanation.comparison
-    covers = (
-        f"{plural(len(review.features), 'feature')}, averaged over "
-        f"{plural(explanation.method.pd_rows, 'row')}."
-    )
     checks = [
         (strong(each.status) if each.blocks_release else each.status, each.claim, each.detail)
         for each in review.checks
@@ -44,14 +40,13 @@ def release_summary(review: Review) -> Box:
     changes = [
         (
             terms.label(each.change.feature),
-            terms.size(each.max_change),
-            change_sentence(each, terms) * bool(each.max_change),
+            *map(terms.size, (each.max_change, each.level_shift, each.shape_change)),
         )
         for each in review.changes[:_LISTED]
+        if each.max_change
     ]
     features = [
         (
-            str(each.rank),
             terms.label(each.name),
             terms.size(each.importance),
             shape_text(each, explanation.prediction),
@@ -60,29 +55,29 @@ def release_summary(review: Review) -> Box:
         )
         for each in review.features[:_LISTED]
     ]
+    structure = structure_sentences(comparison, terms, 40) if comparison else []
     return box(
         "",
         Heading(1, versioned_title(explanation)),
         Paragraph([strong(f"{checks_heading(review)}."), f" {checks_sentence(review.checks)}"]),
-        Paragraph(f"{predicted_sentence(terms)} {covers}"),
         checks and _table("Result|Check|Detail", checks),
-        Heading(2, "Main findings"),
+        Items([[strong(f"{name}."), f" {text}"] for name, text in model_facts(review) if text]),
+        Heading(2, "What drives it"),
+        Paragraph(drivers_sentences(review)),
+        _table("Feature|Importance|Shape|Dependence|Unlikely rows", features, right=(1, 4)),
+        len(features) < len(review.features)
+        and Paragraph(f"The {len(features)} most important of {len(review.features)} features."),
+        Heading(2, "What needs attention"),
         Items(
             [
                 [strong(f"{capitalised(each.severity)}."), " ", each.message]
                 for each in first_page(review.findings)
             ]
         ),
-        comparison and Heading(2, "Changes from the baseline"),
-        comparison
-        and Paragraph(sentences(origin_sentence(explanation), *structure_sentences(comparison, terms, 40))),
-        changes and _table("Feature|Largest change|Where", changes, right=(1,)),
-        Heading(2, "Leading features"),
-        _table("Rank|Feature|Importance|Shape|Dependence|Unlikely rows", features, right=(0, 2, 5)),
-        Paragraph(
-            "The curves describe the model, not what would happen in the world if an input changed. "
-            "The full report has the rest."
-        ),
+        (changes or structure) and Heading(2, "Changes from the baseline"),
+        structure and Paragraph(sentences(*structure)),
+        changes and _table("Feature|Largest change|Level shift|Change of shape", changes, right=(1, 2, 3)),
+        Paragraph(f"The {NOT_THE_WORLD}"),
     )
 
 
@@ -90,7 +85,6 @@ def covering_note(review: Review) -> Box:
     terms, leading, (charts, span) = review.terms, review.features[:_PICTURED], thumbnails(review)
     sheet = [(terms.label(each.name), chart.picture) for each, chart in zip(leading, charts, strict=False)]
     curves = [
-        Heading(2, "The leading curves"),
         Image(Sheet(sheet), "The curves of the leading features on one scale, as listed below."),
         Items([sentences(headline(each, terms), opposite_sentence(each, terms)) for each in leading], True),
         small(f"Each box spans {span} from bottom to top, and a dot is one level."),
@@ -103,10 +97,12 @@ def covering_note(review: Review) -> Box:
         facts(*model_facts(review)),
         Heading(2, checks_heading(review), "" if review.passed else "serious"),
         Paragraph(checks_sentence(review.checks)),
-        review.checks and check_list(review.checks),
-        Heading(2, "Main findings"),
-        finding_list(first_page(review.findings), topics=False),
+        review.checks and check_list(review.checks, review, pages=False),
+        Heading(2, "What drives it"),
+        Paragraph(drivers_sentences(review)),
         box("illustrated", curves),
+        Heading(2, "What needs attention"),
+        finding_list(first_page(review.findings), review, pages=False),
         small(f"The {NOT_THE_WORLD}"),
     )
 

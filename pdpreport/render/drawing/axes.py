@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from pdpreport.render.charts.looks import RULE
 from pdpreport.render.drawing.canvas import Canvas, text_width
 from pdpreport.results.positions import date_at
-from pdpreport.review.wording.numbers import power_below, rounded
+from pdpreport.review.wording.numbers import Style, power_below
 
 Ticks = list[tuple[float, str]]
 
@@ -39,15 +39,23 @@ def widened(low: float, high: float, least_span: float = 0.0, margin: float = 0.
     return low - extra, high + extra
 
 
-def number_ticks(low: float, high: float, most: int, whole: bool = False) -> Ticks:
+def number_ticks(
+    low: float, high: float, most: int, whole: bool = False, style: Style | None = None
+) -> Ticks:
     found = MaxNLocator(most, steps=[1, 2, 5, 10], integer=whole).tick_values(low, high)
     power, slack = power_below(1.01 * float(found[1] - found[0])), 1e-9 * (high - low)
-    return [
-        (float(tick), rounded(float(tick), power)) for tick in found if low - slack <= tick <= high + slack
-    ]
+    inside = (float(tick) for tick in found if low - slack <= tick <= high + slack)
+    return [(tick, (style or Style()).figure(tick, power)) for tick in inside]
 
 
-def fitted_ticks(low: float, high: float, length: float, is_date: bool = False, whole: bool = False) -> Ticks:
+def fitted_ticks(
+    low: float,
+    high: float,
+    length: float,
+    is_date: bool = False,
+    whole: bool = False,
+    style: Style | None = None,
+) -> Ticks:
     """As many ticks along a horizontal axis as have room for their labels."""
 
     def fit(ticks: Ticks) -> bool:
@@ -55,8 +63,8 @@ def fitted_ticks(low: float, high: float, length: float, is_date: bool = False, 
         return len(ticks) < 2 or gaps.min() >= label_width(ticks) + 1.5
 
     ticks: Ticks = []
-    for most in range(min(8, max(int(length // 9), 3)), 0, -1):
-        ticks = _date_ticks(low, high, most) if is_date else number_ticks(low, high, most, whole)
+    for most in range(min(8, max(int(length // 10), 3)), 0, -1):
+        ticks = _date_ticks(low, high, most) if is_date else number_ticks(low, high, most, whole, style)
         if fit(ticks):
             return ticks
     ends = [ticks[0], ticks[-1]]

@@ -60,7 +60,7 @@ def text_width(text: str) -> float:
 
 
 def shortened(text: str, width: float) -> str:
-    """Cut from the middle, since long names often differ only at their ends."""
+    """For letters far wider than `charts.labels` allows for. Names often differ only at their ends."""
     text = one_line(text)
     if text_width(text) <= width:
         return text

@@ -19,19 +19,20 @@ from pdpreport.render.drawing.axes import (
     widened,
 )
 from pdpreport.render.drawing.canvas import Canvas, shortened, text_width
+from pdpreport.review.wording.numbers import Style
 
 
 def draw_map(chart: Map) -> Canvas:
     canvas, values = Canvas(chart.width, chart.height), np.array(chart.values, dtype=float)
-    steps = _steps(values, chart.key)
+    steps = _steps(values, chart.key, chart.style)
     key_width = 0 if chart.key == "none" else label_width(steps) + 8
-    up_names = [shortened(level, 0.3 * chart.width) for level in chart.up.levels]
+    up_names = [shortened(level, 0.5 * chart.width) for level in chart.up.levels]
     up_ticks = _ticks(chart.up, chart.height, upright=True)
     left = max([label_width(up_ticks), *map(text_width, up_names)]) + 2
     right = chart.width - 0.5 - key_width
     x, columns = _cells(chart.across, left, right)
 
-    names = [shortened(level, 0.36 * chart.height) for level in chart.across.levels]
+    names = [shortened(level, 0.55 * chart.height) for level in chart.across.levels]
     widest = max(map(text_width, names), default=0)
     upright = x is None and widest > 1.05 * (columns[0, 1] - columns[0, 0])
     floor, top = (max(widest + 2, 5) if upright else 5), chart.height - 1.2
@@ -78,10 +79,10 @@ def _ticks(axis: MapAxis, length: float, upright: bool = False) -> Ticks:
         return []
     low, high = widened(axis.edges[0], axis.edges[-1])
     whole = high - low >= 2 and not (np.array(axis.edges) * 2 % 1).any()
-    return fitted_ticks(low, high, length * (1.5 if upright else 1), axis.is_date, whole)
+    return fitted_ticks(low, high, length * (1.5 if upright else 1), axis.is_date, whole, axis.style)
 
 
-def _steps(values: Floats, key: str) -> Ticks:
+def _steps(values: Floats, key: str, style: Style) -> Ticks:
     """The edges of the shades, at round numbers."""
     known = values[~np.isnan(values)]
     if key == "unit":
@@ -90,7 +91,7 @@ def _steps(values: Floats, key: str) -> Ticks:
         return [(float(edge), "") for edge in np.linspace(0, 1, len(RAMP) + 1) ** 2 * known.max(initial=0)]
     low, high = widened(known.min(), known.max()) if len(known) else (0.0, 1.0)
     for most in range(12, 1, -1):
-        inner = number_ticks(low, high, most)
+        inner = number_ticks(low, high, most, style=style)
         if len(inner) <= 11:
             break
     return [(low, ""), *((tick, label) for tick, label in inner if low < tick < high), (high, "")]
@@ -114,7 +115,7 @@ def _shade(
 
 
 def _draw_key(canvas: Canvas, steps: Ticks, left: float, top: float) -> None:
-    height = 4.6
+    height = min(4.6, (top - 3) / (len(steps) - 1))
     floor = top - 1 - height * (len(steps) - 1)
     for at, colour in enumerate(_colours(len(steps) - 1)):
         canvas.boxes([(left, left + 2.8, floor + at * height, floor + (at + 1) * height)], colour)

@@ -4,13 +4,13 @@ import numpy as np
 
 from pdpreport.render.charts.looks import AMBER, BAR, BLUE, INK, PALE_AMBER, RULE, tint
 from pdpreport.render.charts.specs import Sheet, Swatch, Thumbnail
-from pdpreport.render.drawing.canvas import Canvas, has_glyphs, shortened
-from pdpreport.render.drawing.profiles import BAND_TINT, WHISKER_TINT
+from pdpreport.render.drawing.canvas import Canvas, has_glyphs, text_width
+from pdpreport.render.drawing.profiles import BAND_TINT, EDGE_DASH, EDGE_TINT, WHISKER_TINT, ring
 
 
 def draw_thumbnail(thumbnail: Thumbnail) -> Canvas:
-    canvas = Canvas(27, 17)
-    _thumbnail_in(canvas, thumbnail, 0, 0, 27, 17)
+    canvas = Canvas(thumbnail.width, thumbnail.height)
+    _thumbnail_in(canvas, thumbnail, 0, 0, thumbnail.width, thumbnail.height)
     return canvas
 
 
@@ -21,9 +21,16 @@ def draw_sheet(sheet: Sheet) -> Canvas:
         assert isinstance(thumbnail, Thumbnail)
         left, floor = 42 * (at % 3) + 1, 30 * (rows - 1 - at // 3) + 1
         _thumbnail_in(canvas, thumbnail, left, floor, 39, 23)
-        # A PNG cannot borrow another font, so such a name is left to the text beside the picture.
-        title = shortened(f"{at + 1}. {title}", 43)
-        canvas.text(left, floor + 25.3, title if has_glyphs(title) else f"{at + 1}.", "left", INK)
+        # A PNG cannot borrow another font, so such a name, like a long one, is left to the text beside the
+        # picture.
+        title = f"{at + 1}. {title}"
+        canvas.text(
+            left,
+            floor + 25.3,
+            title if has_glyphs(title) and text_width(title) <= 43 else f"{at + 1}.",
+            "left",
+            INK,
+        )
     return canvas
 
 
@@ -33,9 +40,15 @@ def draw_swatch(swatch: Swatch) -> Canvas:
         case "line" | "marked line":
             canvas.lines(across, look.colour, look.width, look.dash)
         case "whisker":
-            canvas.lines(across, tint(look.colour, WHISKER_TINT), 1.6)
+            canvas.lines(across, tint(look.colour, WHISKER_TINT), 0.8)
         case "band":
             canvas.boxes([(0, 6, 0, 2.6)], tint(look.colour, BAND_TINT))
+        case "edges":
+            canvas.lines([[(0, y), (6, y)] for y in (0.3, 2.3)], tint(look.colour, EDGE_TINT), 0.6, EDGE_DASH)
+        case "failed":
+            canvas.lines([[(0.4, 2.2), (0.4, 0.5), (5.6, 0.5), (5.6, 2.2)]], look.colour, 1.3)
+        case "ring":
+            canvas.polygons([ring((3, 1.3), 1.1)], "none", look.colour, 0.9)
         case "unlikely":
             canvas.boxes([(0, 6, 0, 2)], PALE_AMBER)
             canvas.boxes([(0, 6, 2, 2.6)], AMBER)
@@ -53,10 +66,10 @@ def _thumbnail_in(
 ) -> None:
     canvas.boxes([(left, left + width, floor, floor + height)], "#f3f6f8")
     across = left + 1.5 + np.array(thumbnail.x) * (width - 3)
-    *up, middle = floor + 1.2 + np.array([*thumbnail.y, thumbnail.middle]) * (height - 2.4)
+    *up, middle = floor + 0.8 + np.array([*thumbnail.y, thumbnail.middle]) * (height - 1.6)
     canvas.lines([[(left, middle), (left + width, middle)]], RULE, 0.4, (1, 2))
     points = list(zip(across, up, strict=True))
     if thumbnail.joined and len(points) > 1:
-        canvas.lines([points], BLUE, 1.3)
+        canvas.lines([points], BLUE, 1.3 if height > 10 else 1)
     else:
-        canvas.dots(points, BLUE, 0.7 if len(points) < 10 else 0.45)
+        canvas.dots(points, BLUE, (0.7 if len(points) < 10 else 0.45) * (1 if height > 10 else 0.65))

@@ -1,37 +1,55 @@
 """Draw predictions along one feature."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pdpreport.render.charts.looks import AMBER, BAR, GRID, INK, OWN_CURVE, PALE_AMBER, RULE, tint
+from pdpreport.render.charts.looks import (
+    AMBER,
+    BAR,
+    GRID,
+    INK,
+    OWN_CURVE,
+    PALE_AMBER,
+    RED,
+    RULE,
+    THIN,
+    Look,
+    tint,
+)
 from pdpreport.render.charts.specs import Bars, Profile, Series
 from pdpreport.render.drawing.axes import Scale, bottom_axis, fitted_ticks, label_width, number_ticks, widened
 from pdpreport.render.drawing.canvas import Canvas, shortened, text_width
 from pdpreport.review.wording.numbers import percent
 
-BAND_TINT, WHISKER_TINT = 0.17, 0.3
-_AXIS, _STRIP, _MISSING = 5.0, 7.0, 13.0
+BAND_TINT, WHISKER_TINT, EDGE_TINT = 0.22, 0.55, 0.6
+EDGE_DASH = (1.2, 2.4)
+LEVEL_LINE = 2.7
+_AXIS, _STRIP, _MISSING, _SHARES = 5.0, 4.5, 13.0, 14.0
 
 
 def draw_profile(profile: Profile) -> Canvas:
     canvas = Canvas(profile.width, profile.height)
     (_down_levels if profile.axis == "levels" else _along_numbers)(canvas, profile)
-    for number, (across, up) in enumerate(profile.callouts, start=1):
-        canvas.dots([(across * profile.width, up * profile.height)], INK, 2)
-        canvas.text(across * profile.width, up * profile.height, str(number), colour="#ffffff")
     return canvas
 
 
 def _prediction_limits(profile: Profile) -> tuple[float, float]:
-    drawn = np.concatenate(
-        [part for series in profile.series for part in (series.y, series.low, series.high)]
-    )
+    parts = [np.array(series.y, dtype=float) for series in profile.series]
+    # A thin point's wide interval would flatten all the rest, so it is cut off at the edge instead.
+    parts += [
+        np.array(each)[~_thin(series)]
+        for series in profile.series
+        for each in (series.low, series.high)
+        if len(each)
+    ]
+    drawn = np.concatenate(parts)
     drawn = drawn[~np.isnan(drawn)].clip(*profile.bounds)
     low, high = widened(*_ends(drawn), profile.least_span)
     shift = max(profile.bounds[0] - low, 0) + min(profile.bounds[1] - high, 0)
-    return widened(low + shift, high + shift, margin=0.05)
+    return widened(low + shift, high + shift, margin=0.06)
 
 
 def _along_numbers(canvas: Canvas, profile: Profile) -> None:
@@ -39,7 +57,9 @@ def _along_numbers(canvas: Canvas, profile: Profile) -> None:
     has_missing, present = bool(np.isnan(all_x).any()), all_x[~np.isnan(all_x)]
     low, high = _prediction_limits(profile)
     floor, top = _AXIS + (_STRIP + 1 if profile.bars else 0), profile.height - 1.2
-    y_ticks = number_ticks(low, high, 8 if top - floor > 40 else 6)
+    y_ticks = number_ticks(
+        low, high, 8 if top - floor > 45 else 6 if top - floor > 28 else 4, style=profile.style
+    )
     left, right = label_width(y_ticks) + 1.5, profile.width - 0.5
     y = Scale(low, high, floor, top)
     ends = widened(*_ends(present), margin=0.025)
@@ -58,12 +78,20 @@ def _along_numbers(canvas: Canvas, profile: Profile) -> None:
     if profile.bars:
         _draw_bars(canvas, profile.bars, x, aside)
     if len(present):
-        ticks = fitted_ticks(*ends, x.end - x.start, profile.axis == "date", whole=not (present % 1).any())
+        ticks = fitted_ticks(
+            *ends, x.end - x.start, profile.axis == "date", not (present % 1).any(), profile.along
+        )
         bottom_axis(canvas, x, ticks, _AXIS)
     if has_missing:
         bottom_axis(canvas, Scale(0, 1, *aside), [(0.5, "missing")], _AXIS)
     for series in profile.series:
         _draw_series(canvas, series, x, y, sum(aside) / 2)
+    for stretch in profile.failed:
+        start, end = np.sort(np.nan_to_num(x(stretch), nan=sum(aside) / 2))
+        canvas.lines(
+            [[(start, floor + 1.6), (start, floor), (end + 0.1, floor), (end + 0.1, floor + 1.6)]], RED, 1.3
+        )
+    _draw_rings(canvas, [(np.nan_to_num(x.at(a), nan=sum(aside) / 2), y.at(b)) for a, b in profile.rings])
 
 
 def _mark_unlikely(
@@ -92,27 +120,64 @@ def _draw_spread(
     if not len(series.low):
         return
     across, low, high = x(series.x), y(np.clip(series.low, *bounds)), y(np.clip(series.high, *bounds))
-    single = np.isnan(across) | series.whiskers
-    banded = np.flatnonzero(~single)[np.argsort(across[~single])]
-    if len(banded):
-        outline = np.vstack([np.c_[across, low][banded], np.c_[across, high][banded[::-1]]])
-        canvas.polygons([outline], tint(series.look.colour, BAND_TINT))
-    whiskers = np.c_[np.nan_to_num(across, nan=aside), low, high][single]
-    strength, width = (WHISKER_TINT, 1.6) if series.whiskers else (BAND_TINT, 7)
-    canvas.lines([[(at, a), (at, b)] for at, a, b in whiskers], tint(series.look.colour, strength), width)
+    low, high = (each.clip(y.start, y.end) for each in (low, high))
+    single = np.isnan(across) | (series.around == "whiskers")
+    joined = np.flatnonzero(~single)[np.argsort(across[~single])]
+    edges = [np.c_[across, each][joined] for each in (low, high)]
+    if len(joined) and series.around == "band":
+        canvas.polygons([np.vstack([edges[0], edges[1][::-1]])], tint(series.look.colour, BAND_TINT))
+    elif len(joined):
+        canvas.lines(edges, tint(series.look.colour, EDGE_TINT), 0.6, EDGE_DASH)
+    at = np.nan_to_num(across, nan=aside)
+    _draw_ranges(canvas, series, np.stack([np.c_[at, low], np.c_[at, high]], axis=1), single)
+
+
+def _draw_ranges(
+    canvas: Canvas, series: Series, ends: NDArray[np.float64], wanted: NDArray[np.bool_]
+) -> None:
+    """At single points. `ends` is (points, low and high, x and y)."""
+    wanted, colour = wanted & ~np.isnan(ends).any(axis=(1, 2)), series.look.colour
+    if series.around == "edges":
+        canvas.dots(ends[wanted].reshape(-1, 2), tint(colour, EDGE_TINT), 0.3)
+    elif series.around == "band":
+        canvas.lines(ends[wanted], tint(colour, BAND_TINT), 6)
+    else:
+        thin = _thin(series)
+        canvas.lines(ends[wanted & ~thin], tint(colour, WHISKER_TINT), 0.8)
+        canvas.lines(ends[wanted & thin], tint(THIN, WHISKER_TINT), 0.8)
 
 
 def _draw_series(canvas: Canvas, series: Series, x: Scale, y: Scale, aside: float) -> None:
-    points = np.c_[x(series.x), y(series.y)]
-    points = points[np.argsort(points[:, 0])]
+    order = np.argsort(x(series.x))
+    points, thin = np.c_[x(series.x), y(series.y)][order], _thin(series)[order]
     runs = _runs(~np.isnan(points).any(axis=1))
     if series.form != "point":
         look = series.look
         canvas.lines([points[run] for run in runs if len(run) > 1], look.colour, look.width, look.dash)
-    marked = [points[at] for run in runs for at in run if series.form != "line" or len(run) == 1]
-    marked += [np.array([aside, up]) for across, up in points if np.isnan(across) and not np.isnan(up)]
-    radius = 0.25 if series.look == OWN_CURVE else 0.62 if len(marked) > 12 else 0.85
-    canvas.markers([tuple(point) for point in marked], series.look, radius)
+    marked = [at for run in runs for at in run if series.form != "line" or len(run) == 1]
+    marked += list(np.flatnonzero(np.isnan(points[:, 0]) & ~np.isnan(points[:, 1])))
+    radius = 0.25 if series.look == OWN_CURVE else 0.6 if len(marked) > 12 else 0.8
+    _draw_markers(canvas, series.look, np.nan_to_num(points[marked], nan=aside), thin[marked], radius)
+
+
+def _draw_markers(
+    canvas: Canvas, look: Look, points: NDArray[np.float64], thin: NDArray[np.bool_], radius: float
+) -> None:
+    canvas.markers(points[thin].tolist(), replace(look, colour=THIN), radius)
+    canvas.markers(points[~thin].tolist(), look, radius)
+
+
+def _thin(series: Series) -> NDArray[np.bool_]:
+    return np.array(series.thin, dtype=bool) if len(series.thin) else np.zeros(len(series.x), bool)
+
+
+def _draw_rings(canvas: Canvas, centres: Sequence[tuple[float, float]]) -> None:
+    canvas.polygons([ring(centre, 1.9) for centre in centres], "none", RED, 0.9)
+
+
+def ring(centre: tuple[float, float], radius: float) -> NDArray[np.float64]:
+    angles = np.linspace(0, 2 * np.pi, 20, endpoint=False)
+    return np.asarray(np.c_[np.cos(angles), np.sin(angles)] * radius + centre)
 
 
 def _draw_bars(canvas: Canvas, bars: Bars, x: Scale, aside: tuple[float, float]) -> None:
@@ -130,42 +195,62 @@ def _draw_bars(canvas: Canvas, bars: Bars, x: Scale, aside: tuple[float, float])
 
 
 def _down_levels(canvas: Canvas, profile: Profile) -> None:
-    names = [shortened(level, 0.34 * profile.width) for level in profile.levels]
-    left, right = max(map(text_width, names)) + 2.5, profile.width - (20 if profile.bars else 2)
+    names = [
+        [shortened(line, 0.55 * profile.width) for line in level.split("\n")] for level in profile.levels
+    ]
+    left = max(text_width(line) for lines in names for line in lines) + 2
+    right, top = profile.width - (_SHARES if profile.bars else 2), profile.height - 0.5
     x = Scale(*_prediction_limits(profile), left, right)
-    y = Scale(-0.5, len(names) - 0.5, profile.height - 0.5, _AXIS)
-    ticks, row = fitted_ticks(x.low, x.high, right - left), (y.start - y.end) / len(names)
+    # Each level has room for its lines, and an equal share of what is left.
+    needed = LEVEL_LINE * np.array(list(map(len, names)))
+    heights = needed + (top - _AXIS - needed.sum()) / len(names)
+    middles = top - np.cumsum(heights) + heights / 2
+    ticks = fitted_ticks(x.low, x.high, right - left, style=profile.style)
 
-    unlikely = [(y.at(at + 0.5), y.at(at - 0.5)) for at, mark in profile.marked if mark]
+    def rows(levels: Sequence[float]) -> NDArray[np.float64]:
+        return np.asarray(middles[np.array(levels, dtype=np.intp)])
+
+    unlikely = [
+        (middles[int(at)] - heights[int(at)] / 2, middles[int(at)] + heights[int(at)] / 2)
+        for at, mark in profile.marked
+        if mark
+    ]
     canvas.boxes([(left, right, *ends) for ends in unlikely], PALE_AMBER)
     canvas.boxes([(left - 0.7, left, *ends) for ends in unlikely], AMBER)
-    canvas.lines([[(x.at(tick), y.start), (x.at(tick), y.end)] for tick, _ in ticks], "#d5dbe0", 0.3)
-    canvas.lines([[(left, y.at(at)), (right, y.at(at))] for at in range(len(names))], GRID, 0.3)
+    canvas.lines([[(x.at(tick), top), (x.at(tick), _AXIS)] for tick, _ in ticks], "#d5dbe0", 0.3)
+    canvas.lines([[(left, up), (right, up)] for up in middles], GRID, 0.3)
     bottom_axis(canvas, x, ticks, _AXIS)
-    for at, name in enumerate(names):
-        canvas.text(left - 1.8, y.at(at), name, "right", INK)
+    for middle, lines in zip(middles, names, strict=True):
+        for at, line in enumerate(lines):
+            canvas.text(left - 1.6, middle + LEVEL_LINE * ((len(lines) - 1) / 2 - at), line, "right", INK)
     if profile.bars:
-        canvas.lines([[(right + 3, y.start), (right + 3, y.end)]], RULE, 0.5)
-        longest, half = max(profile.bars.shares) or 1, min(row * 0.3, 1.3)
-        ends = [(right + 3 + 8 * share / longest, y.at(at)) for at, share in enumerate(profile.bars.shares)]
-        canvas.boxes([(right + 3, end, up - half, up + half) for end, up in ends], BAR)
+        start, longest = right + 2.5, max(profile.bars.shares) or 1
+        canvas.lines([[(start, top), (start, _AXIS)]], RULE, 0.5)
+        ends = [
+            (start + 4.5 * share / longest, up)
+            for up, share in zip(middles, profile.bars.shares, strict=True)
+        ]
+        canvas.boxes([(start, end, up - 0.9, up + 0.9) for end, up in ends], BAR)
         for (end, up), share in zip(ends, profile.bars.shares, strict=True):
-            canvas.text(end + 0.8, up, percent(share, "<", ">"), "left")
+            canvas.text(end + 0.6, up, percent(share, "<", ">"), "left")
 
     for series in profile.series:
-        spans = zip(
-            y(series.x),
-            x(np.clip(series.low, *profile.bounds)),
-            x(np.clip(series.high, *profile.bounds)),
-            strict=False,
-        )
-        strength, width = (WHISKER_TINT, 1.6) if series.whiskers else (BAND_TINT, min(7, 2 * row))
-        canvas.lines([[(a, up), (b, up)] for up, a, b in spans], tint(series.look.colour, strength), width)
+        if len(series.low):
+            reach = [
+                np.c_[x(np.clip(each, *profile.bounds)).clip(left, right), rows(series.x)]
+                for each in (series.low, series.high)
+            ]
+            _draw_ranges(canvas, series, np.stack(reach, axis=1), np.ones(len(series.x), bool))
     for series in profile.series:
-        points = [(a, b) for a, b in zip(x(series.y), y(series.x), strict=True) if not np.isnan(a)]
-        canvas.markers(
-            points, series.look, 0.3 if series.look == OWN_CURVE else 0.85 if series.whiskers else 1.05
+        points = np.c_[x(series.y), rows(series.x)]
+        drawn = ~np.isnan(points[:, 0])
+        _draw_markers(
+            canvas, series.look, points[drawn], _thin(series)[drawn], 0.3 if series.look == OWN_CURVE else 0.9
         )
+    for stretch in profile.failed:
+        first, last = rows(stretch)
+        canvas.lines([[(left + 1.6, first), (left, first), (left, last), (left + 1.6, last)]], RED, 1.3)
+    _draw_rings(canvas, [(x.at(value), middles[int(at)]) for at, value in profile.rings])
 
 
 def _ends(values: NDArray[np.float64]) -> tuple[float, float]:

@@ -1,4 +1,4 @@
-"""How far each curve has moved since the baseline."""
+"""How far each curve has moved from a counterpart's."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from pdpreport.config.settings import Value
-from pdpreport.results.explanation import Change, Explanation, Prediction
+from pdpreport.results.explanation import Explanation, Prediction
+from pdpreport.results.pieces import Change
 
 LARGE_CHANGE = 0.1  # of the predictions' standard deviation
 _FAR_LARGER = 3  # a steeper line alone gives about twice the change at the ends of a normal column
@@ -21,6 +22,10 @@ class ChangeReading:
     value: Value  # where the change is largest
     before: float
     after: float
+    weighted_change: float  # the mean change, by where the rows lie
+    level_shift: float  # of the run's curve from the other, in their means over the data
+    shape_change: float  # the largest gap once both are centred
+    shape_at: int  # the point where that is
 
 
 def read_changes(changes: Iterable[Change], prediction: Prediction) -> tuple[ChangeReading, ...]:
@@ -29,13 +34,18 @@ def read_changes(changes: Iterable[Change], prediction: Prediction) -> tuple[Cha
     for change in changes:
         for output, (before, after) in enumerate(zip(change.before, change.after, strict=True)):
             if change.values:
-                gaps = np.abs(np.subtract(after, before))
-                gaps[gaps <= prediction.noise[output]] = 0
-                at = int(gaps.argmax())
-                sizes = float(gaps[at]), float(gaps.mean())
-                readings.append(
-                    ChangeReading(change, output, *sizes, change.values[at], before[at], after[at])
+                signed, noise = np.subtract(after, before), prediction.noise[output]
+                signed[np.abs(signed) <= noise] = 0
+                gaps, shares = np.abs(signed), change.shares or None
+                shift, at = float(np.average(signed, weights=shares)), int(gaps.argmax())
+                bends = np.abs(signed - shift) * (np.abs(signed - shift) > 2 * noise)
+                sizes = float(gaps[at]), float(gaps.mean()), change.values[at], before[at], after[at]
+                parts = (
+                    float(np.average(gaps, weights=shares)),
+                    shift * (abs(shift) > noise),
+                    float(bends.max()),
                 )
+                readings.append(ChangeReading(change, output, *sizes, *parts, int(bends.argmax())))
     return tuple(sorted(readings, key=lambda reading: -reading.max_change))
 
 
@@ -57,3 +67,13 @@ def changes_beyond_charts(explanation: Explanation, drawn: Sequence[ChangeReadin
         if is_large or (limit is not None and seen <= limit < each.max_change):
             found.setdefault(each.change.feature, each)
     return list(found.values())
+
+
+def by_shape(readings: Iterable[ChangeReading], prediction: Prediction) -> tuple[ChangeReading, ...]:
+    """Each feature once, from the largest change of shape down."""
+    firsts: dict[str, ChangeReading] = {}
+    for each in sorted(
+        readings, key=lambda each: -round(each.shape_change / prediction.yardstick[each.output], 7)
+    ):
+        firsts.setdefault(each.change.feature, each)
+    return tuple(firsts.values())

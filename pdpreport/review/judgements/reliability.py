@@ -13,6 +13,7 @@ Rating = Literal["low", "moderate", "high"]
 MOSTLY_UNLIKELY = 0.5
 # ALE disagrees from a gap of these shares of the larger range, and of the predictions' standard deviation.
 ALE_GAP_OF_RANGE, ALE_GAP_OF_SPREAD = 1 / 3, 0.1
+_NEARLY_FIXED, _NEARLY_ALL_UNLIKELY = 0.98, 0.8  # a rank correlation, and an unlikely share
 
 
 @dataclass(frozen=True)
@@ -69,3 +70,10 @@ def compare_ale(feature: Feature, yardstick: float) -> AleGap | None:
 def _unseen(feature: Feature, point: int) -> bool:
     by_value = feature.dependence.by_value
     return feature.grid in ("given", "baseline") and bool(by_value) and by_value[point] == 1
+
+
+def is_nearly_fixed(feature: Feature) -> bool:
+    """As a column is by its square. Even a small move then leaves the data, so ALE says no more."""
+    found = feature.dependence
+    is_tied = any(abs(each.spearman or 0) >= _NEARLY_FIXED for each in found.partners)
+    return bool(found.partners) and (is_tied or (found.unlikely_share or 0) >= _NEARLY_ALL_UNLIKELY)

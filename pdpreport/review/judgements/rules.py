@@ -2,44 +2,21 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
 from typing import get_args
 
-from pdpreport.results.explanation import Explanation, Feature
+from pdpreport.results.explanation import Feature
 from pdpreport.results.verdicts import Code, Finding, Severity
-from pdpreport.review.judgements.checks import Outcome, cannot_fail, subject_of
+from pdpreport.review.judgements.checks import Outcome, cannot_fail, is_contradicted, subject_of
 from pdpreport.review.judgements.doubts import ignored_levels
+from pdpreport.review.judgements.evidence_rules import evidence_flags
 from pdpreport.review.judgements.fit import too_good, worse_than_constant
-from pdpreport.review.judgements.movement import LARGE_CHANGE, ChangeReading, any_value, changes_beyond_charts
+from pdpreport.review.judgements.judged import Flag, Judged
+from pdpreport.review.judgements.movement import LARGE_CHANGE, any_value, changes_beyond_charts
 from pdpreport.review.judgements.readings import FeatureReading
-from pdpreport.review.judgements.together import GroupReading, explained_share
+from pdpreport.review.judgements.together import explained_share, judged_interactions
 
 _MERGE_FROM = 4
 _LEADING = 5
-
-
-@dataclass(frozen=True)
-class Judged:
-    explanation: Explanation
-    features: tuple[FeatureReading, ...]
-    groups: tuple[GroupReading, ...]
-    changes: tuple[ChangeReading, ...]  # since the baseline
-
-    @cached_property
-    def readings(self) -> dict[str, FeatureReading]:
-        return {each.name: each for each in self.features}
-
-
-@dataclass(frozen=True)
-class Flag:
-    """A finding before it is worded."""
-
-    code: Code
-    severity: Severity
-    features: tuple[str, ...] = ()  # the most important first
-    about: int = 0  # the position of the output, group, check or notice that it is about
-    numbers: tuple[float, ...] = ()
 
 
 def raise_flags(judged: Judged, outcomes: Sequence[Outcome]) -> list[Flag]:
@@ -53,6 +30,12 @@ def raise_flags(judged: Judged, outcomes: Sequence[Outcome]) -> list[Flag]:
         for at, each in enumerate(outcomes)
         if cannot_fail(each, judged.explanation.prediction)
     ]
+    flags += [
+        Flag("pass-contradicted", "serious", (str(each.feature),), at)
+        for at, each in enumerate(outcomes)
+        if is_contradicted(each, judged.explanation)
+    ]
+    flags += evidence_flags(judged)
     rules = (_inputs, _fit, _independence, _dependence, _effects, _sampling, _interactions, _baseline)
     flags += [flag for rule in rules for flag in rule(judged)]
     severities, codes = get_args(Severity), get_args(Code)
@@ -60,14 +43,13 @@ def raise_flags(judged: Judged, outcomes: Sequence[Outcome]) -> list[Flag]:
 
 
 def first_page(findings: Sequence[Finding], most: int = 5) -> list[Finding]:
-    """The verdict, the largest effect, and the weightiest of each other kind. Checks have a box."""
+    """The weightiest of each kind that needs attention, and the verdict on independence."""
     firsts: dict[Code, Finding] = {}
     for each in findings:
-        firsts.setdefault(each.code, each)
-    candidates = [each for each in firsts.values() if each.code != "check-failed"]
-    chosen = sorted(candidates, key=lambda each: each.code not in ("independence", "largest-effect"))[:most]
-    in_order = (each for each in candidates if each in chosen)
-    return sorted(in_order, key=lambda each: (each.severity != "serious", each.code != "largest-effect"))
+        if each.code == "independence" or (each.severity != "note" and each.code != "check-failed"):
+            firsts.setdefault(each.code, each)
+    chosen = sorted(firsts.values(), key=lambda each: each.code != "independence")[:most]
+    return [each for each in firsts.values() if each in chosen]
 
 
 def _inputs(judged: Judged) -> Iterator[Flag]:
@@ -165,7 +147,10 @@ def _sampling(judged: Judged) -> Iterator[Flag]:
 
 
 def _interactions(judged: Judged) -> Iterator[Flag]:
-    share, strongest = explained_share(judged.explanation), judged.explanation.interactions.strengths[:1]
+    share, strongest = (
+        explained_share(judged.explanation),
+        judged_interactions(judged.explanation).strengths[:1],
+    )
     if share is not None and share < 0.95 and judged.explanation.data.is_steady:
         pair = strongest[0].features if strongest and any(strongest[0].h) else ()
         yield Flag("interactions", "caution" if share < 0.8 else "note", pair)

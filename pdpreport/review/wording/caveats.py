@@ -2,23 +2,25 @@
 
 from itertools import groupby
 
-from pdpreport.base.words import listed
+from pdpreport.base.words import capitalised, listed
 from pdpreport.results.definitions import HIGH_FROM, MODERATE_FROM
-from pdpreport.results.explanation import Example, Feature, Partner, Values
+from pdpreport.results.explanation import Example, Feature, Partner
+from pdpreport.results.pieces import Values
 from pdpreport.results.positions import position
 from pdpreport.review.judgements.readings import FeatureReading
-from pdpreport.review.judgements.reliability import marked_points, rate
+from pdpreport.review.judgements.reliability import is_nearly_fixed, marked_points, rate
 from pdpreport.review.wording.numbers import percent, rounded
 from pdpreport.review.wording.terms import Terms
 
 
-def share_text(feature: Feature) -> str:
+def share_text(feature: Feature, *signs: str) -> str:
     """The unlikely share, never rounded up across the line of the next rating."""
     share = feature.dependence.unlikely_share
     if share is None:
         return "–"
     return percent(
-        next((line - 0.01 for line in (MODERATE_FROM, HIGH_FROM) if line - 0.005 <= share < line), share)
+        next((line - 0.01 for line in (MODERATE_FROM, HIGH_FROM) if line - 0.005 <= share < line), share),
+        *signs,
     )
 
 
@@ -50,21 +52,25 @@ def unexamined_sentence(terms: Terms) -> str:
 
 
 def ale_sentence(reading: FeatureReading, terms: Terms, ale: str = "ALE") -> str:
-    gap, gently = reading.ale, f"{ale}, which moves each row only a little and so stays near the data,"
+    """It gives the gap and never reassures: both curves come from one model on one table."""
+    gap, feature = reading.ale, reading.feature
     if gap is None:
         return ""
-    if gap.gap <= terms.explanation.prediction.noise[reading.feature.lead]:
-        return f"{gently} has the same shape."
-    size = terms.size(gap.gap)
-    if not gap.material:
-        return (
-            f"{gently} does not differ materially from the curve (by at most {size} between any two values)."
+    if is_nearly_fixed(feature):
+        both = f"{ale} differs from the curve by up to {terms.size(gap.gap)}, but " * gap.material
+        said = (
+            f"{both}its partners nearly fix {terms.label(feature.name)}, so neither "
+            f"{'the curve nor ALE ' * (not both)}shows its effect alone."
         )
-    return (
-        f"{ale}, which stays near the data, disagrees: it spans {terms.size(gap.ale_range)} where the curve "
-        f"spans {terms.size(gap.pd_range)}, and they differ by up to {size} about the change between two "
-        f"values. For what a small change in {terms.label(reading.name)} does to real rows, read ALE."
+        return capitalised(said)
+    if gap.gap <= terms.explanation.prediction.noise[feature.lead]:
+        return f"{ale} has the same shape."
+    share = percent(gap.gap / max(gap.pd_range, gap.ale_range))
+    said = (
+        f"{ale} differs from the curve by up to {terms.size(gap.gap)}, which is {share} of the wider one's "
+        "range"
     )
+    return f"{said}. For what a small change does to real rows, read ALE." if gap.material else f"{said}."
 
 
 def _partners(feature: Feature, terms: Terms) -> str:
@@ -89,7 +95,8 @@ def _example(feature: Feature, example: Example, terms: Terms) -> str:
         tried += f", reached by {share} of them"
     return (
         f"Where {terms.label(partner)} is {_between(partner, example.where, terms)}, {terms.label(name)} is "
-        f"{_between(name, example.usual, terms)} in {percent(example.usual_share)} of the rows examined; "
+        f"{_between(name, example.usual, terms)} in {percent(example.usual_share)} of the {terms.rows} "
+        "examined; "
         f"the curve also tries {tried}."
     )
 
@@ -110,7 +117,9 @@ def _stretches(feature: Feature, terms: Terms) -> str:
         return "Every point of the curve rests mostly on unlikely rows."
     points = list(zip(feature.curve.values, marked, strict=True))
     if feature.kind in ("categorical", "ordered"):
-        where = "at " + listed(terms.amount(name, value) for value, mark in points if mark)
+        where = f"where {terms.label(name)} is " + listed(
+            (terms.amount(name, value) for value, mark in points if mark), joiner="or"
+        )
     else:
         present = sorted(
             (point for point in points if point[0] is not None),
@@ -128,3 +137,12 @@ def _stretches(feature: Feature, terms: Terms) -> str:
         parts += ["at the missing value"] if (None, True) in points else []
         where = listed(parts) if len(parts) <= 3 else f"in {len(parts)} stretches"
     return f"The curve rests mostly on unlikely rows {where}."
+
+
+def short_caveat(reading: FeatureReading, terms: Terms) -> str:
+    feature, found = reading.feature, reading.feature.dependence
+    if reading.rating is None:
+        return "Dependence not measured."
+    given = f", given {terms.labels(each.name for each in found.partners)}" if found.partners else ""
+    disagrees = " ALE disagrees." * bool(reading.ale and reading.ale.material)
+    return f"{reading.rating.capitalize()} dependence: {share_text(feature)} unlikely rows{given}.{disagrees}"

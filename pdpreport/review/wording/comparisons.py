@@ -1,9 +1,13 @@
 """What has changed since a counterpart, in words."""
 
-from pdpreport.base.words import listed
+from pdpreport.base.words import listed, plural, sentences
+from pdpreport.results.evidence_types import Band, Compared, Leg
 from pdpreport.results.explanation import Comparison, Explanation
+from pdpreport.review.judgements.beside import PSI_MOVED, ComparedReading
 from pdpreport.review.judgements.doubts import no_longer_drawn
+from pdpreport.review.judgements.evidence_rules import unconfirmed
 from pdpreport.review.judgements.movement import ChangeReading, any_value
+from pdpreport.review.wording.numbers import rounded
 from pdpreport.review.wording.terms import Terms
 
 
@@ -15,6 +19,82 @@ def change_sentence(reading: ChangeReading, terms: Terms) -> str:
     return (
         f"Where {terms.label(name)} is {terms.amount(name, reading.value)}, {terms.subject(reading.output)} "
         f"was {before} in the baseline and is now {after}."
+    )
+
+
+def shape_place(reading: ChangeReading, terms: Terms) -> str:
+    name = reading.change.feature
+    return f"where {terms.label(name)} is {terms.amount(name, reading.change.values[reading.shape_at])}"
+
+
+def subject_name(compared: Compared, terms: Terms) -> str:
+    if compared.kind == "segment":
+        return f"{terms.label(str(terms.explanation.settings.by))} “{compared.name}”"
+    return f"the {compared.kind} “{compared.name}”"
+
+
+def differing_sentence(reading: ComparedReading, terms: Terms) -> str:
+    """Which curves differ in shape from the model's on the main table, and where most."""
+    compared, differing = reading.compared, reading.differing
+    opening = {"sample": "On", "challenger": "In", "segment": "For"}[
+        compared.kind
+    ] + f" {subject_name(compared, terms)}"
+    if not reading.changes or not reading.changes[0].shape_change:
+        return f"{opening}, every curve has the same shape."
+    worst = reading.changes[0]
+    largest = f"{terms.size(worst.shape_change)}, {shape_place(worst, terms)}"
+    if not differing:
+        return f"{opening}, the largest difference in shape is {largest}."
+    names = terms.labels(each.change.feature for each in differing)
+    have = (
+        f"{len(differing)} curves have another shape ({names})"
+        if differing[1:]
+        else f"the curve of {names} has another shape"
+    )
+    return f"{opening}, {have}. The largest gap is {largest}."
+
+
+def level_sentence(reading: ComparedReading, terms: Terms) -> str:
+    shifts = [-each.level_shift for each in reading.changes if each.output == reading.changes[0].output]
+    if not any(shifts):
+        return "Its curves lie at the same level."
+    largest = max(shifts, key=abs)
+    return (
+        f"Over all features, its curves' levels lie up to {terms.size(abs(largest))} "
+        f"{'higher' if largest > 0 else 'lower'}."
+    )
+
+
+def moved_sentence(reading: ComparedReading, terms: Terms) -> str:
+    subject = subject_name(reading.compared, terms)
+    if not reading.moved:
+        return f"No input has moved: none has a PSI of {PSI_MOVED} or more that is beyond chance."
+    names = listed(f"{terms.label(each.feature)} ({rounded(each.psi, -2)})" for each in reading.moved)
+    return (
+        f"In {subject}, {plural(len(reading.moved), 'input')} moved, by population stability index: {names}."
+    )
+
+
+def legs_sentence(band: Band, terms: Terms) -> str:
+    """Which rises and falls the refits bear out."""
+    feature, doubted = terms.features[band.feature], unconfirmed(band)
+
+    def leg(each: Leg) -> str:
+        start, end = (feature.curve.values[at] for at in (each.start, each.end))
+        if feature.kind == "categorical":
+            return (
+                f"the gap between {terms.quoted(feature.name, start)} and {terms.amount(feature.name, end)}"
+            )
+        return (
+            f"the {'rise' if each.size > 0 else 'fall'} from {terms.quoted(feature.name, start)} to "
+            f"{terms.amount(feature.name, end)}"
+        )
+
+    real = [each for each in band.legs if each.is_real]
+    return sentences(
+        real and f"The refits confirm {listed(map(leg, real), 3)}.",
+        doubted
+        and f"{'They' if real else 'The refits'} do not confirm {listed(map(leg, doubted), 3, 'or')}.",
     )
 
 

@@ -2,17 +2,23 @@
 
 import numpy as np
 
-from pdpreport.base.words import capitalised, sentences
+from pdpreport.base.words import capitalised, listed, sentences
 from pdpreport.results.explanation import Feature, Prediction
+from pdpreport.review.judgements.misses import thin_below, thin_levels
 from pdpreport.review.judgements.readings import FeatureReading
 from pdpreport.review.judgements.shapes import FLAT_BELOW, Shape, Trace, trace
 from pdpreport.review.wording.numbers import percent
 from pdpreport.review.wording.terms import Terms
 
+_FEW_LEVELS = 6
+
 
 def curve_sentences(reading: FeatureReading, terms: Terms) -> str:
     return sentences(
-        headline(reading, terms), opposite_sentence(reading, terms), undrawn_sentence(reading, terms)
+        headline(reading, terms),
+        opposite_sentence(reading, terms),
+        undrawn_sentence(reading, terms),
+        indirect_sentence(reading, terms),
     )
 
 
@@ -41,6 +47,10 @@ def shape_text(reading: FeatureReading, prediction: Prediction) -> str:
 def headline(reading: FeatureReading, terms: Terms) -> str:
     feature, shape = reading.feature, reading.shape
     curve, name = trace(feature, feature.lead), feature.name
+    drawn, thin = len(curve.y), thin_levels(feature, terms.explanation)
+    solid = [at for at, value in enumerate(curve.values) if value not in thin]
+    if feature.kind == "categorical" and len(solid) > 1:
+        curve = Trace(tuple(curve.values[at] for at in solid), curve.x[solid], curve.y[solid])
     label, subject = terms.label(name), terms.subject(feature.lead)
     span = float(np.ptp(feature.curve.pd[feature.lead]))
     y = [terms.level(point, span, feature.lead) for point in curve.y]
@@ -53,15 +63,16 @@ def headline(reading: FeatureReading, terms: Terms) -> str:
 
     low, high = int(curve.y.argmin()), int(curve.y.argmax())
     stays = f"stays at {y[low]}" if y[low] == y[high] else f"stays between {y[low]} and {y[high]}"
+    which = "shown" if len(y) == drawn else f"with {thin_below(terms.explanation)} or more rows"
     if len(y) == 1:
         said = f"{capitalised(subject)} is {y[0]} when {label} is {x[0]}."
-    elif feature.kind == "categorical" and shape.name == "flat":
-        said = f"Across the {len(y)} levels of {label} shown, {subject} {stays}."
-    elif len(y) == 2 and shape.name != "flat":
+    elif feature.kind == "categorical" and (shape.name == "flat" or y[low] == y[high]):
+        said = f"Across the {len(y)} levels of {label} {which}, {subject} {stays}."
+    elif len(y) == drawn == 2 and shape.name != "flat":
         said = f"{capitalised(subject)} is {y[0]} when {label} is {x[0]}, and {y[1]} when it is {x[1]}."
     elif feature.kind == "categorical":
         among = (
-            f"Among the {len(y)} levels shown, {subject}"
+            f"Among the {len(y)} levels {which}, {subject}"
             if len(y) < feature.distinct
             else capitalised(subject)
         )
@@ -69,8 +80,14 @@ def headline(reading: FeatureReading, terms: Terms) -> str:
     else:
         course = stays if shape.name == "flat" else _course(shape, curve, x, y)
         if round(shape.setback, -terms.power(span, feature.lead)):
-            course += f", with reversals of up to {terms.level(shape.setback, span, feature.lead)}"
-        said = f"As {label} goes from {terms.value(name, curve.values[0])} to {x[-1]}, {subject} {course}."
+            is_share = terms.style.format == "percent"
+            setback = (
+                terms.size(shape.setback) if is_share else terms.level(shape.setback, span, feature.lead)
+            )
+            course += f", with reversals of up to {setback}"
+        said = f"As {label} goes from {terms.quoted(name, curve.values[0])} to {x[-1]}, {subject} {course}."
+    if feature.kind == "categorical" and (few := [x[at] for at in {low, high} if curve.values[at] in thin]):
+        said += f" Few rows have {listed(sorted(few))}."
     if feature.curve.values[-1] is None:
         said += f" When {label} is missing, it is {gap}."
     if terms.has_relativities and shape.name != "flat":
@@ -85,7 +102,7 @@ def opposite_sentence(reading: FeatureReading, terms: Terms) -> str:
     start, end = (terms.amount(reading.name, values[at]) for at in (contrast.start, contrast.end))
     return (
         f"The average curve of {terms.label(reading.name)} hides opposite effects: from {start} to {end}, "
-        f"the {terms.quantity(contrast.output)} rises for {percent(contrast.share_up)} of rows, by "
+        f"the {terms.quantity(contrast.output)} rises for {percent(contrast.share_up)} of {terms.rows}, by "
         f"{terms.size(contrast.mean_up)} on average, and falls for {percent(contrast.share_down)}, by "
         f"{terms.size(contrast.mean_down)}."
     )
@@ -102,38 +119,24 @@ def undrawn_sentence(reading: FeatureReading, terms: Terms) -> str:
     )
     reached = terms.level(far.pd, feature.highest.pd - feature.lowest.pd, feature.lead)
     return (
-        f"The curve goes further at values that are not drawn: it reaches {reached} when "
+        f"The curve goes further at {'rarer levels' if feature.kind == 'categorical' else 'values'} that are "
+        f"not drawn: it reaches {reached} when "
         f"{terms.label(feature.name)} is {terms.amount(feature.name, far.value)}."
     )
 
 
 def binned_sentence(feature: Feature, terms: Terms) -> str:
-    """Set the binned view beside the curve, and explain a large gap between them."""
-    explanation, lead = terms.explanation, feature.lead
+    least, lead = thin_below(terms.explanation), feature.lead
     means = [
         each.predicted[lead]
         for each in feature.bins
-        if each.rows >= explanation.settings.min_rows and each.role in ("range", "level")
+        if each.rows >= least and each.role in ("range", "level")
     ]
-    curve, yardstick = trace(feature, lead), explanation.prediction.yardstick[lead]
-    if len(means) < 2 or not len(curve.y) or explanation.prediction.scale != "response":
+    if len(means) < 2:
         return ""
-    extent = max(means) - min(means)
-    ends = [terms.level(end, extent, lead) for end in (min(means), max(means))]
-    ends += [terms.level(end, curve.range, lead) for end in (curve.y.min(), curve.y.max())]
-    thin = any(each.rows < explanation.settings.min_rows for each in feature.bins)
-    bins = f"bins of {explanation.settings.min_rows} or more rows" if thin else "the bins"
-    said = (
-        f"Over {bins}, the mean prediction runs from {ends[0]} to {ends[1]}; the curve above, from "
-        f"{ends[2]} to {ends[3]}."
-    )
-    if abs(extent - curve.range) < max(0.25 * yardstick, 0.5 * min(extent, curve.range)):
-        return said
-    tails = feature.histogram.share_below + feature.histogram.share_above > 0
-    return (
-        f"{said} The gap is large because these rows differ in other features too"
-        f"{', and the end bins take in the tails' if tails else ''}."
-    )
+    low, high = (terms.response(end, max(means) - min(means)) for end in (min(means), max(means)))
+    bins = f"bins of {least} or more rows" if any(each.rows < least for each in feature.bins) else "the bins"
+    return f"Over {bins}, the mean prediction for real rows runs from {low} to {high}."
 
 
 def _course(shape: Shape, curve: Trace, x: list[str], y: list[str]) -> str:
@@ -155,3 +158,22 @@ def _course(shape: Shape, curve: Trace, x: list[str], y: list[str]) -> str:
     if start == 0 or end == len(y) - 1:
         return f"{course}, mostly {f'up to {x[end]}' if start == 0 else f'after {x[start]}'}"
     return f"{course}, mostly between {x[start]} and {x[end]}"
+
+
+def indirect_sentence(reading: FeatureReading, terms: Terms) -> str:
+    """A flat curve on a column such as sex must not read as proof that its groups are treated alike."""
+    feature, least = reading.feature, terms.explanation.settings.min_rows
+    levels = [each for each in feature.bins if each.role == "level" and each.rows >= least]
+    is_group = feature.kind == "categorical" or feature.distinct == 2
+    if reading.shape.name != "flat" or reading.contrast or not is_group or not 1 < len(levels) <= _FEW_LEVELS:
+        return ""
+    low, high = (pick(levels, key=lambda each: each.predicted[feature.lead]) for pick in (min, max))
+    span = high.predicted[feature.lead] - low.predicted[feature.lead]
+    means = [
+        f"{terms.response(each.predicted[feature.lead], span)} for {terms.amount(feature.name, each.level)}"
+        for each in (low, high)
+    ]
+    return (
+        f"That shows only that it has little direct effect: on real rows, the mean prediction is {means[0]} "
+        f"and {means[1]}."
+    )

@@ -1,9 +1,40 @@
 """How well the model fits, in words."""
 
-from pdpreport.results.explanation import Metric, Skill
-from pdpreport.review.judgements.fit import NEARLY_PERFECT
+from collections.abc import Sequence
+
+from pdpreport.base.words import listed, plural, sentences
+from pdpreport.results.evidence_types import MAIN, BinFit, Difference
+from pdpreport.results.explanation import Explanation, Skill
+from pdpreport.results.pieces import Metric
+from pdpreport.review.judgements.fit import (
+    NEARLY_PERFECT,
+    fit_since_baseline,
+    fits_of,
+    leading_score,
+    telling_difference,
+    too_good,
+    winner,
+)
+from pdpreport.review.judgements.misses import Miss
 from pdpreport.review.wording.numbers import rounded, significant
 from pdpreport.review.wording.terms import Terms
+
+METRICS = {
+    "accuracy": "accuracy",
+    "auc": "AUC",
+    "gini": "Gini",
+    "log_loss": "log loss",
+    "brier": "Brier score",
+    "rmse": "RMSE",
+    "r2": "R²",
+    "poisson_deviance": "Poisson deviance",
+    "gamma_deviance": "gamma deviance",
+    "deviance_explained": "deviance explained",
+    "mean_predicted": "mean prediction",
+    "mean_actual": "mean actual",
+    "actual_over_predicted": "actual ÷ predicted",
+}
+ROLES = {"train": "training", "validation": "validation", "test": "test", "production": "production"}
 
 
 def implausible_sentences(skill: Skill, terms: Terms) -> str:
@@ -30,3 +61,109 @@ def too_good_sentences(metric: Metric) -> str:
         "The model may have learned these very rows by heart, or a feature may give the target away. "
         "Check the fit on rows that it has not seen."
     )
+
+
+def measure(value: float) -> str:
+    # A near-perfect score must not print as a perfect one.
+    if 0.9995 <= value < 1 - 1e-12:
+        return "over 0.999"
+    return rounded(value, -3) if 0.1 <= abs(value) < 1.9995 else significant(value, 3)
+
+
+def role_sentence(explanation: Explanation) -> str:
+    role = explanation.settings.data_role
+    if role is None:
+        return "Whether the model was trained on them was not stated."
+    return (
+        f"They are {ROLES[role]} "
+        f"data{', which flatters the fit' * (role == 'train' and bool(explanation.data.fit))}."
+    )
+
+
+def fit_sentence(terms: Terms) -> str:
+    """The leading measure on each table."""
+    tables = [each for each in fits_of(terms.explanation) if each.kind in ("main", "sample")]
+    scores = [(each, score) for each in tables if (score := leading_score(each.metrics))]
+    if not scores:
+        return "" if tables else "No actuals were given, so the report says nothing about accuracy."
+    name = scores[0][1].name
+    parts = [
+        f"{measure(score.value)} on {table_name(fit.name)}" for fit, score in scores if score.name == name
+    ]
+    parts = [measure(scores[0][1].value)] if [each.kind for each in tables] == ["main"] else parts
+    lowest = "lowest " * (len(terms.explanation.prediction.outputs) > 1)
+    return f"The {lowest}{METRICS[name]} is {listed(parts, 5)}."
+
+
+def since_baseline_sentence(explanation: Explanation) -> str:
+    baseline, pair = explanation.comparison, fit_since_baseline(explanation)
+    if pair is None:
+        is_apart = baseline and baseline.fit and explanation.data.fit
+        return (
+            "Its fit was measured on other rows, so neither model can be called better." if is_apart else ""
+        )
+    before, now = (measure(each.value) for each in pair)
+    if before == now:
+        return f"On the same rows, the {METRICS[pair[0].name]} is {now} for both."
+    is_better = pair[1].value > pair[0].value
+    may_be_trained_on = explanation.settings.data_role in (None, "train") or too_good(explanation)
+    return sentences(
+        f"On the same rows this model fits {'better' if is_better else 'worse'}: its {METRICS[pair[0].name]} "
+        f"is {now}, and the "
+        f"baseline's was {before}.",
+        is_better and may_be_trained_on and "On training rows, that may only be overfitting.",
+    )
+
+
+def difference_sentence(difference: Difference) -> str:
+    won, name = winner(difference), f"the challenger “{difference.challenger}”"
+    verdict = {
+        "model": f"the model fits better than {name}",
+        "challenger": f"{name} fits better than the model",
+    }.get(won or "", f"the model and {name} fit alike, within chance")
+    first, second = (
+        (difference.other, difference.model) if won == "challenger" else (difference.model, difference.other)
+    )
+    return (
+        f"On {table_name(difference.table)}, {verdict}: {METRICS[difference.metric]} {measure(first)} "
+        f"against {measure(second)}."
+    )
+
+
+def challenger_sentences(explanation: Explanation, most: int = 99) -> list[str]:
+    """On the samples first, since the main table may be what the models were trained on."""
+    return [
+        difference_sentence(found)
+        for fit in explanation.fits
+        for table in sorted(dict.fromkeys(each.table for each in fit.differences), key=MAIN.__eq__)[:most]
+        if (found := telling_difference(fit, table))
+    ]
+
+
+def bin_text(name: str, found: BinFit, terms: Terms) -> str:
+    """The end bins take in the tails."""
+    if found.role != "range":
+        return "any rarer level" if found.role == "other" else terms.amount(name, found.level)
+    ranges = [each for each in terms.features[name].bins if each.role == "range"]
+    edges = terms.features[name].bins[0].lower, ranges[-1].upper if ranges else None
+    if found.lower == edges[0] and found.upper != edges[1]:
+        return f"up to {terms.amount(name, found.upper)}"
+    if found.upper == edges[1] and found.lower != edges[0]:
+        return f"over {terms.amount(name, found.lower)}"
+    return f"{terms.value(name, found.lower)} to {terms.amount(name, found.upper)}"
+
+
+def miss_sentences(misses: Sequence[Miss], terms: Terms) -> str:
+    worst = misses[0]
+    actual, predicted = worst.bin.actual[worst.output], worst.bin.predicted[worst.output]
+    which = f" for {terms.output_name(worst.output)}" * (len(worst.bin.actual) > 1)
+    figures = [terms.response(each, abs(actual - predicted)) for each in (predicted, actual)]
+    return (
+        f"In {plural(len(misses), 'bin')}, the actuals differ from the predictions by more than chance. The "
+        f"weightiest is on {table_name(worst.table)}, where {terms.label(worst.feature)} is "
+        f"{bin_text(worst.feature, worst.bin, terms)}: predicted {figures[0]}{which}, actual {figures[1]}."
+    )
+
+
+def table_name(name: str) -> str:
+    return "the main table" if name == MAIN else f"“{name}”"

@@ -1,6 +1,14 @@
 """What features do together, in words."""
 
-from pdpreport.results.explanation import Explanation
+from dataclasses import replace
+
+import numpy as np
+
+from pdpreport.base.words import listed
+from pdpreport.results.evidence_types import Condition, Region, Regions
+from pdpreport.results.explanation import Explanation, Feature
+from pdpreport.results.pieces import Curve, Numbers
+from pdpreport.review.judgements.shapes import MOSTLY, trace
 from pdpreport.review.judgements.together import GroupReading, explained_share
 from pdpreport.review.wording.numbers import percent
 from pdpreport.review.wording.terms import Terms
@@ -19,28 +27,93 @@ def group_sentence(reading: GroupReading, terms: Terms) -> str:
         return "The data has too few typical combinations of these features to move them together."
     said = f"Moved together, they shift {terms.subject(reading.output)} by {terms.size(reading.joint)}"
     if len(reading.alone) == len(reading.group.members):
-        least, most = terms.size(min(reading.alone.values())), terms.size(max(reading.alone.values()))
-        said += f"; one at a time, by {least if least == most else f'{least} to {most}'}"
-    strong = " So they are strong together, and by comparison each looks weak alone."
-    return f"{said}.{strong * reading.strong_together}"
+        said += f"; the strongest alone shifts it by {terms.size(max(reading.alone.values()))}"
+    return f"{said}."
+
+
+def scale_of_interactions(explanation: Explanation) -> str:
+    """Empty where they are judged on the curves' own scale."""
+    names = {"log": "log", "logit": "log-odds"}
+    return names.get(explanation.prediction.link, "link") if explanation.interactions.on_link_scale else ""
 
 
 def explained_sentence(explanation: Explanation) -> str:
     share, rows = explained_share(explanation), explanation.method.interaction_rows
+    scale = scale_of_interactions(explanation)
+    added = f"Added up{f' on the {scale} scale' * bool(scale)}, the one-way curves"
+    if not explanation.data.is_steady:
+        return ""
     if share is None:
         return f"The predictions do not vary over the {rows:,} rows examined, so there is nothing to explain."
     if share == 1:
-        return f"The one-way curves add up to the predictions exactly, on the {rows:,} rows examined."
+        return f"{added} give the predictions exactly, on the {rows:,} rows examined."
     incomplete = any(column.read for column in explanation.data.left_out)
     rest = "interactions, and inputs that have no curve here" if incomplete else "interactions"
     if share <= 0:
         return (
-            "Added up, the one-way curves do no better than a constant at reproducing the predictions: "
-            f"the model lies in {rest}."
+            f"{added} do no better than a constant at reproducing the predictions: the model lies in {rest}."
         )
     worst = " for the output that they explain least" if len(explanation.prediction.outputs) > 1 else ""
     amount = f"{'about ' * (0.005 <= share < 0.995)}{percent(min(share, 0.999))}"
+    return f"{added} explain {amount} of the variance of the predictions{worst}. The rest is due to {rest}."
+
+
+def rule_text(region: Region, terms: Terms) -> str:
+    return (", and " if any(len(each.values) > 1 for each in region.conditions) else " and ").join(
+        _condition(each, terms) for each in region.conditions
+    )
+
+
+def regions_sentence(found: Regions, terms: Terms) -> str:
+    feature = terms.features[found.feature]
+    parts = [
+        f"{_course(feature, region.pd[found.output], terms)} for {rule_text(region, terms)} "
+        f"({percent(region.share)}{f' of {terms.rows}' * (at == 0)})"
+        for at, region in enumerate(found.regions)
+    ]
+    return f"With {terms.label(found.feature)}, {terms.subject(found.output)} {'; it '.join(parts)}."
+
+
+def _condition(condition: Condition, terms: Terms) -> str:
+    name, kind = condition.feature, condition.kind
+    levels = (
+        [value for value in terms.features[name].curve.values if value is not None]
+        if name in terms.features
+        else []
+    )
+    rest = tuple(level for level in levels if level not in condition.values)
+    if (
+        kind == "categorical"
+        and not condition.holds
+        and 0 < len(rest) <= 3
+        and len(levels) == terms.features[name].distinct
+    ):
+        condition = replace(condition, values=rest, holds=True)
+    values = listed((terms.amount(name, value, kind) for value in condition.values), 20, "or")
+    if kind == "numeric":  # exactly, since it decides which rows are meant
+        style, edge = terms.style_of(name), float(str(condition.values[0]))
+        digits = next((count for count in range(15) if round(edge, count) == edge), 15)
+        values = style.with_unit(style.figure(edge, -digits, trim=True))
+    words = (
+        ("", "other than ") if kind == "categorical" else ("up to ", "after " if kind == "date" else "above ")
+    )
+    return f"{terms.label(name)} {words[not condition.holds]}{values}{' or missing' * condition.takes_gaps}"
+
+
+def _course(feature: Feature, points: Numbers, terms: Terms) -> str:
+    curve = trace(replace(feature, curve=Curve(feature.curve.values, (points,))), 0)
+    if (
+        feature.kind != "categorical"
+        and curve.range
+        and abs(curve.y[-1] - curve.y[0]) >= MOSTLY * curve.range
+    ):
+        return (
+            f"{'rises' if curve.y[-1] > curve.y[0] else 'falls'} by "
+            f"{terms.size(abs(curve.y[-1] - curve.y[0]))}"
+        )
+    extent = float(np.ptp(points))
     return (
-        f"Added up, the one-way curves explain {amount} of the variance of the predictions{worst}. "
-        f"The rest is due to {rest}."
+        f"varies by {terms.size(extent)}"
+        if extent > max(terms.explanation.prediction.noise)
+        else "does not move"
     )

@@ -2,22 +2,52 @@
 
 from collections.abc import Sequence
 
-from pdpreport.base.words import plural, sentences
+from pdpreport.base.words import capitalised, plural, sentences
 from pdpreport.results.definitions import HIGH_FROM, MODERATE_FROM
 from pdpreport.results.verdicts import Check, Code
+from pdpreport.review.judgements.fit import leading_score
+from pdpreport.review.judgements.judged import Flag, Judged
 from pdpreport.review.judgements.movement import changes_beyond_charts
 from pdpreport.review.judgements.reliability import marked_points
-from pdpreport.review.judgements.rules import Flag, Judged
 from pdpreport.review.wording.caveats import ale_sentence, caveat, unexamined_sentence
-from pdpreport.review.wording.comparisons import change_sentence, origin_sentence, structure_sentences
+from pdpreport.review.wording.claims import breach_text
+from pdpreport.review.wording.comparisons import (
+    change_sentence,
+    differing_sentence,
+    moved_sentence,
+    origin_sentence,
+    structure_sentences,
+    subject_name,
+)
 from pdpreport.review.wording.curves import headline, opposite_sentence, undrawn_sentence
-from pdpreport.review.wording.fit_sentences import implausible_sentences, too_good_sentences
+from pdpreport.review.wording.fit_sentences import (
+    METRICS,
+    ROLES,
+    difference_sentence,
+    implausible_sentences,
+    measure,
+    miss_sentences,
+    since_baseline_sentence,
+    too_good_sentences,
+)
 from pdpreport.review.wording.joint import explained_sentence, group_sentence, letter
-from pdpreport.review.wording.numbers import percent, significant
+from pdpreport.review.wording.numbers import percent
 from pdpreport.review.wording.terms import Terms
 
 TOPICS: dict[Code, str] = {
     "check-failed": "Check",
+    "pass-contradicted": "A pass that real rows contradict",
+    "baseline-fit": "Fit since the baseline",
+    "fit-differs": "Fit on other rows",
+    "challenger-better": "A better challenger",
+    "actuals-miss": "Actuals",
+    "input-moved": "Moved inputs",
+    "curve-moved": "Moved curves",
+    "challenger-disagrees": "Challenger",
+    "segment-differs": "Segments",
+    "refits-not-training": "Refits",
+    "turns-unconfirmed": "Unconfirmed turns",
+    "regions": "Regions",
     "constant-prediction": "Constant prediction",
     "unsteady-model": "Unsteady model",
     "fit-implausible": "Implausible fit",
@@ -52,7 +82,7 @@ _MERGED: dict[Code, str] = {
     "model was fitted on. Check their units and their scaling.",
     "dependent-feature": "Outside the clusters, {count} features depend highly on others: {names}.",
     "ale-disagrees": f"For {{count}} features ({{names}}), {_ALE}, which stays near the data, disagrees "
-    "materially with the curve. For what a small change does to real rows, read the ALE on their pages.",
+    "materially with the curve. Their charts show both.",
     "opposite-effects": "The curves of {count} features ({names}) hide opposite effects: some rows rise and "
     "others fall, so the average shows little of either.",
     "undrawn-effect": "For {count} features ({names}), most of the curve's range lies at values outside the "
@@ -62,6 +92,8 @@ _MERGED: dict[Code, str] = {
 
 def message(flag: Flag, judged: Judged, checks: Sequence[Check], terms: Terms) -> str:
     explanation, names = judged.explanation, terms.labels(flag.features)
+    if said := _on_evidence(flag, judged, checks, terms):
+        return said
     if flag.code in _MERGED and len(flag.features) > 1:
         return _MERGED[flag.code].format(count=len(flag.features), names=names)
     first = judged.readings.get(next(iter(flag.features), ""), judged.features[0])
@@ -110,7 +142,9 @@ def message(flag: Flag, judged: Judged, checks: Sequence[Check], terms: Terms) -
         case "independence":
             return _independence(flag, judged, terms)
         case "fit-gap":
-            predicted, actual = map(significant, flag.numbers)
+            predicted, actual = (
+                terms.response(each, abs(flag.numbers[0] - flag.numbers[1])) for each in flag.numbers
+            )
             return (
                 f"On these rows the mean {terms.quantity(flag.about, on_response_scale=True)} is "
                 f"{predicted}, "
@@ -119,7 +153,7 @@ def message(flag: Flag, judged: Judged, checks: Sequence[Check], terms: Terms) -
         case "largest-effect":
             others = f", followed by {terms.labels(flag.features[1:])}" if flag.features[1:] else ""
             said = f"Taken one at a time, {terms.label(first.name)} has the largest effect{others}."
-            return sentences(said, headline(first, terms), undrawn_sentence(first, terms))
+            return sentences(said, headline(first, terms))
         case "baseline-change" if flag.features:
             moved = f"The curve of {names} has moved most. {change_sentence(judged.changes[0], terms)}"
             return f"{origin_sentence(explanation)} {moved}"
@@ -144,7 +178,11 @@ def message(flag: Flag, judged: Judged, checks: Sequence[Check], terms: Terms) -
                     f"The {len(flag.features)} features of cluster {letter(group.cluster)} ({names}) "
                     "vary together."
                 )
-            return f"{said} {group_sentence(group, terms)}"
+            return sentences(
+                said,
+                group_sentence(group, terms),
+                group.strong_together and "So no single rank shows their weight.",
+            )
         case "ale-disagrees":
             return f"The curve of {names} may mislead. {ale_sentence(first, terms, _ALE)}"
         case "interactions":
@@ -168,6 +206,67 @@ def message(flag: Flag, judged: Judged, checks: Sequence[Check], terms: Terms) -
         case "no-curve":
             return f"The model reads {names}, for which this report has no curve."
     return explanation.data.notices[flag.about].message
+
+
+def _on_evidence(flag: Flag, judged: Judged, checks: Sequence[Check], terms: Terms) -> str:
+    """Empty for the findings that are about the model and the main table alone."""
+    explanation = judged.explanation
+    if flag.of is not None:
+        reading = judged.compared[flag.of]
+        if flag.code == "input-moved":
+            return moved_sentence(reading, terms)
+        if flag.code in ("curve-moved", "challenger-disagrees", "segment-differs"):
+            return differing_sentence(reading, terms)
+        return (
+            f"{capitalised(subject_name(reading.compared, terms))}: "
+            f"{reading.compared.notices[flag.about].message}"
+        )
+    match flag.code:
+        case "pass-contradicted":
+            trial = next(each for each in explanation.trials if each.feature == flag.features[0])
+            assert trial.real_rows
+            return (
+                f'The check "{checks[flag.about].claim}" passes only on rows that the curve invents. On real '
+                f"rows, moved a little, the prediction {breach_text(trial, trial.real_rows, terms)}. "
+                'To judge by those, set holds_for = "real rows".'
+            )
+        case "baseline-fit":
+            return since_baseline_sentence(explanation)
+        case "fit-differs" if score := leading_score(explanation.fits[flag.about].metrics):
+            name = explanation.fits[flag.about].name
+            has_moved = any(each.moved for each in judged.compared if each.compared.name == name)
+            other = (
+                "those rows come from another population"
+                if has_moved
+                else "the target behaves otherwise there"
+            )
+            return (
+                f"The {METRICS[score.name]} falls from {measure(flag.numbers[0])} on the main table to "
+                f"{measure(score.value)} on “{name}”. It may be that the model is overfitted, or that "
+                f"{other}."
+            )
+        case "challenger-better":
+            return difference_sentence(explanation.fits[flag.about].differences[int(flag.numbers[0])])
+        case "actuals-miss":
+            return miss_sentences(judged.misses, terms)
+        case "refits-not-training":
+            return (
+                f"The refits were made on {ROLES[str(explanation.settings.data_role)]} data. Their bands "
+                "show how "
+                "a model fitted on these rows would vary, which need not be how this one does."
+            )
+        case "turns-unconfirmed" if explanation.uncertainty:
+            return (
+                f"Among the leading features, {terms.labels(flag.features, 5)} "
+                f"{'have' if flag.features[1:] else 'has'} rises or falls that the refits do not confirm. "
+                "Those may be noise."
+            )
+        case "regions":
+            return (
+                f"The effect of {terms.labels(flag.features)} differs between groups of rows, so the average "
+                "curve is wrong for some of them."
+            )
+    return ""
 
 
 def _independence(flag: Flag, judged: Judged, terms: Terms) -> str:

@@ -2,9 +2,11 @@
 
 import datetime
 import math
+from dataclasses import dataclass
 
+from pdpreport.config.config_file import Format
 from pdpreport.config.settings import Value
-from pdpreport.results.explanation import Kind
+from pdpreport.results.pieces import Kind
 
 
 def power_below(size: float) -> int:
@@ -12,7 +14,7 @@ def power_below(size: float) -> int:
     return math.floor(math.log10(size) + 1e-9) if size > 0 else 0
 
 
-def rounded(number: float, power: int) -> str:
+def rounded(number: float, power: int, grouped_from: float = 10_000) -> str:
     """Round to a multiple of 10**power, keeping trailing zeros."""
     number = round(number, -power) + 0.0
     if number and (abs(number) >= 1e12 or (abs(number) < 1e-4 and power < -6)):
@@ -20,7 +22,7 @@ def rounded(number: float, power: int) -> str:
     elif power < -6 and not number:
         text = "0"
     else:
-        text = f"{number:{',' if abs(number) >= 10_000 else ''}.{max(-power, 0)}f}"
+        text = f"{number:{',' if abs(number) >= grouped_from else ''}.{max(-power, 0)}f}"
     return text.replace("-", "−")
 
 
@@ -44,7 +46,35 @@ def percent(share: float, under: str = "under ", over: str = "over ") -> str:
     return f"{100 * share:.0f}%".replace("-", "−")
 
 
-def value_text(value: Value, kind: Kind | None, span: float = 0.0) -> str:
+@dataclass(frozen=True)
+class Style:
+    """How the numbers of one quantity are written."""
+
+    format: Format = "number"
+    unit: str = ""
+
+    def figure(self, number: float, power: int, trim: bool = False) -> str:
+        """With the sign of a percentage or of a currency, and no other unit."""
+        if self.format == "percent":
+            return (trimmed if trim else rounded)(100 * number, power + 2) + "%"
+        if self.format == "number":
+            return (trimmed if trim else rounded)(number, power)
+        is_whole = trim and round(number, -power) % 1 == 0
+        power = 0 if is_whole and power < 0 else -2 if self.format == "currency" and power == -1 else power
+        text = rounded(number, power, grouped_from=1000)
+        return "−" * text.startswith("−") + self.sign + text.removeprefix("−")
+
+    @property
+    def sign(self) -> str:
+        return self.unit if self.format == "currency" and self.unit and not self.unit[-1].isalpha() else ""
+
+    def with_unit(self, figure: str) -> str:
+        if not self.unit or self.sign or (self.format, self.unit) == ("percent", "%"):
+            return figure
+        return f"{figure}{'' if self.unit == '%' else ' '}{self.unit}"
+
+
+def value_text(value: Value, kind: Kind | None, span: float = 0.0, style: Style | None = None) -> str:
     """A feature's value. `span` is the width of its axis, which may call for more digits."""
     if value is None:
         return "missing"
@@ -61,7 +91,7 @@ def value_text(value: Value, kind: Kind | None, span: float = 0.0) -> str:
         return str(int(value) if float(value).is_integer() else value)
     power = min(power_below(abs(value)) - 2, power_below(span / 50) if span else 99)
     exact = abs(value) < 1e6 or (float(value).is_integer() and abs(value) < 1e12)
-    return trimmed(value, min(power, 0) if exact else power)
+    return (style or Style()).figure(value, min(power, 0) if exact else power, trim=True)
 
 
 def spelled(number: float) -> str:

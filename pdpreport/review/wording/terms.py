@@ -1,20 +1,26 @@
 """What the report calls each feature and output, and how it writes their values."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 
-from pdpreport.base.words import listed
+from pdpreport.base.words import listed, mention
 from pdpreport.config.settings import Value
 from pdpreport.results.explanation import Explanation, Feature
+from pdpreport.results.pieces import Kind
 from pdpreport.results.positions import position
 from pdpreport.review.judgements.shapes import FLAT_BELOW
-from pdpreport.review.wording.numbers import power_below, rounded, value_text
+from pdpreport.review.wording.numbers import Style, power_below, rounded, trimmed, value_text
+
+_PLAIN_WORDS = ("none", "no", "yes", "other", "others", "unknown", "all", "own", "not")
 
 
 @dataclass(frozen=True)
 class Terms:
     explanation: Explanation
+    # Each feature's number. With them, every mention is marked so that a document can make it a link.
+    marked: Mapping[str, int] = field(default_factory=dict)
 
     @cached_property
     def features(self) -> dict[str, Feature]:
@@ -29,26 +35,63 @@ class Terms:
                 spans[name] = max(at, default=0) - min(at, default=0)
         return spans
 
-    def label(self, name: str) -> str:
+    def name(self, name: str) -> str:
+        """A feature's label, never marked."""
         return self.explanation.config.notes(name).label or name
 
-    def labels(self, names: tuple[str, ...] | list[str], most: int = 4) -> str:
+    def label(self, name: str) -> str:
+        return mention(self.name(name), self.marked[name]) if name in self.marked else self.name(name)
+
+    def labels(self, names: Iterable[str], most: int = 4) -> str:
         return listed(map(self.label, names), most)
 
+    def style_of(self, name: str) -> Style:
+        notes = self.explanation.config.notes(name)
+        return Style(notes.format, notes.unit)
+
     def axis_label(self, name: str) -> str:
-        unit = self.explanation.config.notes(name).unit
-        return f"{self.label(name)} ({unit})" if unit else self.label(name)
+        style = self.style_of(name)
+        return f"{self.name(name)} ({style.unit})" if style.with_unit("") else self.name(name)
 
-    def value(self, name: str, value: Value) -> str:
-        kind = self.features[name].kind if name in self.features else None
-        return value_text(value, kind, self._spans.get(name, 0.0))
+    def value(self, name: str, value: Value, kind: Kind | None = None) -> str:
+        kind = self.features[name].kind if name in self.features else kind
+        return value_text(value, kind, self._spans.get(name, 0.0), self.style_of(name))
 
-    def amount(self, name: str, value: Value) -> str:
+    def quoted(self, name: str, value: Value, kind: Kind | None = None) -> str:
+        """A value within a sentence, where a level such as "for free" would run into the words around it."""
+        text, kind = (
+            self.value(name, value, kind),
+            self.features[name].kind if name in self.features else kind,
+        )
+        is_phrase = (
+            text == value
+            and kind != "date"
+            and (not text.replace("_", "").isalnum() or text.casefold() in _PLAIN_WORDS)
+        )
+        return f"“{text}”" if is_phrase else text
+
+    def amount(self, name: str, value: Value, kind: Kind | None = None) -> str:
         """A value with its unit."""
-        unit = self.explanation.config.notes(name).unit
-        if not unit or value is None:
-            return self.value(name, value)
-        return f"{self.value(name, value)}{'' if unit == '%' else ' '}{unit}"
+        text = self.quoted(name, value, kind)
+        return text if value is None else self.style_of(name).with_unit(text)
+
+    @property
+    def rows(self) -> str:
+        """What a share is a share of."""
+        return "weighted rows" if self.explanation.data.weight else "rows"
+
+    @cached_property
+    def response_style(self) -> Style:
+        details, is_probability = (
+            self.explanation.config.report,
+            self.explanation.prediction.quantity == "probability",
+        )
+        return Style(details.format or ("percent" if is_probability else "number"), details.unit)
+
+    @cached_property
+    def style(self) -> Style:
+        """Of the curves."""
+        return self.response_style if self.explanation.prediction.scale == "response" else Style()
 
     def output_name(self, output: int) -> str:
         prediction = self.explanation.prediction
@@ -90,19 +133,53 @@ class Terms:
         """The last digit worth printing of predictions that range over `span`."""
         prediction = self.explanation.prediction
         power = power_below(max(span, FLAT_BELOW * prediction.yardstick[output]) / 20)
-        if prediction.quantity == "probability":
-            return -2 if span >= 0.1 else power
+        if prediction.quantity == "probability" or self.style.format == "percent":
+            return -2 if span >= 0.1 else max(power, min(power_below(prediction.yardstick[output] / 100), -2))
         return min(power, 0) if abs(prediction.outputs[output].mean) + span < 10_000 else power
 
-    def level(self, number: float, span: float, output: int) -> str:
+    def level(self, number: float, span: float, output: int, with_unit: bool = True) -> str:
         """A prediction, among others that range over `span`."""
-        return rounded(number, self.power(span, output))
+        return _written(number, self.power(span, output), self.style, with_unit)
 
-    def size(self, number: float) -> str:
+    def response(self, number: float, span: float, with_unit: bool = True) -> str:
+        """Likewise on the response scale, which the curves need not be on."""
+        power = power_below(max(span, abs(number) / 1000) / 20)
+        power = min(
+            power, -2 if self.response_style.format == "percent" else 0 if abs(number) < 10_000 else power
+        )
+        return _written(number, power, self.response_style, with_unit)
+
+    def size(self, number: float, digits: int = 2, with_unit: bool = True, trim: bool = False) -> str:
         """The size of a change, to two significant digits or to the unit."""
-        power = power_below(abs(number)) - 1
-        return rounded(number, min(power, 0) if abs(number) < 10_000 else power) if number else "0"
+        power = power_below(abs(number)) - digits + 1
+        if self.style.format == "percent":
+            text = (trimmed if trim or not number else rounded)(100 * number, min(power + 2, 0))
+            return text + (" point" if text == "1" else " points") * with_unit
+        text = self.style.figure(number, min(power, 0) if abs(number) < 10_000 else power, trim or not number)
+        return self.style.with_unit(text) if with_unit else text
+
+    def sizes(self, numbers: Iterable[float], output: int = 0) -> list[str]:
+        """Without their unit, and to the same last digit, so that a column of them lines up."""
+        numbers, least = list(numbers), self.explanation.prediction.yardstick[output] / 100
+        power = power_below(max([least, *map(abs, numbers)]) / 30)
+        if self.style.format == "percent":
+            return [rounded(100 * number, min(power + 2, 0)) for number in numbers]
+        return [self.style.figure(number, min(power, 0) if power < 3 else power) for number in numbers]
+
+    @property
+    def size_unit(self) -> str:
+        """For the head of such a column."""
+        unit = "points" if self.style.format == "percent" else self.style.with_unit("").strip()
+        return f" ({unit})" * bool(unit)
 
     def factor(self, log_change: float) -> str:
         """A change on the log scale as a relativity."""
         return rounded(math.exp(min(log_change, 700)), -2)
+
+
+def _written(number: float, power: int, style: Style, with_unit: bool) -> str:
+    if style.format == "percent" and 1e-9 < min(number, 1 - number) < 0.095:
+        # A small chance keeps two digits, and neither end is ever rounded to certainty.
+        power = min(power, max(power_below(min(number, 1 - number)) - (number < 0.5), -6))
+    figure = style.figure(number, power)
+    return style.with_unit(figure) if with_unit else figure

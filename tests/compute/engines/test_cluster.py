@@ -5,8 +5,9 @@ import threading
 import time
 
 import numpy as np
+import pandas as pd
 import pytest
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LogisticRegression, Ridge
 
 import pdpreport
 from pdpreport.compute.engines import batches
@@ -19,7 +20,7 @@ from tests.compute.engines.support import (
     target,
 )
 from tests.compute.engines.test_processes import FRAME, STATE, shifted, wait_until
-from tests.support import library
+from tests.support import library, normal_frame
 
 distributed = library("distributed")
 LOOPBACK = {
@@ -111,3 +112,14 @@ def test_without_dask_the_message_says_what_to_install(cluster, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(pdpreport.PdpReportError, match=r"dask\[distributed\]"):
         pdpreport.partial_dependence(shifted, FRAME, scheduler=cluster.scheduler_address)
+
+
+def test_refits_on_the_cluster_give_the_same_band(cluster):
+    rows = normal_frame(80, "ab")
+    y = rows["a"] + rows["b"] ** 2
+    given = {"refits": 4, "grid_points": 3, "pairs": []}
+    model = Ridge().fit(rows, y)
+    there = pdpreport.explain(model, rows, y, scheduler=cluster.scheduler_address, **given)
+    pd.testing.assert_frame_equal(
+        there.table("uncertainty"), pdpreport.explain(model, rows, y, **given).table("uncertainty")
+    )

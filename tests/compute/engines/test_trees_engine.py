@@ -220,7 +220,9 @@ def test_the_record_names_what_the_trees_left_to_predict_and_why(table, forest, 
     method = stored(report, tmp_path)["explanation"]["method"]
     reason = "in a check they did not give its own predictions"
     assert method["engine"] == "trees and predict"
-    assert method["fallbacks"] == [{"statistic": "curves", "features": ["tied"], "reason": reason}]
+    assert method["fallbacks"] == [
+        {"statistic": each, "features": ["tied"], "reason": reason} for each in ("curves", "regions")
+    ]
     assert f"trees, but: predict for the curves of tied, because {reason}" in html_text(report, tmp_path)
 
 
@@ -229,7 +231,7 @@ def test_a_fault_of_the_engine_itself_is_on_record_or_an_error(table, forest, mo
     report = pdpreport.explain(forest, table[0], grid_points=3, features="tied")
     assert_matches_loop(report.table("pd"), forest.predict, table[0])
     fallbacks = stored(report, tmp_path)["explanation"]["method"]["fallbacks"]
-    assert {each["statistic"] for each in fallbacks} == {"ALE", "curves", "H statistics"}
+    assert {each["statistic"] for each in fallbacks} == {"ALE", "curves", "H statistics", "regions"}
     assert {each["reason"] for each in fallbacks} == {"trying them raised ZeroDivisionError"}
     with pytest.raises(pdpreport.PdpReportError, match="raised ZeroDivisionError"):
         pdpreport.partial_dependence(forest, table[0], engine="trees")

@@ -51,7 +51,7 @@ def test_a_cluster_is_one_finding_and_is_strong_together():
     report = pdpreport.explain(model, rows)
     assert list(report.table("findings")["code"]).count("dependent-cluster") == 1
     assert "The 6 features of cluster A" in messages(report, "dependent-cluster")
-    assert "weak alone" in messages(report, "dependent-cluster")
+    assert "the strongest alone shifts it by" in messages(report, "dependent-cluster")
     steps = report.table("groups").groupby("step")
     assert len(steps) == 10
     for _, step in steps:
@@ -89,7 +89,7 @@ def test_an_additive_model_has_no_interaction(tmp_path):
     )
     assert list(report.table("interactions")["h"]) == [0, 0, 0]
     assert report.table("pairs").empty
-    assert "add up to the predictions exactly" in html_text(report, tmp_path)
+    assert "give the predictions exactly" in html_text(report, tmp_path)
 
 
 def test_opposite_effects_are_found_and_never_called_no_effect(tmp_path):

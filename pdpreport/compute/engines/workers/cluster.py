@@ -25,10 +25,6 @@ _ONE_AT_A_TIME = threading.Lock()
 
 @contextmanager
 def open_cluster(address: str, predictor: Predictor, frame: pd.DataFrame) -> Iterator[Workers]:
-    try:
-        distributed = importlib.import_module("distributed")
-    except ImportError:
-        raise PdpReportError('scheduler needs Dask. Install it: pip install "dask[distributed]"') from None
     call = make_call(predictor.predict)
     try:
         parcel = _Parcel(cloudpickle.dumps(call), find_sharing(predictor) == "threads")
@@ -36,6 +32,18 @@ def open_cluster(address: str, predictor: Predictor, frame: pd.DataFrame) -> Ite
         raise PdpReportError(
             f"The model cannot be pickled to send it to Dask ({first_line(error)}). Leave out scheduler."
         ) from error
+    with connected(address) as client:
+        cluster = Cluster(client, parcel)
+        cluster.check(call, frame.iloc[:_TRIAL_ROWS])
+        yield cluster
+
+
+@contextmanager
+def connected(address: str) -> Iterator[Any]:
+    try:
+        distributed = importlib.import_module("distributed")
+    except ImportError:
+        raise PdpReportError('scheduler needs Dask. Install it: pip install "dask[distributed]"') from None
     try:
         client = distributed.Client(address, set_as_default=False)
     except Exception as error:
@@ -44,9 +52,7 @@ def open_cluster(address: str, predictor: Predictor, frame: pd.DataFrame) -> Ite
             "Check the address, or leave out scheduler."
         ) from error
     try:
-        cluster = Cluster(client, parcel)
-        cluster.check(call, frame.iloc[:_TRIAL_ROWS])
-        yield cluster
+        yield client
     finally:
         client.close()  # cancels this run's tasks and frees its data
 

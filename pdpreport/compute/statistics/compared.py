@@ -1,0 +1,153 @@
+"""The plan's curves on each sample, of each challenger, and within each segment."""
+
+from collections.abc import Iterator, Mapping
+from itertools import chain
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy.special import chdtrc
+
+from pdpreport.base.arrays import Floats
+from pdpreport.compute import weighted
+from pdpreport.compute.comparing import beside
+from pdpreport.compute.distributions import Column
+from pdpreport.compute.engines.predict_engine import predict_unchanged
+from pdpreport.compute.evaluation import Evaluation
+from pdpreport.compute.fingerprints import data_fingerprints, model_fingerprint
+from pdpreport.compute.statistics.features import swept_features
+from pdpreport.errors import about
+from pdpreport.inputs.problem import Problem
+from pdpreport.results.evidence_types import Compared, Stability
+from pdpreport.results.pieces import Change
+
+_FEWEST_OF_A_SEGMENT = 200  # rows, where the run averages only a sample
+
+
+def compute(run: Evaluation) -> tuple[Compared, ...]:
+    others, found = run.plan.others, list[Compared]()
+    count = len(others.samples) + len(others.challengers) + len(run.plan.segments)
+    for each in chain(_samples(run), _challengers(run), _segments(run)):
+        found.append(each)
+        run.progress("Comparisons", len(found), count)
+    return tuple(found)
+
+
+def _grids(run: Evaluation) -> dict[str, pd.Series]:
+    return {name: grid.values for name, grid in run.plan.grids.items()}
+
+
+def _own_curves(run: Evaluation) -> dict[str, Floats]:
+    return {feature.name: np.array(feature.curve.pd).T for feature, _ in run.once(swept_features)}
+
+
+def _changes(run: Evaluation, theirs: Mapping[str, Floats], ours: Mapping[str, Floats]) -> tuple[Change, ...]:
+    return tuple(
+        beside(run.plan.columns[name], grid, theirs[name], ours[name]) for name, grid in _grids(run).items()
+    )
+
+
+def _samples(run: Evaluation) -> Iterator[Compared]:
+    for name, sample in run.plan.others.samples.items():
+        problem, count = sample.problem, run.plan.others.pinned_rows.get(("sample", name), run.settings.rows)
+        with about(f"The sample {name!r}"), run.of_another(problem, rows=count) as other:
+            changes = _changes(run, other.means(other.rows(), _grids(run), "curves"), run.once(_own_curves))
+            yield Compared(
+                "sample",
+                name,
+                len(problem.weights),
+                len(other.rows()),
+                other.engine_name,
+                changes,
+                stability=tuple(_stability(run, feature, problem) for feature in run.plan.grids),
+                notices=problem.notices,
+                fingerprint=data_fingerprints(problem)[0],
+                file=sample.file,
+            )
+
+
+def _stability(run: Evaluation, name: str, sample: Problem) -> Stability:
+    cut, column, tables = run.plan.cuts[name], run.plan.columns[name], (run.problem, sample)
+    shares = np.array(
+        [
+            np.bincount(cut.codes(column.positions(each.frame[name])), each.weights, len(cut.labels))
+            / each.weights.sum()
+            for each in tables
+        ]
+    )
+    sizes = np.array([[weighted.effective_count(each.weights)] for each in tables])
+    shares = shares[:, shares.any(axis=0)]
+    # An empty bin would make the index infinite, so it gets half a row, or as much as the other has.
+    main, other = np.where(shares > 0, shares, np.minimum(0.5 / sizes, shares[::-1]))
+    psi = float(((other - main) * np.log(other / main)).sum())
+    return Stability(name, psi, float(chdtrc(max(len(main) - 1, 1), psi / (1 / sizes).sum())))
+
+
+def _challengers(run: Evaluation) -> Iterator[Compared]:
+    for name, challenger in run.plan.others.challengers.items():
+        problem, grids = challenger.problem, _grids(run)
+        count = run.plan.others.pinned_rows.get(("challenger", name), run.settings.rows)
+        with about(f"The challenger {name!r}"), run.of_another(problem, rows=count) as other:
+            rows, predictor = other.rows(len(run.rows())), problem.predictor
+            theirs = other.means(
+                rows, {each: grids[each] for each in grids if each in challenger.reads}, "curves"
+            )
+            if unread := grids.keys() - theirs.keys():
+                level = weighted.mean(
+                    predict_unchanged(predictor.predict, rows.frame, predictor.batch_rows), rows.weights
+                )
+                theirs |= {each: np.tile(level, (len(grids[each]), 1)) for each in unread}
+            engine = other.engine_name
+        # A challenger that is slow to call averages fewer rows, and the model is then held to the same.
+        ours = (
+            run.once(_own_curves)
+            if len(rows) == len(run.rows())
+            else run.means(run.rows(len(rows)), grids, "challengers")
+        )
+        yield Compared(
+            "challenger",
+            name,
+            len(problem.weights),
+            len(rows),
+            engine,
+            _changes(run, theirs, ours),
+            model=predictor.description,
+            also_reads=challenger.also_reads,
+            notices=problem.notices,
+            fingerprint=model_fingerprint(predictor.model).sha256,
+            file=challenger.file,
+        )
+
+
+def _segments(run: Evaluation) -> Iterator[Compared]:
+    for name, chosen in run.plan.segments.items():
+        if chosen.sum() < run.settings.min_rows:
+            yield Compared("segment", name, int(chosen.sum()), 0, "", ())
+            continue
+        columns, ours, rows = (
+            run.plan.columns,
+            run.once(_own_curves),
+            run.part_of_rows(chosen, _FEWEST_OF_A_SEGMENT),
+        )
+        covered = {each: _covered(columns[each], grid, chosen) for each, grid in _grids(run).items()}
+        grids = {
+            each: grid[covered[each]].reset_index(drop=True)
+            for each, grid in _grids(run).items()
+            if covered[each].any()
+        }
+        theirs = run.means(rows, grids, "segments")
+        changes = tuple(
+            beside(columns[each], grid, theirs[each], ours[each][covered[each]])
+            for each, grid in grids.items()
+        )
+        yield Compared("segment", name, int(chosen.sum()), len(rows), run.engine_name, changes)
+
+
+def _covered(column: Column, grid: pd.Series, chosen: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    own, at = column.positions(column.series[chosen]), column.positions(grid)
+    present = own[~np.isnan(own)]
+    inside = (at >= present.min(initial=np.inf)) & (at <= present.max(initial=-np.inf))
+    return np.asarray(
+        (inside if column.is_continuous else np.isin(at, present))
+        | (np.isnan(at) & (len(present) < len(own)))
+    )

@@ -1,0 +1,172 @@
+"""Another model on the main table's rows. It is swept in the main model's columns, and takes its own."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pdpreport.base.spelling import level_finder
+from pdpreport.base.words import plural
+from pdpreport.config.settings import Settings
+from pdpreport.errors import PdpReportError, quoted
+from pdpreport.inputs.assemble import Assembly
+from pdpreport.inputs.calling.predictor import make_predictor
+from pdpreport.inputs.calling.probing import probe_rows
+from pdpreport.inputs.columns.one_hot import OneHot
+from pdpreport.inputs.columns.table import Table
+from pdpreport.inputs.joining import Joined, join, unanswered_gaps
+from pdpreport.inputs.others.samples import columns_like
+from pdpreport.inputs.problem import Challenger, Predictor, Problem
+from pdpreport.inputs.roles.exposure import weigh_rows
+from pdpreport.inputs.roles.given import Roles
+from pdpreport.libraries.common.adapter import Adapter
+
+
+@dataclass(frozen=True)
+class _Spelling:
+    """The challenger's value for each of the main model's, as the table pairs them."""
+
+    main: pd.Index
+    own: pd.Series
+
+    def __call__(self, values: pd.Series) -> pd.Series:
+        at = self.main.get_indexer(_with_one_gap(values))
+        if (at < 0).any():
+            raise PdpReportError(
+                f"It takes {self.own.name!r} as a category, which has no level {values.iloc[at.argmin()]}. "
+                "Name that column in categorical."
+            )
+        return self.own.take(at).set_axis(values.index)
+
+
+@dataclass(frozen=True)
+class _Translation:
+    groups: Sequence[OneHot]
+    sources: Mapping[str, tuple[str, _Spelling | None]]  # for each of the challenger's columns
+
+    def __call__(self, method: Callable[[pd.DataFrame], Any], rows: pd.DataFrame) -> Any:
+        columns = dict(rows.items())
+        for group in self.groups:
+            columns |= group.expand(columns[group.name])
+        own = {
+            name: spell(columns[source]) if spell else columns[source]
+            for name, (source, spell) in self.sources.items()
+        }
+        return method(pd.DataFrame(own, copy=False))
+
+
+def read_challenger(
+    main: Assembly, adapter: Adapter, samples: Mapping[str, tuple[Table, Roles, Problem]]
+) -> Challenger:
+    joined = _joined(main, adapter)
+    order, problem = _order(main.problem.predictor, joined), main.problem
+    own = {**joined.adjusting, **joined.read.columns}
+    outputs = replace(joined.outputs, shown=tuple(order[at] for at in problem.predictor.shown))
+    rows = probe_rows(pd.DataFrame(own))
+    predictor = make_predictor(
+        joined.adapter, joined.read.probe.feed, outputs, joined.adjustment, main.settings.scale, rows
+    )
+    if predictor.scale == "link" and predictor.link != problem.predictor.link:
+        raise PdpReportError(f'Its link is {predictor.link}, unlike the model\'s. Use scale="response".')
+
+    shared = {
+        name: main.joined.read.names[column]
+        for column, name in joined.read.names.items()
+        if column in main.joined.read.names
+    }
+    sources = {
+        name: (source, _spelling(main.joined.read.columns[source], own[name]))
+        for name, source in shared.items()
+    }
+    extra = {name: f"{name}\N{MIDDLE DOT}challenger" for name in own if name not in shared}
+    translate = _Translation(main.groups, sources | {name: (source, None) for name, source in extra.items()})
+    translated = replace(
+        predictor,
+        prepare=partial(translate, predictor.prepare),
+        response=partial(translate, predictor.response),
+        margin=predictor.margin and partial(translate, predictor.margin),
+    )
+    used = {source for name, source in shared.items() if name not in joined.read.ignored}
+    frame = problem.frame.assign(**{source: own[name] for name, source in extra.items()})
+    notices = (*joined.adapter.notices, *joined.read.notices, *joined.notices)
+    return Challenger(
+        problem=replace(problem, predictor=translated, frame=frame, notices=notices),
+        order=order,
+        reads=frozenset(used | {group.name for group in main.groups if not used.isdisjoint(group.levels)}),
+        also_reads=tuple(
+            name for name in extra if name in joined.read.columns and not joined.adapter.takes_any_columns
+        ),
+        on_samples={
+            name: found for name, each in samples.items() if (found := _on_sample(joined, predictor, *each))
+        },
+    )
+
+
+def _joined(main: Assembly, adapter: Adapter) -> Joined:
+    predictor, given = main.problem.predictor, main.settings
+    # A function's numbers between 0 and 1 are the probabilities of the model's own classes.
+    names = (
+        predictor.labels if predictor.classes and adapter.quantity is None and not adapter.classes else None
+    )
+    settings = Settings(
+        categorical=given.categorical, exposure=given.exposure, offset=given.offset, class_names=names
+    )
+    joined = join(adapter, main.joined.table, main.joined.roles, main.joined.weighting, settings)
+    if lost := len(main.problem.weights) - len(joined.weighting.weights):
+        raise PdpReportError(
+            f"It gives no prediction for {plural(lost, 'row')} with gaps. Remove those, or fill them."
+        )
+    return joined
+
+
+def _order(main: Predictor, joined: Joined) -> tuple[int, ...]:
+    own = joined.outputs
+    if own.quantity != main.quantity or len(own.labels) != len(main.labels):
+        raise PdpReportError(
+            f"It gives a {own.quantity} for {quoted(own.labels)}, and the model a {main.quantity} for "
+            f"{quoted(main.labels)}. Both need the same classes or outputs."
+        )
+    found = list(map(level_finder(own.labels), main.labels))
+    if None not in found:
+        return tuple(map(own.labels.index, found))
+    if main.classes and joined.adapter.classes:
+        raise PdpReportError(
+            f"Its classes are {quoted(own.labels)}, and the model's are {quoted(main.labels)}. If they mean "
+            "the same, give a function that returns its probabilities in the order of the model's classes."
+        )
+    return tuple(range(len(main.labels)))
+
+
+def _spelling(main: pd.Series, own: pd.Series) -> _Spelling | None:
+    are_numbers = main.dtype.kind in "iuf" and own.dtype.kind in "iuf"
+    if main.equals(own) or (are_numbers and main.astype(float).equals(own.astype(float))):
+        return None
+    first = np.flatnonzero(~_with_one_gap(main).duplicated())
+    spelling = _Spelling(_with_one_gap(main.take(first)), own.take(first))
+    if not spelling(main).equals(own):
+        raise PdpReportError(f"It tells values of {own.name!r} apart that the model takes as one.")
+    return spelling
+
+
+def _with_one_gap(values: pd.Series) -> pd.Index:
+    return pd.Index(values.astype(object).where(values.notna(), np.nan), dtype=object)
+
+
+def _on_sample(
+    joined: Joined, predictor: Predictor, table: Table, roles: Roles, sample: Problem
+) -> Problem | None:
+    """None where it cannot be judged on the very rows that the model is."""
+    try:
+        columns, _ = columns_like(joined, table, roles, weigh_rows(roles, len(table.frame)))
+    except PdpReportError:
+        return None
+    frame = pd.DataFrame(columns)
+    loses_rows = joined.adapter.drops_gaps and unanswered_gaps(joined.read.probe, frame).any()
+    return (
+        None
+        if loses_rows or len(frame) != len(sample.frame)
+        else replace(sample, predictor=predictor, frame=frame)
+    )

@@ -1,0 +1,103 @@
+"""Read all that a run sets beside its model, and name whichever is at fault."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from pdpreport.base.spelling import name_finder
+from pdpreport.config.config_file import Companions
+from pdpreport.config.limits import MAX_COMPARED
+from pdpreport.config.reading import Reading
+from pdpreport.errors import PdpReportError, about, suggestion
+from pdpreport.inputs.assemble import Assembly
+from pdpreport.inputs.calling.model_input import kept_rows
+from pdpreport.inputs.columns.kinds import kind_of
+from pdpreport.inputs.columns.restoring import restore
+from pdpreport.inputs.columns.table import Table, as_table
+from pdpreport.inputs.data_files.opening import read_table
+from pdpreport.inputs.model_files.loading import load_function, load_model, source_file
+from pdpreport.inputs.others.challengers import read_challenger
+from pdpreport.inputs.others.refitting import make_refitter
+from pdpreport.inputs.others.samples import read_sample, sample_roles
+from pdpreport.inputs.problem import Others, Sample
+from pdpreport.libraries.common.adapter import Expect
+from pdpreport.libraries.common.dispatch import adapt
+from pdpreport.results.evidence_types import MAIN
+from pdpreport.results.pieces import Kind, SourceFile
+
+
+def gather(main: Assembly, given: Companions, reading: Reading, trust: Sequence[str]) -> Others:
+    """Text stands for a file, which is read as the main one was."""
+    _check_names(given.samples, "samples")
+    _check_names(given.challengers, "challengers")
+    samples, tables = {}, {}
+    for name, sample in given.samples.items():
+        with about(f"The sample {name!r}"):
+            table, y, weights, file = _table(sample, main, reading)
+            samples[name] = Sample(read_sample(main, table, y, weights), file)
+            tables[name] = table, sample_roles(main, table, y, weights), samples[name].problem
+    challengers = {}
+    for name, challenger in given.challengers.items():
+        with about(f"The challenger {name!r}"):
+            adapter, file = (
+                load_model(str(challenger), trust) if _is_file(challenger) else (adapt(challenger), None)
+            )
+            challengers[name] = replace(read_challenger(main, adapter, tables), file=file)
+    refitter = None
+    if main.settings.refits:
+        refitter = make_refitter(main, load_function(str(given.fit)) if _is_file(given.fit) else given.fit)
+    elif given.fit is not None:
+        raise PdpReportError("fit is given, but no refits are asked for. Set refits to 15, or leave fit out.")
+    return Others(samples, challengers, _segmenting(main) if main.settings.by is not None else None, refitter)
+
+
+def _is_file(given: Any) -> bool:
+    return isinstance(given, str | PathLike)
+
+
+def _check_names(named: Mapping[str, Any], noun: str) -> None:
+    if len(named) > MAX_COMPARED:
+        raise PdpReportError(f"There are {len(named):,} {noun}, and the limit is {MAX_COMPARED}.")
+    if any(not name.strip() or name == MAIN for name in named):
+        raise PdpReportError(f"Each of the {noun} needs a name, and {MAIN!r} is the main table's.")
+
+
+def _table(given: Any, main: Assembly, reading: Reading) -> tuple[Table, Any, Any, SourceFile | None]:
+    if _is_file(given):
+        # Its sheet and its header's row are its own, and only a workbook has sheets.
+        own = replace(reading, sheet=None, header_row=0 if reading.header_row == 0 else None)
+        return (
+            read_table(Path(given), own, list(main.joined.read.names)),
+            None,
+            None,
+            source_file(Path(given)),
+        )
+    parts = given if isinstance(given, tuple) else (given,)
+    if not 1 <= len(parts) <= 3:
+        raise PdpReportError("It must be a table, (X, y) or (X, y, weights).")
+    table, y, weights = (*parts, None, None)[:3]
+    return as_table(table), y, weights, None
+
+
+def _segmenting(main: Assembly) -> tuple[pd.Series, Kind]:
+    joined, problem, wanted = main.joined, main.problem, str(main.settings.by)
+    name = name_finder([*dict.fromkeys([*problem.kinds, *joined.table.names])])(wanted)
+    if name is None:
+        raise PdpReportError(
+            f"by names {wanted!r}, but there is no such column. {suggestion(wanted, joined.table.names)}"
+        )
+    name = joined.read.names.get(name, name)
+    if name in problem.kinds:
+        return problem.frame[name], problem.kinds[name]
+    is_category = name in main.settings.categorical
+    expect = Expect("category" if is_category else "unknown")
+    values = joined.read.columns.get(name)
+    if values is None:
+        values = kept_rows(
+            restore(joined.table.frame[name], expect, joined.table).typed.values, joined.weighting
+        )
+    return values, kind_of(values, expect, is_category)

@@ -1,0 +1,86 @@
+"""What a feature's part of the report holds, at any level of detail."""
+
+from pdpreport.base.words import listed, plural, sentences
+from pdpreport.render.charts.feature_charts import drawn_outputs, notable_changes
+from pdpreport.render.charts.framing import axis_of
+from pdpreport.render.document.blocks import Block, Heading, Paragraph, Span, Text
+from pdpreport.render.document.linking import feature_anchor
+from pdpreport.render.document.parts import check_list, checks_of, strong
+from pdpreport.review.judgements.checks import subject_of
+from pdpreport.review.judgements.readings import FeatureReading
+from pdpreport.review.summary import Review
+from pdpreport.review.wording.comparisons import change_sentence, legs_sentence
+from pdpreport.review.wording.numbers import percent
+from pdpreport.review.wording.terms import Terms
+
+
+def heading(reading: FeatureReading, review: Review, importance: str) -> list[Block]:
+    feature, terms, count = reading.feature, review.terms, len(review.features)
+    label, error = terms.name(reading.name), feature.spread.sampling_error
+    about = [
+        f"Rank {reading.rank}",
+        f"importance {importance}{terms.size_unit.replace('(', '').replace(')', '')}",
+        f"column {reading.name}" * (label != reading.name),
+        f"from {len(feature.columns)} one-hot columns" * bool(feature.columns),
+        f"constrained to be {feature.declared}" * bool(feature.declared),
+        f"{percent(feature.missing_share)} missing" * bool(feature.missing_share),
+        f"sampling error up to {terms.size(error)}" if error else "",
+    ]
+    steps = {"Previous": reading.rank - 1, "Overview": None, "Next": reading.rank + 1}
+    links: list[Text] = [
+        [Span(name, "", "overview" if rank is None else feature_anchor(rank)), " "]
+        for name, rank in steps.items()
+        if rank is None or 1 <= rank <= count
+    ]
+    return [Heading(3, label), Paragraph(" · ".join(filter(None, about)), "meta"), Paragraph(links, "steps")]
+
+
+def undrawn_note(reading: FeatureReading, terms: Terms) -> str:
+    feature, drawn = reading.feature, drawn_outputs(reading.feature, terms)
+    hidden = (feature.distinct - sum(share > 0 for share in feature.histogram.shares)) * (
+        axis_of(feature) == "levels"
+    )
+    others = len(feature.importance) - len(drawn)
+    which = "class" if terms.explanation.prediction.classes else "output"
+    return sentences(
+        hidden > 0 and f"Not drawn: {plural(hidden, 'other level')}.",
+        others
+        and f"Not drawn: {others} other {which}{('es' if which == 'class' else 's') * (others > 1)}, which "
+        "it moves less.",
+    )
+
+
+def remarks(reading: FeatureReading, review: Review) -> list[object]:
+    """The change, the refits, the checks and the owner's comment."""
+    explanation, terms = review.explanation, review.terms
+    comment = explanation.config.notes(reading.name).comment
+    moved = [each for each in notable_changes(review) if each.change.feature == reading.name]
+    own = [
+        check
+        for outcome, check in zip(review.outcomes, review.checks, strict=True)
+        if subject_of(outcome) == reading.name
+    ]
+    limits = [each.check for each in checks_of(reading.name, review) if each not in own]
+    over: Text = [
+        Span("Failed.", "serious", "checks"),
+        f" It is over the limit on {listed(_LIMITS[name] for name in limits)}.",
+    ]
+    return [
+        moved and Paragraph([strong("Largest change."), f" {change_sentence(moved[0], terms)}"]),
+        limits and Paragraph(over),
+        own and check_list(own, review, pages=False),
+        comment and Paragraph([strong("Owner’s comment."), f" {comment}"], "comment"),
+    ]
+
+
+def turns(reading: FeatureReading, review: Review) -> str:
+    bands = review.explanation.uncertainty.bands if review.explanation.uncertainty else ()
+    return sentences(*(legs_sentence(band, review.terms) for band in bands if band.feature == reading.name))
+
+
+_LIMITS: dict[str, str] = {
+    "max_change": "change",
+    "max_shape_change": "change of shape",
+    "max_level_shift": "level shift",
+    "max_unlikely_share": "unlikely rows",
+}
