@@ -3,9 +3,9 @@
 import html
 import os
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -25,6 +25,9 @@ from pdpreport.runs.destination import Destination
 from pdpreport.runs.invocation import python_call
 from pdpreport.runs.steps import configure, reconfigure, run, with_sources
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
 Location = str | os.PathLike[str]
 
 
@@ -33,7 +36,7 @@ class Report:
 
     def __init__(self, explanation: Explanation, jobs: int | None = None) -> None:
         self._review = review(explanation)
-        self._jobs = jobs
+        del jobs  # the first release drew charts on several cores, and its callers may still pass this
 
     @property
     def passed(self) -> bool:
@@ -44,26 +47,43 @@ class Report:
         """One table of results, such as "pd", "features" or "findings"."""
         return tidy.table(self._review, name)
 
+    def plot(
+        self, feature: str | Sequence[str], ax: "Axes | None" = None, *, output: str | None = None
+    ) -> "Axes":
+        """Draw a feature's curve, or a pair of features, on the given matplotlib Axes or on new ones.
+
+        `output` chooses one class or output of several.
+        """
+        from pdpreport.render.plotting import plot
+
+        return plot(self._review, feature, ax, output)
+
     def save(
         self,
         *paths: Location,
         archive: bool = False,
         templates: Location | None = None,
         detail: Detail | None = None,
+        word_template: Location | None = None,
     ) -> None:
-        """Write files by suffix: .pdf, .html, .json, .csv (the pd table), .xlsx, .md or .eml.
+        """Write files by suffix: .pdf, .html, .docx, .json, .csv, .xlsx, .zip (the charts), .md or .eml.
 
         `archive` makes the PDF a PDF/A-3 with the results inside. `templates` is a folder that holds
         custom.html or custom.css. `detail` is "brief", "standard" or "full", in place of the config's.
+        `word_template` is a Word file whose styles, header and footer a .docx takes.
         If one file cannot be made, none is written.
         """
         if not paths:
             raise PdpReportError('Name a file to write, as in save("report.pdf").')
         destination = Destination(
-            tuple(map(Path, paths)), archive, Path(templates) if templates else None, detail
+            tuple(map(Path, paths)),
+            archive,
+            Path(templates) if templates else None,
+            detail,
+            Path(word_template) if word_template else None,
         )
         destination.check()
-        destination.write(self._review, self._jobs, silent)
+        destination.write(self._review, silent)
 
     def __repr__(self) -> str:
         counts = plural(len(self._review.features), "feature"), plural(len(self._review.findings), "finding")
@@ -71,7 +91,7 @@ class Report:
 
     def _repr_html_(self) -> str:
         # A frame keeps the report's styles from the notebook's, and the base keeps links in the frame.
-        page = Publication(self._review, jobs=self._jobs).content(".html").decode()
+        page = Publication(self._review).content(".html").decode()
         page = html.escape(page.replace("<head>", '<head><base href="about:srcdoc">', 1))
         return (
             '<iframe sandbox title="Partial dependence report" width="100%" height="720" '
@@ -118,7 +138,7 @@ def explain(
     others = gather(assembly, configured.overridden(given), Reading(), ())
     call = python_call(checked, y is not None, weights is not None, config, baseline is not None, given)
     explanation = run(assembly.problem, checked, notes, earlier, others, None, call, silent)
-    return Report(with_sources(explanation, config, baseline), checked.jobs)
+    return Report(with_sources(explanation, config, baseline))
 
 
 def _named(given: Any, noun: str) -> dict[str, Any]:

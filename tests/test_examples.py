@@ -7,10 +7,21 @@ import subprocess
 import sys
 from pathlib import Path
 
+import docx
+import numpy as np
+import pandas as pd
 import pytest
+from numpy.testing import assert_allclose
 
 import pdpreport
-from examples import bike_sharing, credit_validation, penguins, titanic
+from examples import (
+    bike_sharing,
+    credit_special_codes,
+    credit_validation,
+    motor_relativities,
+    penguins,
+    titanic,
+)
 from tests.support import assert_matches_loop, feature_row, messages, pdf_pages
 
 CREDIT = Path(__file__).parents[1] / "examples" / "credit"
@@ -63,6 +74,25 @@ def test_the_validators_pack(data_dir, tmp_path):
     assert "fit alike, within chance" in " ".join(pages[0].split())
     assert "Overview" in pages[1]
     assert len(pages) <= 17
+
+
+def test_motor_relativities(data_dir, tmp_path):
+    motor_relativities.main(data_dir / "datacar.csv.gz", tmp_path)
+    policies = motor_relativities.read(data_dir / "datacar.csv.gz")
+    glm = motor_relativities.fit(policies)[0]
+    coefficients = glm[1].coef_[:6]  # of the age bands, whose base is the third
+    rating = pd.read_excel(tmp_path / "tables.xlsx", "rating").query("feature == 'agecat'")
+    assert_allclose(rating["curve"], np.exp(coefficients - coefficients[2]), rtol=1e-9)
+    assert_allclose(rating["weight"], policies.groupby("agecat")["exposure"].sum())
+    assert_allclose(rating["actual"] * rating["weight"], policies.groupby("agecat")["numclaims"].sum())
+
+
+def test_special_codes_in_word(data_dir, tmp_path):
+    credit_special_codes.main(data_dir / "german_credit.csv", tmp_path)
+    document = docx.Document(tmp_path / "report.docx")
+    assert document.sections[0].header.paragraphs[0].text == "Model risk management: internal"
+    assert any("for “no record” (−9)" in each.text for each in document.paragraphs)
+    assert pdpreport.load(tmp_path / "results.json").passed
 
 
 def test_governance(data_dir, tmp_path):

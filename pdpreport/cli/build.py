@@ -40,7 +40,7 @@ def build(
         command = command_line(files, settings, sources.trust, config_path, baseline_path, sources.companions)
         explanation = run(main.problem, settings, config, baseline, others, files, command, progress)
         reviewed = review(with_sources(explanation, config_path, baseline_path))
-        destination.write(reviewed, settings.jobs, progress)
+        destination.write(reviewed, progress)
     if config_path is None and Path("pdpreport.toml").is_file():
         say("Warning: pdpreport.toml was not used. To use it, add --config pdpreport.toml.", is_problem=True)
     return conclude(reviewed, destination.paths, quiet)
@@ -56,7 +56,7 @@ def render(results_path: Path, config_path: Path | None, destination: Destinatio
         destination.check()
         explanation = read_results(results_path).explanation
         reviewed = review(reconfigure(explanation, config_path) if config_path else explanation)
-        destination.write(reviewed, None, progress)
+        destination.write(reviewed, progress)
     return conclude(reviewed, destination.paths, quiet, verb="Redrew")
 
 

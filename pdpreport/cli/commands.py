@@ -115,6 +115,12 @@ _outputs = _stack(
     click.option(
         "--detail", metavar="LEVEL", help="brief, standard or full. Default: the config's, else standard."
     ),
+    click.option(
+        "--word-template",
+        type=_PATH,
+        metavar="FILE",
+        help="Word file whose styles, header and footer a .docx takes.",
+    ),
     _quiet,
 )
 
@@ -232,4 +238,6 @@ def _sources(given: dict[str, Any]) -> Any:
 def _destination(given: dict[str, Any]) -> Any:
     from pdpreport.runs.destination import Destination
 
-    return Destination(given["paths"], given["archive"], given["templates"], given["detail"])
+    return Destination(
+        given["paths"], given["archive"], given["templates"], given["detail"], given["word_template"]
+    )

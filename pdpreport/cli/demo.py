@@ -47,7 +47,7 @@ def demo(folder: Path, quiet: bool) -> int:
         problem = make_problem(model, rows, diagnoses, None, settings)
         reviewed = review(run(problem, settings, config, None, Others(), None, "pdpreport demo", progress))
         # First what needs no system library, so that a machine without Pango still gets a report.
-        plain.write(reviewed, None, progress)
+        plain.write(reviewed, progress)
         paged.check()
-        paged.write(reviewed, None, progress)
+        paged.write(reviewed, progress)
     return conclude(reviewed, paged.paths + plain.paths, quiet)

@@ -11,6 +11,8 @@ from typing import Any
 from pdpreport.base.words import plural
 from pdpreport.cli.arguments import Sources
 from pdpreport.cli.terminal import say, working
+from pdpreport.compute.distributions import describe_series
+from pdpreport.compute.suspect_codes import suspect_codes
 from pdpreport.config.config_file import Details, FeatureNotes, Limits
 from pdpreport.config.settings import Settings
 from pdpreport.errors import PdpReportError
@@ -117,9 +119,13 @@ def _feature(name: str, problem: Problem) -> str:
         {proposed}
         # tolerance = 0.0
         """
+    codes = suspect_codes(describe_series(problem.frame[name], problem.kinds[name], problem.weights))
+    special = f"special = {_toml(codes)}  # these look like codes; if they are amounts, write []\n" * bool(
+        codes
+    )
     predictor = problem.predictor
     several = f"# output = {_toml(predictor.shown_labels[0])}\n" if len(predictor.shown) > 1 else ""
-    return textwrap.dedent(lines) + several
+    return textwrap.dedent(lines) + special + several
 
 
 def _toml(value: Any) -> str:

@@ -11,7 +11,7 @@ from pdpreport.cli.terminal import say, working
 from pdpreport.compute.baseline import check_comparable, counterpart_on_record
 from pdpreport.compute.explain import explain_problem
 from pdpreport.compute.record import make_record
-from pdpreport.config.config_file import Companions, Config
+from pdpreport.config.config_file import DECLARED, Companions, Config, FeatureNotes
 from pdpreport.errors import PdpReportError, suggestion
 from pdpreport.inputs.problem import Problem
 from pdpreport.results.agreement import TOLERANCE, compare
@@ -19,6 +19,7 @@ from pdpreport.results.explanation import Explanation
 from pdpreport.results.identity import Likeness, data_likeness, likeness, model_likeness
 from pdpreport.results.pieces import SourceFile
 from pdpreport.results.storage import read_with_document, results_file
+from pdpreport.results.verdicts import is_before
 from pdpreport.review.summary import review
 from pdpreport.review.wording.numbers import significant
 
@@ -40,7 +41,11 @@ def verify(results_path: Path, sources: Sources, quiet: bool) -> int:
         pinned = {(str(each.kind), each.name): each.pd_rows for each in stored.compared}
         problem, others = (
             main.problem,
-            dataclasses.replace(sources.others(main, files, Companions()), pinned_rows=pinned),
+            dataclasses.replace(
+                sources.others(main, files, Companions()),
+                pinned_rows=pinned,
+                as_first_release=is_before(stored.record.versions.get("pdpreport", ""), (0, 2)),
+            ),
         )
         counterparts = []
         with suppress(PdpReportError):  # with other outputs the numbers will differ, and say so
@@ -120,19 +125,20 @@ def _as_recorded(sources: Sources, stored: Explanation) -> Sources:
 
 def _still_valid(stored: Explanation, problem: Problem) -> Config:
     """The expectations as they were tried, which a redrawn report's config may no longer hold."""
-    features = {
-        trial.feature: dataclasses.replace(
-            stored.config.notes(trial.feature),
+    declared = {
+        name: {key: getattr(notes, key) for key in DECLARED} for name, notes in stored.config.features.items()
+    }
+    columns = {*problem.kinds, *(each.column for each in problem.left_out)}
+    features = {name: FeatureNotes(**keys) for name, keys in declared.items() if name in columns}
+    for trial in (each for each in stored.trials if each.feature in problem.kinds):
+        tried_more = trial.every_row and trial.every_row.rows > stored.method.spread_rows
+        features[trial.feature] = dataclasses.replace(
+            features.get(trial.feature, FeatureNotes()),
             expect=trial.expect,
             tolerance=trial.tolerance,
             output=trial.asked,
-            holds_for="every row"
-            if trial.every_row and trial.every_row.rows > stored.method.spread_rows
-            else "average",
+            holds_for="every row" if tried_more else "average",
         )
-        for trial in stored.trials
-        if trial.feature in problem.kinds
-    }
     return Config(features=features)
 
 

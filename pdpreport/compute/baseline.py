@@ -25,6 +25,8 @@ def baseline_counterpart(baseline: Explanation, settings: Settings, record: Reco
             each.curve,
             lends_grid=len(spacings) == 1 and each.grid in SPACED,
             has_every_level=each.grid == "levels" and len(set(each.curve.values) - {None}) == each.distinct,
+            special=tuple(code.value for code in each.special),
+            base=each.base,
         )
         for each in baseline.features
     }
@@ -63,6 +65,8 @@ def counterpart_on_record(stored: Explanation, comparison: Comparison) -> Counte
             features[each.feature].kind,
             Curve(each.values, each.before),
             features[each.feature].grid == "baseline",
+            special=tuple(code.value for code in features[each.feature].special),
+            base=features[each.feature].base,
         )
         for each in comparison.changes
     }
@@ -76,9 +80,9 @@ def counterpart_on_record(stored: Explanation, comparison: Comparison) -> Counte
 def check_comparable(problem: Problem, settings: Settings, baseline: Explanation) -> None:
     predictor, old = problem.predictor, baseline.prediction
     labels, old_labels = predictor.shown_labels, [output.label for output in old.outputs]
-    if predictor.scale != old.scale:
+    if settings.scale != old.scale:
         raise PdpReportError(
-            f"The baseline is on the {old.scale} scale and this run on the {predictor.scale} scale. "
+            f"The baseline is on the {old.scale} scale and this run on the {settings.scale} scale. "
             f'Use scale="{old.scale}", or leave the baseline out.'
         )
     if predictor.quantity != old.quantity or (old.scale == "link" and predictor.link != old.link):

@@ -11,11 +11,12 @@ from pdpreport.base.spelling import level_finder
 from pdpreport.compute import weighted
 from pdpreport.compute.bins import drawn_range
 from pdpreport.compute.distributions import Column, plain
-from pdpreport.compute.grids import Grid, joined
+from pdpreport.compute.grids import Grid, joined, on_axis
 from pdpreport.compute.weighted import by_output
 from pdpreport.config.settings import Value
+from pdpreport.errors import PdpReportError
 from pdpreport.results.explanation import Comparison
-from pdpreport.results.pieces import Change, Curve, Kind
+from pdpreport.results.pieces import Change, Curve, Kind, Values
 
 SPACED = {"even", "quantile", "sparse", "baseline"}
 
@@ -28,6 +29,8 @@ class Reference:
     curve: Curve
     lends_grid: bool = False  # the run may draw its own curve at these values
     has_every_level: bool = False
+    special: Values = ()
+    base: Value = None  # of a relativity
 
 
 @dataclass(frozen=True)
@@ -75,6 +78,10 @@ class Counterpart:
         old = self.references.get(column.name)
         if not (old and old.lends_grid and old.kind == column.kind and own.kind in SPACED):
             return own
+        if old.special != tuple(
+            column.special
+        ):  # its steps would run through the codes, or stop short of them
+            return own
         values = self.common_points(column)[0].dropna()
         low, high = drawn_range(column, values)
         own_low, own_high = drawn_range(column, own.values)
@@ -82,7 +89,35 @@ class Counterpart:
         covered = inside & (column.marks >= low) & (column.marks <= high)
         if column.weights[covered].sum() <= column.weights[inside].sum() / 2:
             return own
-        return Grid("baseline", joined(values, column.gap()))
+        return Grid("baseline", on_axis(column, values))
+
+    def on_bases(self, columns: Mapping[str, Column]) -> "Counterpart":
+        """With its relativities taken to the run's bases."""
+        references, whole = dict(self.references), dict(self.whole)
+        for name, old in self.references.items():
+            column = columns.get(name)
+            if (
+                column is None
+                or column.base is None
+                or level_finder([old.base])(plain(column.base)[0]) is not None
+            ):
+                continue
+            found = level_finder(old.curve.values)(base := plain(column.base)[0])
+            divisors = (
+                np.array(old.curve.pd)[:, old.curve.values.index(found)] if found is not None else np.zeros(1)
+            )
+            if divisors.min() <= 0:
+                raise PdpReportError(
+                    f"The baseline has no relativity of {name!r} at {base!r}, this run's base. Choose a base "
+                    f"that it has, such as {old.base!r}."
+                )
+            for curves in (references, whole):
+                if name in curves:
+                    curve = curves[name].curve
+                    curves[name] = replace(
+                        curves[name], curve=Curve(curve.values, by_output(np.transpose(curve.pd) / divisors))
+                    )
+        return replace(self, references=references, whole=whole)
 
     def change(self, column: Column, grid: pd.Series, after: Floats) -> Change:
         """`after` is the run's partial dependence at the common points."""
@@ -111,9 +146,11 @@ def point_shares(column: Column, points: pd.Series) -> Floats:
 
     A number's curve is taken to be straight between the points, and level beyond them.
     """
-    at, shares = column.positions(points), column.weights / column.weights.sum() * (1 - column.missing_share)
-    found = np.where(np.isnan(at), column.missing_share, 0.0)
-    present = np.flatnonzero(at >= 0 if not column.is_continuous else ~np.isnan(at))
+    at, shares = column.positions(points), column.shares
+    found = np.where(
+        np.isnan(at), column.missing_share, (at[:, None] == column.special) @ column.special_shares
+    )
+    present = np.flatnonzero(at >= 0 if not column.is_continuous else ~column.is_aside(at))
     if not column.is_continuous:
         found[present] = shares[at[present].astype(np.intp)]
     elif len(present):

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,6 @@ from pdpreport.base.spelling import level_finder
 from pdpreport.compute.weighted import quantile_positions
 from pdpreport.config.settings import Value
 from pdpreport.errors import PdpReportError, suggestion
-from pdpreport.inputs.problem import Problem
 from pdpreport.results.definitions import MOST_LEVELS
 from pdpreport.results.pieces import Kind, Values
 
@@ -33,6 +32,16 @@ class Column:
     weights: Floats
     levels: pd.Series | None  # of a category, in the column's dtype
     missing_share: float
+    special: Floats = field(default_factory=lambda: np.empty(0))  # codes, which are not among the marks
+    special_shares: Floats = field(default_factory=lambda: np.empty(0))
+    base: pd.Series | None = None  # the one value to which relativities are taken
+
+    @property
+    def shares(self) -> Floats:
+        """Of all the weight, at each mark."""
+        return np.asarray(
+            self.weights / self.weights.sum() * (1 - self.missing_share - self.special_shares.sum())
+        )
 
     @property
     def is_continuous(self) -> bool:
@@ -71,6 +80,24 @@ class Column:
         """The missing value as this column spells it; empty if it has none."""
         gaps = self.series[self.series.isna()] if self.missing_share else self.series.iloc[:0]
         return gaps.iloc[:1].reset_index(drop=True)
+
+    def asides(self) -> pd.Series:
+        """The values that lie off its axis: the special codes, then the missing value."""
+        if not len(self.special):
+            return self.gap()
+        return pd.concat([self.at(self.special), *[self.gap()] * bool(self.missing_share)], ignore_index=True)
+
+    def is_aside(self, positions: Floats) -> NDArray[np.bool_]:
+        return np.asarray(np.isnan(positions) | np.isin(positions, self.special))
+
+    def observed_at(self, positions: Floats) -> pd.Series:
+        """The values at these positions, which are its own. NaN gives the missing value."""
+        known = np.union1d(self.marks, self.special) if len(self.special) else self.marks
+        values = self.at(known[np.searchsorted(known[:-1].astype(float), positions)])
+        if not np.isnan(positions).any():
+            return values
+        chosen = np.where(np.isnan(positions), len(values), np.arange(len(values)))
+        return pd.concat([values, self.gap()], ignore_index=True).take(chosen).reset_index(drop=True)
 
     def edge_values(self, edges: NDArray[Any]) -> Values:
         """Bin edges for results. Unlike grid values, they need not fit the column's dtype."""
@@ -124,10 +151,6 @@ class Column:
         return pd.Series(levels, name=self.name, dtype=dtype)
 
 
-def describe(problem: Problem, name: str) -> Column:
-    return describe_series(problem.frame[name], problem.kinds[name], problem.weights)
-
-
 def describe_series(series: pd.Series, kind: Kind, weights: Floats) -> Column:
     missing = series.isna().to_numpy()
     missing_share = float(weights[missing].sum() / weights.sum())
@@ -153,6 +176,20 @@ def describe_series(series: pd.Series, kind: Kind, weights: Floats) -> Column:
         distinct, inverse = np.unique(marks, return_inverse=True)
         totals = np.bincount(inverse, weights)
     return Column(str(series.name), kind, series, distinct, totals, levels, missing_share)
+
+
+def without_codes(column: Column, codes: Floats) -> Column:
+    """With those of these values that it has set aside as special."""
+    is_code = np.isin(column.marks, codes)
+    if not is_code.any():
+        return column
+    return replace(
+        column,
+        marks=column.marks[~is_code],
+        weights=column.weights[~is_code],
+        special=column.marks[is_code].astype(float),
+        special_shares=column.shares[is_code],
+    )
 
 
 def plain(series: pd.Series) -> Values:

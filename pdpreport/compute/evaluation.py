@@ -17,10 +17,12 @@ from pdpreport.compute import weighted
 from pdpreport.compute.distributions import plain
 from pdpreport.compute.engines.choosing import open_engine
 from pdpreport.compute.engines.predict_engine import predict_unchanged
+from pdpreport.compute.engines.relative import RelativeEngine
 from pdpreport.compute.engines.sweep import Engine
 from pdpreport.compute.plan import SAMPLE_ROWS, Plan, Rows
 from pdpreport.compute.strays import sd_without, stray_positions
 from pdpreport.config.settings import Settings
+from pdpreport.errors import PdpReportError
 from pdpreport.inputs.problem import Problem
 from pdpreport.results.explanation import Output, Prediction, Tabulated
 from pdpreport.results.pieces import Curve
@@ -32,7 +34,7 @@ T = TypeVar("T")
 class Evaluation:
     plan: Plan
     problem: Problem
-    engine: Engine
+    plain_engine: Engine  # which knows nothing of relativities
     progress: Progress
     stack: ExitStack  # of what stays open until the evaluation ends
     _done: dict[object, Any] = field(default_factory=dict)
@@ -51,7 +53,7 @@ class Evaluation:
     def rows(self, most: float = math.inf) -> Rows:
         """The rows over which partial dependence is averaged, or a sample of them."""
         problem, asked = self.problem, self.settings.rows
-        is_sampled = asked == "auto" and self.engine.name == "predict"
+        is_sampled = asked == "auto" and self.plain_engine.name == "predict"
         count = min(most, asked if isinstance(asked, int) else SAMPLE_ROWS if is_sampled else math.inf)
         if count >= len(problem.weights):
             return Rows(problem.frame, problem.weights)
@@ -71,10 +73,55 @@ class Evaluation:
         return Rows(self.problem.frame.take(taken).reset_index(drop=True), self.problem.weights[taken])
 
     def means(self, rows: Rows, grids: Mapping[str, pd.Series], statistic: str) -> dict[str, Floats]:
+        """Of these rows by themselves: a relativity is to their own mean at the base."""
+        means = self._plain_means(rows, grids, statistic)
+        bases = self._at_bases(rows, grids) if self.is_relative else dict.fromkeys(grids, np.ones(1))
+        return {name: curve / bases[name] for name, curve in means.items()}
+
+    def _plain_means(self, rows: Rows, grids: Mapping[str, pd.Series], statistic: str) -> dict[str, Floats]:
         frames = [grid.to_frame() for grid in grids.values()]
         return dict(
-            zip(grids, self.engine.working_on(statistic).means(rows.frame, rows.weights, frames), strict=True)
+            zip(
+                grids,
+                self.plain_engine.working_on(statistic).means(rows.frame, rows.weights, frames),
+                strict=True,
+            )
         )
+
+    @property
+    def is_relative(self) -> bool:
+        return self.settings.scale == "relativity"
+
+    @cached_property
+    def engine(self) -> Engine:
+        """On the curves' scale. A relativity of several features at once is to the mean prediction."""
+        if not self.is_relative:
+            return self.plain_engine
+        bases = self._at_bases(self.rows(), {**self.plan.grids, **self.plan.trial_grids})
+        return RelativeEngine(
+            self.plain_engine, lambda grid: self.unit if grid.shape[1] > 1 else bases[grid.columns[0]]
+        )
+
+    @property
+    def unit(self) -> Floats:
+        """The prediction that counts as 1 where no base applies."""
+        return np.array([each.mean for each in self.prediction.outputs]) if self.is_relative else np.ones(1)
+
+    def _at_bases(self, rows: Rows, names: Iterable[str]) -> dict[str, Floats]:
+        bases = {name: self.plan.columns[name].base for name in names}
+        rounding = 1e-9 * np.abs(predict_unchanged(self.problem.predictor.predict, rows.frame[:100])).max(
+            axis=0
+        )
+        found = {name: mean[0] for name, mean in self._plain_means(rows, bases, "bases").items()}
+        for name, mean in found.items():
+            if (mean <= rounding).any():
+                raise PdpReportError(
+                    f"The average prediction is {'negative' if (mean < -rounding).any() else 'zero'} where "
+                    f"{name!r} is "
+                    f"{plain(bases[name])[0]!r}, so that cannot be the base of a relativity. "
+                    'Give it another base, or use scale="response".'
+                )
+        return found
 
     def of_another(self, problem: Problem, **settings: Any) -> AbstractContextManager["Evaluation"]:
         """The same plan on another model or other rows, by whichever engine suits them."""
@@ -91,7 +138,7 @@ class Evaluation:
         ):
             return None
         problem = replace(self.problem, predictor=replace(predictor, scale="link"))
-        return self.stack.enter_context(self.of_another(problem, rows=len(self.rows())))
+        return self.stack.enter_context(self.of_another(problem, rows=len(self.rows()), scale="link"))
 
     def curves(self) -> dict[str, Curve]:
         """Partial dependence on the plan's grids: the mean prediction with a feature set to each value."""
@@ -122,12 +169,17 @@ class Evaluation:
         if predictor.scale == "link":
             on_scale = predict_unchanged(predictor.predict, problem.frame, predictor.batch_rows)
         means, sds = weighted.mean(on_scale, problem.weights), weighted.sd(on_scale, problem.weights)
+        if self.is_relative and means.min() <= 0:
+            raise PdpReportError(
+                f"A relativity needs a base above zero, and the mean prediction is {means.min():.3g}. "
+                'Use scale="response".'
+            )
         is_bounded = predictor.quantity == "probability" and predictor.scale == "response"
         usual = [None if is_bounded else _usual_sd(each, problem.weights) for each in on_scale.T]
         return Prediction(
             model=predictor.description,
             quantity=predictor.quantity,
-            scale=predictor.scale,
+            scale=self.settings.scale,
             link=predictor.link,
             target=problem.target,
             classes=predictor.labels if predictor.classes else (),
@@ -141,7 +193,7 @@ class Evaluation:
 
     @property
     def engine_name(self) -> Literal["predict", "trees", "trees and predict"]:
-        engine = self.engine
+        engine = self.plain_engine
         return "trees and predict" if engine.name == "trees" and engine.fallbacks else engine.name
 
     @property

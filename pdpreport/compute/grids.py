@@ -14,7 +14,7 @@ from pdpreport.config.config_file import Direction
 from pdpreport.config.limits import MAX_GRID_POINTS
 from pdpreport.config.settings import Settings
 from pdpreport.errors import PdpReportError
-from pdpreport.results.definitions import TRIAL_VALUES
+from pdpreport.results.definitions import LISTED_LEVELS, MOST_LEVELS, TRIAL_VALUES
 from pdpreport.results.explanation import GridKind
 
 PAIR_POINTS = 20
@@ -24,23 +24,33 @@ _PAIR_VALUES_UP_TO = 31  # the hours of a day and the days of a month stay whole
 @dataclass(frozen=True)
 class Grid:
     kind: GridKind
-    values: pd.Series  # named and typed as the column; the missing value, if any, comes last
+    values: pd.Series  # named and typed as the column; any special codes and the missing value come last
 
 
-def make_grid(column: Column, settings: Settings) -> Grid:
+def make_grid(column: Column, settings: Settings, most_levels: int = LISTED_LEVELS) -> Grid:
     if column.name in settings.values:
         given = column.parse(settings.values[column.name], "values")
-        return Grid("given", joined(given.dropna(), given[given.isna()]))
-    kind, marks = _marks(column, settings)
-    return Grid(kind, joined(column.at(marks), column.gap()))
+        is_code = np.isin(column.positions(given), column.special)
+        return Grid("given", joined(given[~is_code].dropna(), given[is_code], given[given.isna()]))
+    kind, marks = _marks(column, settings, most_levels)
+    return Grid(kind, on_axis(column, column.at(marks)))
+
+
+def on_axis(column: Column, values: pd.Series) -> pd.Series:
+    """The ordinary ones of these values, with the base among them, and then all that lie aside."""
+    if column.base is None and not len(column.special):
+        return joined(values, column.gap())
+    values = values if column.base is None else joined(values, column.base)
+    positions = column.positions(values)
+    order = np.argsort(positions, kind="stable")
+    return joined(values.take(order[~column.is_aside(positions[order])]), column.asides())
 
 
 def pair_axis(column: Column, settings: Settings) -> pd.Series:
     most = _PAIR_VALUES_UP_TO if len(column.marks) <= _PAIR_VALUES_UP_TO else PAIR_POINTS
     spacing = "quantile" if settings.grid == "unique" else settings.grid
-    return make_grid(
-        column, replace(settings, grid=spacing, grid_points=min(settings.grid_points, most))
-    ).values
+    thinned = replace(settings, grid=spacing, grid_points=min(settings.grid_points, most))
+    return make_grid(replace(column, base=None), thinned, MOST_LEVELS).values
 
 
 def trial_grid(column: Column, expect: Direction) -> pd.Series:
@@ -54,7 +64,7 @@ def trial_grid(column: Column, expect: Direction) -> pd.Series:
         # Quantiles cover where the rows are, and even steps cover the thin tails.
         half = TRIAL_VALUES // 2
         even = even_marks(column, column.marks[0], column.marks[-1], half)
-        marks = np.union1d(column.quantiles(np.linspace(0, 1, half)), even)
+        marks = np.union1d(column.quantiles(np.linspace(0, 1, half)), even[~np.isin(even, column.special)])
     # The missing value has no place in an order, but it can break "flat".
     return joined(column.at(marks), column.gap()) if expect == "flat" else joined(column.at(marks))
 
@@ -96,10 +106,10 @@ def even_marks(column: Column, low: Any, high: Any, points: int) -> NDArray[Any]
     return np.unique(np.round(even) if np.array_equal(marks, np.round(marks)) else even)
 
 
-def _marks(column: Column, settings: Settings) -> tuple[GridKind, NDArray[Any]]:
+def _marks(column: Column, settings: Settings, most_levels: int) -> tuple[GridKind, NDArray[Any]]:
     marks, points = column.marks, settings.grid_points
     if not column.is_continuous:
-        return "levels", column.heaviest()
+        return "levels", column.heaviest(most_levels)
     if settings.grid == "unique" and len(marks) > MAX_GRID_POINTS:
         raise PdpReportError(
             f"{column.name!r} has {len(marks):,} distinct values, and a grid may have at most "

@@ -1,7 +1,7 @@
 """What a run will evaluate: rows, grids and bins, chosen once and held to the limits before any work."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from pdpreport.base.arrays import Floats, Indices
 from pdpreport.compute.bins import Cut, make_cut
 from pdpreport.compute.comparing import Counterpart
-from pdpreport.compute.distributions import Column, describe
+from pdpreport.compute.declaring import declared, with_base
+from pdpreport.compute.distributions import Column, describe_series, plain
 from pdpreport.compute.grids import PAIR_POINTS, Grid, joined, make_grid, pair_axis, trial_grid
 from pdpreport.compute.segmenting import cut_segments
 from pdpreport.config.config_file import Config, FeatureNotes, check_feature_names
@@ -19,6 +20,7 @@ from pdpreport.config.limits import MAX_PAIR_CELLS
 from pdpreport.config.settings import Settings
 from pdpreport.errors import PdpReportError, quoted, suggestion
 from pdpreport.inputs.problem import Others, Problem
+from pdpreport.results.definitions import LISTED_LEVELS, MOST_LEVELS
 
 SAMPLE_ROWS = 2_000
 
@@ -47,7 +49,7 @@ class Plan:
     @cached_property
     def cuts(self) -> dict[str, Cut]:
         return {
-            name: make_cut(self.columns[name], grid.values, self.settings)
+            name: make_cut(self.columns[name], grid.values, self.settings, not self.others.as_first_release)
             for name, grid in self.grids.items()
         }
 
@@ -78,7 +80,7 @@ class Plan:
 
 
 def plan_curves(problem: Problem, settings: Settings) -> Plan:
-    columns = {name: describe(problem, name) for name in problem.features}
+    columns = _columns(problem, problem.features, settings, Config(), ())
     return Plan(
         settings, Config(), columns, {name: make_grid(columns[name], settings) for name in columns}, ()
     )
@@ -92,33 +94,64 @@ def plan_report(
     others: Others | None = None,
 ) -> Plan:
     check_feature_names(config, [*problem.kinds, *(column.column for column in problem.left_out)])
+    others, columns = others or Others(), _columns(problem, problem.kinds, settings, config, counterparts)
     for name, notes in config.features.items():
         if notes.expect:
+            _check_order(columns.get(name), notes)
             expected_outputs(problem, name, notes)
-    columns = {name: describe(problem, name) for name in problem.kinds}
-    grids = {name: make_grid(columns[name], settings) for name in problem.features}
+    most_levels = MOST_LEVELS if others.as_first_release else LISTED_LEVELS
+    grids = {
+        name: make_grid(columns[name], settings, max(most_levels, len(config.notes(name).order)))
+        for name in problem.features
+    }
+    counterparts = [each.on_bases({name: columns[name] for name in grids}) for each in counterparts]
     for counterpart in counterparts:
         grids = {name: counterpart.shared_grid(columns[name], grid) for name, grid in grids.items()}
-    others = others or Others()
-    segments = cut_segments(*others.by, problem.weights) if others.by else {}
-    plan = Plan(settings, config, columns, grids, counterparts, others, segments)
+    by = others.by and declared(describe_series(*others.by, problem.weights), config.notes(str(settings.by)))
+    plan = Plan(settings, config, columns, grids, counterparts, others, cut_segments(by) if by else {})
     # Working these out refuses what is past a limit.
     _ = plan.cuts, plan.trial_grids, [plan.pair_axes(pair) for pair in settings.pairs or ()]
     return plan
 
 
-def expected_outputs(problem: Problem, name: str, notes: FeatureNotes) -> list[int]:
-    """The shown outputs that an expectation is about. One that means nothing is refused."""
-    if notes.expect != "flat" and problem.kinds.get(name) == "categorical":
-        raise PdpReportError(
-            f"{name!r} is a category without an order, so it cannot be expected to be {notes.expect}. "
-            'Use expect = "flat", or make it an ordered category.'
+def _columns(
+    problem: Problem,
+    names: Iterable[str],
+    settings: Settings,
+    config: Config,
+    counterparts: Sequence[Counterpart],
+) -> dict[str, Column]:
+    columns = {
+        name: declared(
+            describe_series(problem.frame[name], problem.kinds[name], problem.weights), config.notes(name)
         )
-    if notes.holds_for == "real rows" and problem.kinds.get(name) == "categorical":
+        for name in names
+    }
+    if settings.scale != "relativity":
+        return {name: replace(column, base=None) for name, column in columns.items()}
+    earlier = {name: old.base for each in counterparts for name, old in each.references.items()}
+    return {name: with_base(column, earlier.get(name)) for name, column in columns.items()}
+
+
+def _check_order(column: Column | None, notes: FeatureNotes) -> None:
+    if column is None or column.kind != "categorical":
+        return
+    if notes.expect != "flat":
+        lacking = quoted(map(str, plain(column.at(column.marks[len(notes.order) :]))))
+        remedy = f"add {lacking} to its order" if notes.order else "give its levels in order"
         raise PdpReportError(
-            f"{name!r} is a category without an order, so its rows cannot be moved a little. "
+            f"{column.name!r} is a category without an order, so it cannot be expected to be {notes.expect}. "
+            f'Use expect = "flat", or {remedy}.'
+        )
+    if notes.holds_for == "real rows":
+        raise PdpReportError(
+            f"{column.name!r} is a category without an order, so its rows cannot be moved a little. "
             'Use holds_for = "every row".'
         )
+
+
+def expected_outputs(problem: Problem, name: str, notes: FeatureNotes) -> list[int]:
+    """The shown outputs that an expectation is about. One that means nothing is refused."""
     predictor, labels = problem.predictor, problem.predictor.shown_labels
     names = [predictor.names[position] for position in predictor.shown]
     if notes.output is None:

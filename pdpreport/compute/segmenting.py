@@ -3,23 +3,19 @@
 from itertools import pairwise
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
-from pdpreport.base.arrays import Floats
-from pdpreport.compute.distributions import describe_series, plain
+from pdpreport.compute.distributions import Column, plain
 from pdpreport.config.limits import MAX_SEGMENTS
 from pdpreport.config.settings import Value
 from pdpreport.errors import PdpReportError
-from pdpreport.results.pieces import Kind
 
 _OWN_SEGMENT_UP_TO = 8  # distinct numbers
 MISSING_SEGMENT = "(missing)"
 
 
-def cut_segments(values: pd.Series, kind: Kind, weights: Floats) -> dict[str, NDArray[np.bool_]]:
-    column = describe_series(values, kind, weights)
-    positions = column.positions(values)
+def cut_segments(column: Column) -> dict[str, NDArray[np.bool_]]:
+    positions = column.positions(column.series)
     if not column.is_continuous and len(column.marks) > MAX_SEGMENTS:
         raise PdpReportError(
             f"by names {column.name!r}, which has {len(column.marks):,} levels, and the limit is "
@@ -36,10 +32,12 @@ def cut_segments(values: pd.Series, kind: Kind, weights: Floats) -> dict[str, ND
             str(level).removesuffix(".0") if isinstance(level, float) else str(level)
             for level in plain(column.at(column.marks))
         ]
-    codes = np.where(np.isnan(positions), -1, np.searchsorted(edges.astype(float), positions))
+    codes = np.where(column.is_aside(positions), -1, np.searchsorted(edges.astype(float), positions))
     if len({*names, MISSING_SEGMENT}) <= len(names):
         names = [f"{name} ({number})" for number, name in enumerate(names, start=1)]
-    segments = {name: codes == at for at, name in enumerate(names)} | {MISSING_SEGMENT: codes < 0}
+    segments = {name: codes == at for at, name in enumerate(names)}
+    segments |= {f"code {code:.15g}": positions == code for code in column.special}
+    segments[MISSING_SEGMENT] = np.isnan(positions)
     segments = {name: rows for name, rows in segments.items() if rows.any()}
     if len(segments) < 2:
         raise PdpReportError(f"by names {column.name!r}, which has one value only. Choose another column.")

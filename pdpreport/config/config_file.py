@@ -13,9 +13,9 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
-from pdpreport.config.limits import MAX_CONFIG_BYTES, MAX_NESTING, is_too_deep
+from pdpreport.config.limits import MAX_CONFIG_BYTES, MAX_NESTING, MAX_SPECIAL_CODES, is_too_deep
 from pdpreport.config.logo import logo_url
-from pdpreport.config.settings import convert, make_settings
+from pdpreport.config.settings import Value, built_in, convert, make_settings
 from pdpreport.errors import PdpReportError, suggestion
 
 Direction = Literal["increasing", "decreasing", "flat"]
@@ -26,6 +26,7 @@ Share = Annotated[float, Meta(ge=0, le=1)]
 ConfigSource = str | os.PathLike[str] | Mapping[str, Any]
 
 _TOO_DEEP = f"A config may be nested at most {MAX_NESTING} deep."
+DECLARED = ("special", "order", "base")  # the keys of a feature that change its numbers
 
 
 def _key(default: Any, text: str) -> Any:
@@ -70,6 +71,13 @@ class FeatureNotes:
     )
     max_change: Amount | None = _key(None, "Largest change of this curve, in place of that under [checks].")
     format: Format = _key("number", 'Of its values: "number", "percent", "currency" or "thousands".')
+    special: dict[str, str] | None = _key(
+        None, 'Codes that are no amounts, as [-9, -7] or {"-9" = "no record"}.'
+    )
+    order: tuple[Value, ...] = _key(
+        (), "A category's levels in order. With all of them, it can be expected to rise."
+    )
+    base: Value = _key(None, "The value whose relativity is 1. Default: the heaviest level, or the median.")
 
 
 @dataclass(frozen=True)
@@ -165,7 +173,7 @@ def _from_mapping(document: Mapping[str, Any], folder: Path) -> tuple[Config, di
     config = Config(
         report=_details(report, folder),
         features={str(name): _notes(str(name), notes) for name, notes in features.items()},
-        checks=convert(checks, Limits, "[checks] key"),
+        checks=convert(built_in(checks), Limits, "[checks] key"),
     )
     return config, settings, Companions(samples, challengers, fit and _located(fit, folder))
 
@@ -208,9 +216,11 @@ def _details(given: dict[str, Any], folder: Path) -> Details:
 
 def _notes(feature: str, value: Any) -> FeatureNotes:
     heading = f'features."{feature}"'
-    given = _table(value, heading)
+    given = built_in(_table(value, heading))
+    if given.get("special") is not None:
+        given["special"] = _codes(given["special"], heading)
     for key, item in given.items():
-        if isinstance(item, Mapping):
+        if isinstance(item, Mapping) and key != "special":
             raise PdpReportError(f'A name with a dot needs quotes: write [features."{feature}.{key}"].')
     if "output" in given:
         given["output"] = str(given["output"])
@@ -237,3 +247,21 @@ def _with_text_keys(part: Any) -> Any:
     return (
         {str(key): _with_text_keys(item) for key, item in part.items()} if isinstance(part, Mapping) else part
     )
+
+
+def _codes(given: Any, heading: str) -> dict[str, str]:
+    """Each special code in one spelling, with its label."""
+    listed = given if isinstance(given, list) else [given]
+    labelled = given.items() if isinstance(given, Mapping) else [(code, "") for code in listed]
+    try:
+        codes = {f"{float(str(code).replace('−', '-')):.15g}": label for code, label in labelled}
+    except ValueError:
+        raise PdpReportError(
+            f"[{heading}] special cannot be {given!r:.80}. "
+            'Write numbers, as [-9, -7] or {"-9" = "no record"}.'
+        ) from None
+    if len(codes) > MAX_SPECIAL_CODES:
+        raise PdpReportError(
+            f"[{heading}] has {len(codes)} special codes, and the limit is {MAX_SPECIAL_CODES}."
+        )
+    return codes

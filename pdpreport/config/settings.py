@@ -16,7 +16,7 @@ from pdpreport.errors import PdpReportError, suggestion
 
 # A feature's value. Dates are ISO 8601 text, and None is the missing value.
 Value = bool | int | float | str | None
-Scale = Literal["response", "link"]
+Scale = Literal["response", "link", "relativity"]
 Names = tuple[str, ...]
 Points = Annotated[tuple[Value, ...], Meta(min_length=1, max_length=MAX_GRID_POINTS)]
 Edges = Annotated[tuple[int | float | str, ...], Meta(min_length=2, max_length=MAX_BINS + 1)]
@@ -80,7 +80,10 @@ class Settings:
         None, "class names", "NAME,NAME", "Display names of the classes, in the model's order or by label."
     )
     scale: Scale = option(
-        "response", "word", "SCALE", "response, or link for log-odds and for the log of a log-link model."
+        "response",
+        "word",
+        "SCALE",
+        "response; link, for log-odds or the log of a log-link model; or relativity, for ratios to a base.",
     )
     rows: Literal["auto", "all"] | Annotated[int, Meta(ge=1)] = option(
         "auto", "word", "N", "Rows to average: a number, all, or auto (all with trees, else at most 2,000)."
@@ -123,7 +126,7 @@ class Settings:
 
 def make_settings(given: Mapping[str, Any]) -> Settings:
     """Check settings as typed in Python, on the command line or in a config file."""
-    plain = {key: _plain(value) for key, value in given.items() if value is not None}
+    plain = {key: built_in(value) for key, value in given.items() if value is not None}
     for key in {"features", "categorical", "fixed", "outputs"} & plain.keys():
         plain[key] = _names(plain[key] if isinstance(plain[key], list) else [plain[key]])
     for key in {"pairs", "groups", "class_names", "exposure", "offset", "by"} & plain.keys():
@@ -149,12 +152,12 @@ def convert(given: Mapping[str, Any], kind: type[T], noun: str) -> T:
     return kind(**checked)
 
 
-def _plain(value: Any) -> Any:
+def built_in(value: Any) -> Any:
     """NumPy and pandas values as the built-in types that a results file can hold."""
     if isinstance(value, Mapping):
-        return {str(key): _plain(item) for key, item in value.items()}
+        return {str(key): built_in(item) for key, item in value.items()}
     if isinstance(value, Iterable) and not isinstance(value, str | bytes):
-        return [_plain(item) for item in value]
+        return [built_in(item) for item in value]
     if type(value).__name__ in {"NAType", "NaTType"}:
         return None
     if type(value).__name__ == "datetime64":

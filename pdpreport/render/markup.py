@@ -95,7 +95,9 @@ class Html:
             self._tag("div", side, self._text(text)) * bool(text)
             for side, text in (("above", chart.above), ("below", chart.below))
         )
-        caption = self._legend(chart.legend) + self._text(f" {chart.key}" * bool(chart.key))
+        caption = self._legend([each for each in chart.legend if each[1] not in chart.keyed]) + self._text(
+            f" {chart.key}" * bool(chart.key)
+        )
         width = getattr(chart.picture, "width", 0)
         parts = (
             above

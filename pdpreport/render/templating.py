@@ -1,5 +1,6 @@
 """Fill in the templates: the package's own, or a user's in front of them, always in Jinja's sandbox."""
 
+import base64
 from pathlib import Path
 
 import jinja2
@@ -8,9 +9,11 @@ from markupsafe import Markup
 
 from pdpreport.base.words import capitalised, listed, one_line, plural, printable
 from pdpreport.errors import PdpReportError, first_line, suggestion
+from pdpreport.render.charts.specs import Picture
 from pdpreport.render.document.outline import listed_sections
 from pdpreport.render.document.parts import report_date, report_title
 from pdpreport.render.drawing.fonts import SANS_STACK
+from pdpreport.render.drawing.svg import svg_bytes
 from pdpreport.render.markup import Html
 from pdpreport.render.publication import Publication
 from pdpreport.review.wording.numbers import percent, significant
@@ -32,10 +35,12 @@ def check_folder(folder: Path) -> None:
 
 
 def whole_page(publication: Publication, paged: bool) -> str:
-    from pdpreport.render.drawing.pictures import data_url  # matplotlib is slow to import
+    def url(picture: Picture) -> str:
+        content = svg_bytes(publication.canvas(picture), holds_lengths=not paged)
+        return "data:image/svg+xml;base64," + base64.b64encode(content).decode()
 
     review, folder, sections = publication.review, publication.templates, publication.sections
-    html = Html(lambda picture: data_url(publication.svg(picture), paged), paged)
+    html = Html(url, paged)
     context = {
         # The docs offer these to users' templates.
         "title": report_title(review.explanation),

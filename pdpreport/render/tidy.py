@@ -8,6 +8,7 @@ import pandas as pd
 
 from pdpreport.errors import PdpReportError, suggestion
 from pdpreport.render.evidence_tables import EVIDENCE_TABLES, Rows, cell, output_labels
+from pdpreport.render.rating_table import RATING_COLUMNS, rating_rows
 from pdpreport.results.pieces import Curve, Kind
 from pdpreport.review.summary import Review
 from pdpreport.review.wording.curves import curve_sentences
@@ -174,4 +175,5 @@ TABLES: dict[str, tuple[str, Callable[[Review], Rows]]] = {
     "interactions": ("feature_a feature_b output h2 h", _interactions),
     "pairs": ("feature_a feature_b output value_a value_b pd supported", _pairs),
     **EVIDENCE_TABLES,
+    "rating": (RATING_COLUMNS, rating_rows),
 }

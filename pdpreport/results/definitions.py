@@ -1,6 +1,7 @@
 """The constants that define the stored numbers. Computing uses them, and the method notes quote them."""
 
 MOST_LEVELS = 20  # of a category that are drawn
+LISTED_LEVELS = 100  # and that are in the tables and the checks
 IMPORTANCE_VALUES = 100  # up to this many distinct values, each one counts in a feature's importance
 TRIAL_VALUES = 1_000  # likewise for the trial of an expectation
 BAND = (0.1, 0.9)  # the quantiles of the rows' own curves between which the spread is drawn

@@ -32,7 +32,7 @@ GridKind = Literal["even", "quantile", "observed", "sparse", "levels", "given", 
 class Output:
     label: str  # the class label or output name, as the model has it
     name: str  # what the report calls it
-    mean: float  # of the predictions for the rows as they are, on the curves' scale
+    mean: float  # of the predictions for the rows as they are, on the link scale if the curves are
     sd: float
     usual_sd: float | None = None  # without a few stray rows, where those make up most of `sd`
 
@@ -56,14 +56,18 @@ class Prediction:
             each.usual_sd or each.sd if each.sd > 1e-13 * abs(each.mean) else abs(each.mean) or 1.0
             for each in self.outputs
         ]
+        if self.scale == "relativity":
+            return tuple(spread / each.mean for spread, each in zip(spreads, self.outputs, strict=True))
         # Classes share one scale, and a rare class's small spread would make its every wobble look large.
         return (max(spreads),) * len(spreads) if self.classes else tuple(spreads)
 
     @property
     def noise(self) -> Numbers:
         """For each output, the largest difference that is only floating-point rounding."""
-        sizes = zip(self.yardstick, self.outputs, strict=True)
-        return tuple(1e-7 * spread + 1e-13 * abs(output.mean) for spread, output in sizes)
+        levels = (1 if self.scale == "relativity" else abs(each.mean) for each in self.outputs)
+        return tuple(
+            1e-7 * spread + 1e-13 * level for spread, level in zip(self.yardstick, levels, strict=True)
+        )
 
 
 @dataclass(frozen=True)
@@ -185,6 +189,15 @@ class Strays:
 
 
 @dataclass(frozen=True)
+class Special:
+    """A code, such as -9 for "no record", that is a point of its own and no amount."""
+
+    value: int | float
+    code: str  # as the config has it
+    share: float
+
+
+@dataclass(frozen=True)
 class Feature:
     name: str
     kind: Kind
@@ -206,6 +219,14 @@ class Feature:
     whole: Curve | None = None  # out to both ends of a number, and at the levels that are not drawn
     strays: Strays | None = None
     declared: Literal["increasing", "decreasing"] | None = None  # by a monotone constraint in the model
+    special: tuple[Special, ...] = ()
+    suspected: Values = ()  # values that look like special codes, and were not declared
+    base: Value = None  # of a relativity
+    is_arranged: bool = False  # its levels are in an order that the config gave
+
+    def is_aside(self, value: Value) -> bool:
+        """Whether it lies off the feature's axis: the missing value, or a special code."""
+        return value is None or any(value == each.value for each in self.special)
 
     @property
     def usual_importance(self) -> Numbers:

@@ -21,6 +21,8 @@ def check_integrity(explanation: Explanation) -> None:
         all(min(output.sd, output.usual_sd or 0) >= 0 for output in outputs) and explanation.data.rows > 0,
         "a size is negative",
     )
+    is_relative = explanation.prediction.scale == "relativity"
+    _require(not is_relative or min(each.mean for each in outputs) > 0, "a relativity has no positive base")
     datetime.datetime.fromisoformat(explanation.record.created)
     for feature in explanation.features:
         try:
@@ -109,6 +111,8 @@ def _check_feature(feature: Feature, kinds: dict[str, Kind], outputs: int) -> No
             outputs,
         )
         _check_values((each.lower, each.upper, each.level), feature.kind)
+    _check_values((feature.base, *feature.suspected), feature.kind)
+    _require(not feature.special or feature.kind == "numeric", "only a number can have special codes")
     if feature.whole:
         _check_tables([feature.whole.pd], outputs, len(feature.whole.values))
         _check_values(feature.whole.values, feature.kind)

@@ -29,6 +29,7 @@ Code = Literal[
     "outside-training",
     "unseen-levels",
     "levels-ignored",
+    "special-values",
     "fit-too-good",
     "fit-gap",
     "baseline-fit",
@@ -64,6 +65,7 @@ _ADDED_IN = dict.fromkeys(
         *("fit-too-good", "stray-values", "change-beyond-chart", "pass-contradicted", "baseline-fit"),
         *("challenger-better", "actuals-miss", "input-moved", "curve-moved", "challenger-disagrees"),
         *("segment-differs", "refits-not-training", "turns-unconfirmed", "regions", "fit-differs"),
+        "special-values",
     ),
     (0, 2, 0),
 )

@@ -22,6 +22,7 @@ class Destination:
     archive: bool = False
     templates: Path | None = None
     detail: Detail | None = None
+    word_template: Path | None = None
 
     def check(self) -> None:
         """Find what would stop the files from being made, before the long work starts."""
@@ -43,9 +44,26 @@ class Destination:
             )
         if self.templates:
             check_folder(self.templates)
+        if self.word_template:
+            self._check_word_template(self.word_template)
 
-    def write(self, review: Review, jobs: int | None, progress: Progress) -> None:
-        publication = Publication(review, self.archive, self.templates, jobs, progress, self.detail)
+    def _check_word_template(self, template: Path) -> None:
+        from pdpreport.render.word.template import open_template
+
+        if not any(path.suffix.lower() == ".docx" for path in self.paths):
+            raise PdpReportError(
+                "A Word template was given, and no Word file was asked for. Add an output that ends in .docx."
+            )
+        open_template(template)
+        if any(path.exists() and path.samefile(template) for path in self.paths):
+            raise PdpReportError(
+                f"Writing {str(template)!r} would replace the Word template. Choose another name."
+            )
+
+    def write(self, review: Review, progress: Progress) -> None:
+        publication = Publication(
+            review, self.archive, self.templates, progress, self.detail, self.word_template
+        )
         write_files({path: publication.content(path.suffix) for path in self.paths})
 
 

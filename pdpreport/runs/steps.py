@@ -10,6 +10,7 @@ from typing import Any
 
 from pdpreport.base.progress import Progress
 from pdpreport.config.config_file import (
+    DECLARED,
     Companions,
     Config,
     ConfigSource,
@@ -90,6 +91,17 @@ def reconfigure(explanation: Explanation, source: ConfigSource) -> Explanation:
     limits = {
         key: _stricter(key, old, getattr(config.checks, key)) for key, old in vars(before.checks).items()
     }
+    redeclared = []
+    for name in {**before.features, **features}:
+        computed = {key: getattr(before.notes(name), key) for key in DECLARED}
+        new = features.get(name, FeatureNotes())
+        if new.special and new.special.keys() == (computed["special"] or {}).keys():
+            computed["special"] = new.special  # only the labels differ
+        redeclared += [
+            f"{key} of {name}" for key in DECLARED if getattr(new, key) not in (None, (), computed[key])
+        ]
+        if name in features or dataclasses.replace(new, **computed) != new:
+            features[name] = dataclasses.replace(new, **computed)
     config = Config(config.report, features, Limits(**limits))
 
     asked = make_settings(settings)
@@ -98,7 +110,7 @@ def reconfigure(explanation: Explanation, source: ConfigSource) -> Explanation:
         for key in settings
         if key not in ("jobs", "scheduler") and getattr(asked, key) != getattr(explanation.settings, key)
     ]
-    if unused:
+    if unused := unused + redeclared:
         warnings.warn(
             f"The results were computed with other settings than the config's ({quoted(unused)}), "
             "and redrawing keeps them. To apply the config's, build again.",

@@ -66,7 +66,7 @@ def test_the_html_is_sound_and_prints_as_pages(files, browser, tmp_path):
     page = browser.new_page()
     page.goto((files / "out.html").as_uri())
     page.pdf(path=tmp_path / "printed.pdf", prefer_css_page_size=True)
-    assert "Features" in [sheet.split()[0] for sheet in pdf_pages(tmp_path / "printed.pdf")]
+    assert pdf_pages(tmp_path / "printed.pdf")[1].split()[0] == "Overview"
 
 
 def test_charts_have_alternative_text_that_says_what_they_show(files):
@@ -93,12 +93,6 @@ def test_the_callers_matplotlib_style_neither_leaks_in_nor_is_changed(files, rep
         before = dict(matplotlib.rcParams)
         report.save(tmp_path / "out.html")
         assert dict(matplotlib.rcParams) == before
-    assert (tmp_path / "out.html").read_bytes() == (files / "out.html").read_bytes()
-
-
-def test_charts_are_the_same_from_worker_processes(files, tmp_path, monkeypatch):
-    monkeypatch.setattr("pdpreport.render.drawing.pictures._PICTURES_PER_WORKER", 5)
-    pdpreport.load(files / "out.json").save(tmp_path / "out.html")
     assert (tmp_path / "out.html").read_bytes() == (files / "out.html").read_bytes()
 
 

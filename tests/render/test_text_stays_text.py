@@ -3,8 +3,10 @@ import csv
 import email
 import email.policy
 import re
+import zipfile
 from xml.etree import ElementTree
 
+import docx
 import numpy as np
 import openpyxl
 import pandas as pd
@@ -42,7 +44,12 @@ def folder(tmp_path_factory):
         },
     )
     folder = tmp_path_factory.mktemp("text")
-    report.save(*(folder / f"out.{suffix}" for suffix in ("html", "pdf", "csv", "xlsx", "md", "eml", "json")))
+    report.save(
+        *(
+            folder / f"out.{suffix}"
+            for suffix in ("html", "pdf", "csv", "xlsx", "md", "eml", "json", "docx", "zip")
+        )
+    )
     return folder
 
 
@@ -90,3 +97,14 @@ def test_the_results_keep_the_text_exactly(folder):
     assert set(pdpreport.load(folder / "out.json").table("pd").query("feature == @SCRIPT")["value"]) == set(
         TEXTS
     )
+
+
+def test_word(folder):
+    text = "".join(docx.Document(folder / "out.docx").element.body.xpath(".//w:t/text()"))
+    assert all(each in text for each in (SCRIPT, JINJA, DOLLARS, LONG, CSS, "収入", r"\x1b"))
+
+
+def test_the_names_of_figures_are_safe_and_their_index_is_text(folder):
+    with zipfile.ZipFile(folder / "out.zip") as archive:
+        assert all(re.fullmatch(r"[a-z0-9-]{1,90}\.(png|svg|csv)", name) for name in archive.namelist())
+        assert any(SCRIPT in title for title in pd.read_csv(archive.open("index.csv"))["title"])

@@ -9,7 +9,6 @@ import pytest
 
 import pdpreport
 from pdpreport import PdpReportError
-from pdpreport.render.drawing import pictures
 from pdpreport.render.evidence_tables import EVIDENCE_TABLES
 from pdpreport.render.tidy import TABLES
 from pdpreport.results.storage import read_results
@@ -83,14 +82,7 @@ def test_a_plain_pdf_and_an_oversized_file_are_refused(files, tmp_path):
         pdpreport.load(tmp_path / "huge.json")
 
 
-def test_any_one_damaged_field_is_refused_or_harmless(files, tmp_path, monkeypatch):
-    draw, drawn = pictures._draw_batch, {}
-
-    def draw_once(batch):
-        drawn.update({repr(each): draw([each])[0] for each in batch if repr(each) not in drawn})
-        return [drawn[repr(each)] for each in batch]
-
-    monkeypatch.setattr(pictures, "_draw_batch", draw_once)
+def test_any_one_damaged_field_is_refused_or_harmless(files, tmp_path):
     whole, generator, refused = json.loads((files / "out.json").read_bytes()), random.Random(0), 0
     for _ in range(150):
         document = copy.deepcopy(whole)

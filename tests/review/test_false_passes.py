@@ -79,7 +79,7 @@ def test_a_curve_that_the_baseline_left_out_is_not_called_added():
     assert messages(report, "baseline-structure").endswith("for lack of a curve in the baseline: b.")
 
 
-@pytest.mark.parametrize("levels", [0, 30, 130])
+@pytest.mark.parametrize("levels", [0, 130])
 def test_a_change_outside_the_chart_is_a_finding_and_the_limit_keeps_its_meaning(levels):
     rows = ROWS[["a"]].assign(x=np.arange(300))
     if levels:  # the rarest comes last

@@ -257,6 +257,11 @@ def turns_unconfirmed(cause):
 
 
 @case
+def special_values(cause):
+    return explain(rows=ROWS.assign(c=ROWS["c"].mask(ROWS.index < 9 * cause, -999)))
+
+
+@case
 def regions(cause):
     return explain(lambda rows: rows["a"] * (rows["b"] > (0 if cause else -9)))
 

@@ -103,4 +103,6 @@ def _stand_in(sample: Survey, index: int) -> int:
 
 def _never_seen(column: Column, positions: Floats) -> np.ndarray:
     """Ranks cannot tell a value beyond the data from the last one within it."""
-    return np.asarray((positions < column.marks[0]) | (positions > column.marks[-1]))
+    return np.asarray(
+        ((positions < column.marks[0]) | (positions > column.marks[-1])) & ~column.is_aside(positions)
+    )

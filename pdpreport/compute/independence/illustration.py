@@ -30,7 +30,7 @@ def find_example(
         where = _stretch(partner, inside)
         if inside.sum() < max(min_rows, _FEWEST_ROWS) or not where:
             continue
-        present = weighted.mean(~np.isnan(feature.positions[inside]), weights[inside])
+        present = weighted.mean(feature.places[inside] >= 0, weights[inside])
         describe = _by_range if feature.column.is_continuous and present >= 0.5 else _by_level
         usual, usual_share, reached, clarity = describe(feature, inside, weights, tried)
         # An outermost bin of a number runs out to its extremes, which makes a vague example.
@@ -52,10 +52,7 @@ def joint_counts(feature: Ranked, partner: Ranked, weights: Floats) -> JointCoun
 
 
 def _values(column: Column, positions: Floats) -> Values:
-    """The observed values at these positions. NaN gives the missing value."""
-    found = np.searchsorted(column.marks[:-1].astype(float), positions)
-    values = plain(column.at(column.marks[found]))
-    return tuple(None if np.isnan(at) else value for at, value in zip(positions, values, strict=True))
+    return plain(column.observed_at(positions))
 
 
 def _stretch(partner: Ranked, inside: Mask) -> Values:
@@ -70,8 +67,9 @@ def _by_range(
     feature: Ranked, inside: Mask, weights: Floats, tried: Floats
 ) -> tuple[Values, float, Floats, Floats]:
     """What is usual and its share; per tried value, the share that reaches it and how far out it is."""
-    positions, weights = feature.positions[inside], weights[inside]
-    present = ~np.isnan(positions)
+    present, weights = feature.places[inside] >= 0, weights[inside]
+    positions = np.where(present, feature.positions[inside], np.nan)
+    tried = np.where(feature.column.is_aside(tried), np.nan, tried)
     marks = feature.column.marks
     ends = weighted.quantiles(positions[present], weights[present], [0.05, 0.95]).clip(marks[0], marks[-1])
     below, above = tried < ends[0], tried > ends[1]
@@ -90,8 +88,8 @@ def _by_level(
     levels, codes = np.unique(feature.positions[inside], return_inverse=True)
     shares = np.bincount(codes, weights[inside]) / weights[inside].sum()
     usual = levels[[shares.argmax()]]
-    if feature.column.is_continuous:  # mostly missing here, so any value at all is the rare thing
-        matches = ~np.isnan(feature.positions[:, None]) ^ np.isnan(tried)
+    if feature.column.is_continuous:  # mostly missing or coded here, so any amount at all is the rare thing
+        matches = feature.places[:, None].clip(max=0) == places(feature.column, tried).clip(max=0)
     else:
         matches = (feature.positions[:, None] == tried) | (
             np.isnan(feature.positions[:, None]) & np.isnan(tried)
@@ -120,10 +118,8 @@ def _cells(feature: Ranked) -> tuple[Cells, Indices, int]:
         kept = column.heaviest(_CELLS if column.is_continuous else 8)
         codes = np.where(np.isin(positions, kept), np.searchsorted(kept, positions), -1)
         cells, count = Cells((), plain(column.at(kept))), len(kept)
-    if column.missing_share:
-        return (
-            Cells(cells.edges, (*cells.levels, None)),
-            np.where(np.isnan(positions), count, codes),
-            count + 1,
-        )
-    return cells, codes, count
+    for at, code in enumerate(column.special):
+        codes[positions == code] = count + at
+    asides = plain(column.asides())
+    codes[np.isnan(positions)] = count + len(asides) - 1
+    return Cells(cells.edges, (*cells.levels, *asides)), codes, count + len(asides)

@@ -14,7 +14,7 @@ from pdpreport.compute.plan import Rows
 from pdpreport.compute.weighted import midranks
 from pdpreport.results.definitions import MOST_LEVELS
 
-# A place is a rank from 0 to FULL_RANGE. Each level, and the missing value, lies a full range from all else.
+# A place is a rank from 0 to FULL_RANGE. Each level, code and gap lies a full range from all else.
 FULL_RANGE = 1_000
 MISSING_PLACE = -FULL_RANGE
 Places = NDArray[np.signedinteger[Any]]
@@ -67,6 +67,8 @@ def places(column: Column, positions: Floats) -> Places:
         marks = column.marks.astype(float)
         nearest = np.searchsorted(marks[:-1] / 2 + marks[1:] / 2, positions)
         at = np.round(FULL_RANGE * midranks(column.weights)[nearest])
+        for number, code in enumerate(column.special, start=2):
+            at[positions == code] = number * MISSING_PLACE
     return np.where(np.isnan(positions), MISSING_PLACE, at).astype(np.int16)
 
 
@@ -74,7 +76,7 @@ def spearman(first: Ranked, second: Ranked, weights: Floats) -> float | None:
     """Rank correlation over the rows that have both values; None unless both features have an order."""
     if "categorical" in (first.column.kind, second.column.kind):
         return None
-    both = ~np.isnan(first.positions) & ~np.isnan(second.positions)
+    both = (first.places >= 0) & (second.places >= 0)
     codes = [np.unique(feature.positions[both], return_inverse=True)[1] for feature in (first, second)]
     if not all(code.any() for code in codes):
         return None

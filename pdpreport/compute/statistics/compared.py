@@ -96,6 +96,7 @@ def _challengers(run: Evaluation) -> Iterator[Compared]:
                 level = weighted.mean(
                     predict_unchanged(predictor.predict, rows.frame, predictor.batch_rows), rows.weights
                 )
+                level = np.ones_like(level) if run.is_relative else level
                 theirs |= {each: np.tile(level, (len(grids[each]), 1)) for each in unread}
             engine = other.engine_name
         # A challenger that is slow to call averages fewer rows, and the model is then held to the same.
@@ -135,7 +136,8 @@ def _segments(run: Evaluation) -> Iterator[Compared]:
             for each, grid in _grids(run).items()
             if covered[each].any()
         }
-        theirs = run.means(rows, grids, "segments")
+        with about(f"The segment {name!r}"):
+            theirs = run.means(rows, grids, "segments")
         changes = tuple(
             beside(columns[each], grid, theirs[each], ours[each][covered[each]])
             for each, grid in grids.items()
@@ -145,9 +147,8 @@ def _segments(run: Evaluation) -> Iterator[Compared]:
 
 def _covered(column: Column, grid: pd.Series, chosen: NDArray[np.bool_]) -> NDArray[np.bool_]:
     own, at = column.positions(column.series[chosen]), column.positions(grid)
-    present = own[~np.isnan(own)]
-    inside = (at >= present.min(initial=np.inf)) & (at <= present.max(initial=-np.inf))
+    present = own[~column.is_aside(own)]
+    inside = (at >= present.min(initial=np.inf)) & (at <= present.max(initial=-np.inf)) & ~column.is_aside(at)
     return np.asarray(
-        (inside if column.is_continuous else np.isin(at, present))
-        | (np.isnan(at) & (len(present) < len(own)))
+        (inside & column.is_continuous) | np.isin(at, own) | (np.isnan(at) & np.isnan(own).any())
     )

@@ -4,6 +4,7 @@ import numpy as np
 
 from pdpreport.base.arrays import Floats
 from pdpreport.compute import weighted
+from pdpreport.compute.declaring import special_points
 from pdpreport.compute.distributions import plain
 from pdpreport.compute.evaluation import Evaluation
 from pdpreport.compute.independence.dependence import measure_dependence
@@ -13,6 +14,7 @@ from pdpreport.compute.statistics.binned import binned_view
 from pdpreport.compute.statistics.histogram import histogram
 from pdpreport.compute.statistics.partial_dependence import extremes, importance, sweep_features, whole_curve
 from pdpreport.compute.statistics.spread import error_factor, spread
+from pdpreport.compute.suspect_codes import suspect_codes
 from pdpreport.results.explanation import Feature
 from pdpreport.results.pieces import Curve
 
@@ -40,12 +42,14 @@ def swept_features(run: Evaluation) -> list[tuple[Feature, list[Floats]]]:
     factor = error_factor(len(sample), len(run.rows()), len(run.problem.weights))
     found, engine = [], run.engine.working_on("curves")
     for swept in sweep_features(engine, run.rows(), sample, requests):
-        column, name = swept.column, swept.column.name
-        grid, size = grids[name], importance(swept, run.yardstick)
+        column, name, notes = swept.column, swept.column.name, run.plan.config.notes(swept.column.name)
+        grid, size = grids[name], importance(swept, run.yardstick, run.is_relative)
         drawn, at_edges, *at_shared = (swept.pd[part] for part in swept.parts[:-1])
         lead = int((size.sd / run.yardstick).round(9).argmax())
         lowest, highest = extremes(swept, lead)
         ale = accumulate(plans[name], moved[name], at_edges, size.mean_if_present) if name in plans else None
+        values, base = plain(grid.values), None if column.base is None else plain(column.base)[0]
+        at_base = values.index(base) if base is not None and base in values else None
         feature = Feature(
             name=name,
             kind=column.kind,
@@ -53,20 +57,26 @@ def swept_features(run: Evaluation) -> list[tuple[Feature, list[Floats]]]:
             distinct=len(column.marks),
             missing_share=column.missing_share,
             grid=grid.kind,
-            curve=Curve(plain(grid.values), weighted.by_output(drawn)),
+            curve=Curve(values, weighted.by_output(drawn)),
             importance=weighted.numbers(size.sd),
             mean_pd=weighted.numbers(size.mean),
             lead=lead,
             lowest=lowest,
             highest=highest,
-            spread=spread(swept.own_curves, sample.weights, drawn, run.yardstick, lead, lines, factor),
+            spread=spread(
+                swept.own_curves, sample.weights, drawn, run.yardstick, lead, lines, factor, at_base
+            ),
             histogram=histogram(column, grid.values),
             bins=binned_view(run, column),
             ale=ale,
             dependence=dependence[name],
             whole=whole_curve(swept, engine, run.rows()),
             strays=size.strays,
-            declared=run.problem.declared(name),
+            declared=None if notes.order else run.problem.declared(name),
+            special=special_points(column, notes),
+            suspected=suspect_codes(column) if notes.special != {} else (),
+            base=base,
+            is_arranged=bool(notes.order),
         )
         found.append((feature, at_shared))
         run.progress("Partial dependence", len(found), len(grids))

@@ -26,12 +26,12 @@ def h_statistics(
     run: Evaluation, pairs: Sequence[tuple[str, str]], yardstick: Floats
 ) -> tuple[tuple[float | None, ...], tuple[Interaction, ...]]:
     """Total H² of each output, and the pairs from the strongest down."""
-    engine, rows = run.engine.working_on("H statistics"), run.rows(INTERACTION_ROWS)
+    engine, rows = run.plain_engine.working_on("H statistics"), run.rows(INTERACTION_ROWS)
     features = list(run.plan.grids)
     predicted = predict_unchanged(run.problem.predictor.predict, rows.frame)
 
     def size(function: Floats) -> Floats:
-        root_mean_square = np.sqrt(weighted.mean(function**2, rows.weights))
+        root_mean_square = np.sqrt(weighted.mean(function**2, rows.weights)) / run.unit
         return np.where(root_mean_square > _ROUNDING * yardstick, root_mean_square, 0.0)
 
     one_way = dict(zip(features, _at_own_values(engine, rows, [(name,) for name in features]), strict=True))

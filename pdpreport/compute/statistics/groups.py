@@ -61,7 +61,7 @@ def _combinations(members: Sequence[Ranked], weights: Floats, min_rows: int) -> 
         return None
     grid = pd.DataFrame(
         {
-            member.column.name: _values(member, column)
+            member.column.name: member.column.observed_at(column)
             for member, column in zip(members, np.array(found).T, strict=True)
         }
     ).drop_duplicates(ignore_index=True)
@@ -75,7 +75,7 @@ def _main_direction(members: Sequence[Ranked], weights: Floats) -> Floats:
         if member.column.kind == "categorical":
             block = np.eye(member.cells.max() + 1)[member.cells]
         else:
-            block = np.where(member.places == MISSING_PLACE, FULL_RANGE / 2, member.places)[:, None]
+            block = np.where(member.places <= MISSING_PLACE, FULL_RANGE / 2, member.places)[:, None]
         block = weighted.centred(block, weights)
         blocks.append(block / (np.linalg.norm(weighted.sd(block, weights)) or 1))
     embedded = np.hstack(blocks)
@@ -88,12 +88,12 @@ def _main_direction(members: Sequence[Ranked], weights: Floats) -> Floats:
 
 
 def _typical(members: Sequence[Ranked], part: Indices, weights: Floats, min_rows: int) -> Floats | None:
-    # A number counts as a level here only in being missing or not.
+    # A number counts as a level here only in being missing, a special code or neither.
     levels = np.column_stack(
         [
             np.nan_to_num(member.positions[part], nan=-1)
             if member.column.kind == "categorical"
-            else np.isnan(member.positions[part])
+            else member.places[part].clip(max=0)
             for member in members
         ]
     )
@@ -113,15 +113,3 @@ def _is_near_data(members: Sequence[Ranked], positions: Floats) -> bool:
         for at, member in enumerate(members)
     ]
     return bool(np.sqrt(np.mean(np.square(gaps), axis=0)).min() <= _NEAR)
-
-
-def _values(member: Ranked, positions: Floats) -> pd.Series:
-    column = member.column
-    found = np.searchsorted(column.marks[:-1].astype(float), positions)
-    values = column.at(column.marks[found])
-    if not np.isnan(positions).any():
-        return values
-    with_gap = pd.concat([values, column.gap()], ignore_index=True)
-    return with_gap.take(np.where(np.isnan(positions), len(values), np.arange(len(values)))).reset_index(
-        drop=True
-    )

@@ -13,7 +13,7 @@ _SINGLE_VALUES_UP_TO = 100
 
 
 def histogram(column: Column, grid: pd.Series) -> Histogram:
-    shares = column.weights / column.weights.sum() * (1 - column.missing_share)
+    shares = column.shares
     if not column.is_continuous:
         levels = grid.dropna()
         found = column.positions(levels).astype(np.intp)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.ndimage import maximum_filter1d
 
-from pdpreport.base.arrays import Indices
+from pdpreport.base.arrays import Floats, Indices
 from pdpreport.compute.distributions import Column, plain
 from pdpreport.compute.evaluation import Evaluation
 from pdpreport.compute.grids import PAIR_POINTS
@@ -37,7 +37,7 @@ def _supported(columns: Sequence[Column], axes: Sequence[pd.Series]) -> np.ndarr
     filled[first, second] = True
     filled = filled[:-1, :-1]
     for dimension, (column, axis) in enumerate(zip(columns, axes, strict=True)):
-        order = np.argsort(column.positions(axis.dropna()))
+        order = np.argsort(_on_axis(column, axis))
         if column.is_continuous and len(column.marks) > len(order) >= PAIR_POINTS // 2:
             along = np.moveaxis(filled, dimension, 0)
             along[order] = maximum_filter1d(along[order], size=3, axis=0)
@@ -46,12 +46,19 @@ def _supported(columns: Sequence[Column], axes: Sequence[pd.Series]) -> np.ndarr
 
 def _nearest(column: Column, axis: pd.Series) -> Indices:
     """Each row's point on the axis, or -1 where it has none."""
-    positions, points = column.positions(column.series), column.positions(axis.dropna())
+    positions, points = column.positions(column.series), _on_axis(column, axis)
     nearest = np.full(len(positions), -1)
     if len(points):
         order = np.argsort(points)
         nearest = order[np.searchsorted((points[order][:-1] + points[order][1:]) / 2, positions)]
         # A row supports its own level only, and a number no further off than the grid's widest step.
         reach = np.diff(points[order]).max(initial=0) if column.is_continuous else 0
-        nearest[~(np.abs(points[nearest] - positions) <= reach)] = -1
-    return np.where(np.isnan(positions) & (len(points) < len(axis)), len(points), nearest)
+        nearest[~(np.abs(points[nearest] - positions) <= reach) | column.is_aside(positions)] = -1
+    for at, aside in enumerate(column.positions(axis)[len(points) :], start=len(points)):
+        nearest[np.isnan(positions) if np.isnan(aside) else positions == aside] = at
+    return nearest
+
+
+def _on_axis(column: Column, axis: pd.Series) -> Floats:
+    positions = column.positions(axis)
+    return positions[~column.is_aside(positions)]

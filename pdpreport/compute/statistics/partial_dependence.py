@@ -65,19 +65,22 @@ def sweep_features(
         yield Swept(column, values, mean, at, curves)
 
 
-def importance(swept: Swept, yardstick: Floats) -> Importance:
+def importance(swept: Swept, yardstick: Floats, is_relative: bool) -> Importance:
     column, (at_marks, weights, marks, mean_if_present) = swept.column, _over_distribution(swept)
-    sd, strays = weighted.sd(at_marks, weights), None
+    mean, strays = weighted.mean(at_marks, weights), None
+    # As shares of their mean, relativities rank alike whatever their bases.
+    sizes = at_marks / np.abs(mean) if is_relative else at_marks
+    sd = weighted.sd(sizes, weights)
     lead = int((sd / yardstick).round(9).argmax())
-    far = stray_positions(at_marks[:, lead], weights, len(column.series))
+    far = stray_positions(sizes[:, lead], weights, len(column.series))
     if len(far) and sd[lead] >= _STRAYS_MATTER * yardstick[lead]:
-        nearest = column.marks[
-            [np.abs(column.marks - marks[at]).argmin() for at in far[:1] if at < len(marks)]
-        ]
-        furthest = plain(column.at(nearest))[0] if len(nearest) else None
+        if far[0] < len(marks):
+            (furthest,) = plain(column.at(column.marks[[np.abs(column.marks - marks[far[0]]).argmin()]]))
+        else:
+            furthest = plain(column.asides())[far[0] - len(marks)]
         share = float(weights[far].sum() / weights.sum())
-        strays = Strays(share, furthest, weighted.numbers(sd_without(far, at_marks, weights)))
-    return Importance(sd, weighted.mean(at_marks, weights), mean_if_present, strays)
+        strays = Strays(share, furthest, weighted.numbers(sd_without(far, sizes, weights)))
+    return Importance(sd, mean, mean_if_present, strays)
 
 
 def extremes(swept: Swept, output: int) -> tuple[Extreme, Extreme]:
@@ -90,8 +93,8 @@ def extremes(swept: Swept, output: int) -> tuple[Extreme, Extreme]:
 
 def _whole_range(column: Column) -> pd.Series:
     if column.is_continuous and len(column.marks) > IMPORTANCE_VALUES:
-        return joined(column.at(column.quantiles(_WHOLE_RANGE)), column.gap())
-    return joined(column.at(column.heaviest(IMPORTANCE_VALUES)), column.gap())
+        return joined(column.at(column.quantiles(_WHOLE_RANGE)), column.asides())
+    return joined(column.at(column.heaviest(IMPORTANCE_VALUES)), column.asides())
 
 
 def _thinned(column: Column, most: int = 20_000) -> tuple[Floats, Floats]:
@@ -106,10 +109,11 @@ def _thinned(column: Column, most: int = 20_000) -> tuple[Floats, Floats]:
 def whole_curve(swept: Swept, engine: Engine, rows: Rows) -> Curve | None:
     """What a later run needs to see a change outside the chart. None if the chart has it all."""
     column, at = swept.column, swept.parts[-1]
-    if np.isin(at, swept.parts[0]).all():
+    has_rarer = not column.is_continuous and len(column.marks) > IMPORTANCE_VALUES
+    if np.isin(at, swept.parts[0]).all() and not has_rarer:
         return None
     values, points = swept.values.take(at).reset_index(drop=True), swept.pd[at]
-    if not column.is_continuous and len(column.marks) > IMPORTANCE_VALUES:
+    if has_rarer:
         rarer = column.at(
             np.setdiff1d(column.heaviest(WHOLE_RANGE_LEVELS), column.heaviest(IMPORTANCE_VALUES))
         )
@@ -130,10 +134,10 @@ def centred_curves(
 
 
 def _over_distribution(swept: Swept) -> tuple[Floats, Floats, Floats, Floats]:
-    """PD at the feature's values and its gap; their weights; the values' marks; and their mean PD."""
+    """PD at the feature's values and at those aside; their weights; the values' marks; and their mean PD."""
     column = swept.column
     positions = column.positions(swept.values)
-    present = np.flatnonzero(positions >= 0 if not column.is_continuous else ~np.isnan(positions))
+    present = np.flatnonzero(positions >= 0 if not column.is_continuous else ~column.is_aside(positions))
     present = present[np.argsort(positions[present])]
     if column.is_continuous:
         # Between swept points PD is read off the line that joins them, which is exact for a linear model.
@@ -143,7 +147,9 @@ def _over_distribution(swept: Swept) -> tuple[Floats, Floats, Floats, Floats]:
         marks = positions[present]
         at_marks, weights = swept.pd[present], column.weights[marks.astype(np.intp)]
     mean_if_present = weighted.mean(at_marks, weights)
-    if column.missing_share:
-        at_marks = np.vstack([at_marks, swept.pd[np.isnan(positions)][:1]])
-        weights = np.append(weights / weights.sum() * (1 - column.missing_share), column.missing_share)
+    shares = [*column.special_shares, *[column.missing_share] * bool(column.missing_share)]
+    if shares:
+        asides = [*(positions == code for code in column.special), np.isnan(positions)]
+        at_marks = np.vstack([at_marks, *(swept.pd[each][:1] for each in asides[: len(shares)])])
+        weights = np.append(weights / weights.sum() * (1 - sum(shares)), shares)
     return at_marks, weights, marks, mean_if_present

@@ -199,6 +199,7 @@ def _split_at(column: Column, marks: Floats, at: int, gaps_first: bool, gain: fl
 def _region(run: Evaluation, name: str, path: _Way) -> Region:
     sides = [split.first_side(split.column.positions(split.column.series)) == side for split, side in path]
     chosen, weights = np.logical_and.reduce(sides), run.problem.weights
-    (curve,) = run.means(run.part_of_rows(chosen, 1), {name: run.plan.grids[name].values}, "regions").values()
+    rows, grid = run.part_of_rows(chosen, 1), run.plan.grids[name].values.to_frame()
+    (curve,) = run.engine.working_on("regions").means(rows.frame, rows.weights, [grid])
     conditions = tuple(split.condition(side) for split, side in path)
     return Region(conditions, float(weights[chosen].sum() / weights.sum()), weighted.by_output(curve))

@@ -23,20 +23,24 @@ def spread(
     lead: int,
     lines: Indices,
     error_factor: float | None,
+    base: int | None,
 ) -> Spread:
-    """`curves` is (rows, points, outputs) and `pd` is (points, outputs)."""
+    """`curves` is (rows, points, outputs) and `pd` is (points, outputs). `base` is a relativity's point."""
     centred = curves - curves.mean(axis=1, keepdims=True)
     gaps = centred - weighted.mean(centred, weights)
     low, high = pd + weighted.quantiles(gaps, weights, BAND)
     unevenness = np.sqrt(weighted.mean(gaps**2, weights).mean(axis=0))
     output = int((unevenness / yardstick).argmax())
-    one_unit = curves[:, :, yardstick == yardstick[lead]]  # a regressor's other outputs have their own
+    # The error of a ratio is that of what the rows' own values at the base do not account for.
+    varying = curves if base is None else curves - pd * curves[:, [base]]
+    one_unit = varying[:, :, yardstick == yardstick[lead]]  # a regressor's other outputs have their own
+    error = _standard_error(one_unit, weights) * error_factor if error_factor else 0.0
     return Spread(
         low=weighted.by_output(low),
         high=weighted.by_output(high),
         unevenness=weighted.numbers(unevenness),
         contrast=_contrast(curves[:, :, output], weights, output, _ROUNDING * yardstick[output]),
-        sampling_error=None if error_factor is None else _standard_error(one_unit, weights) * error_factor,
+        sampling_error=None if error_factor is None else error * bool(error > _ROUNDING * yardstick[lead]),
         lines=tuple(weighted.by_output(curves[row]) for row in lines),
     )
 

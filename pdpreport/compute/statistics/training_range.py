@@ -43,9 +43,9 @@ def _share_outside(column: Column, fitted: FittedRange) -> float:
     below, above = shares[column.marks < fitted.low - slack][::-1], shares[column.marks > fitted.high + slack]
     share = float(below.sum() + above.sum())
     if fitted.source != "splits":
-        return share * (share >= _OUTSIDE) * (1 - column.missing_share)
+        return share * (share >= _OUTSIDE) * float(column.shares.sum())
     # The first value past a split may be the very one that it was made for, such as zero.
     fewer, more = sorted([below[1:].sum(), above[1:].sum()])
     is_shifted = fitted.splits >= _FEWEST_SPLITS and more >= _PAST_ONE_END and fewer < _HARDLY_ANY / 2
     is_stretched = fitted.splits >= _MANY_SPLITS and fewer + more > 1 - _HARDLY_ANY
-    return share * bool(is_shifted or is_stretched) * (1 - column.missing_share)
+    return share * bool(is_shifted or is_stretched) * float(column.shares.sum())

@@ -86,7 +86,7 @@ def _band(feature: Feature, refits: Floats, prediction: Prediction) -> Band:
 
 
 def _legs(feature: Feature, curve: Floats, refits: Floats, noise: float) -> Iterator[Leg]:
-    points = [at for at, value in enumerate(feature.curve.values) if value is not None]
+    points = [at for at, value in enumerate(feature.curve.values) if not feature.is_aside(value)]
     if feature.kind in ("numeric", "date"):
         points.sort(key=lambda at: position(feature.curve.values[at], feature.kind))
     if len(points) < 2 or np.ptp(curve[points]) <= noise:

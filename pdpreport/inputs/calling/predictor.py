@@ -103,7 +103,7 @@ def make_predictor(
         margin=calls.margin if has_margin else None,
         quantity=outputs.quantity,
         link=calls.link,
-        scale=scale,
+        scale="link" if scale == "link" else "response",  # a relativity is a ratio of responses
         labels=outputs.labels,
         names=outputs.names,
         shown=outputs.shown,

@@ -1,16 +1,18 @@
 """What the charts on a feature's page show."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from pdpreport.base.words import sentences
+from pdpreport.base.words import capitalised
+from pdpreport.config.settings import Value
 from pdpreport.render.charts import looks
 from pdpreport.render.charts.framing import axis_of, framed, positions, quantity_title, series_of, titled
 from pdpreport.render.charts.labels import fitted_labels, level_order
+from pdpreport.render.charts.real_rows import ratio_series
 from pdpreport.render.charts.specs import (
     Bars,
     Chart,
@@ -21,17 +23,16 @@ from pdpreport.render.charts.specs import (
     Swatch,
 )
 from pdpreport.results.definitions import BAND, CONFIDENCE
-from pdpreport.results.evidence_types import MAIN, BinFit
-from pdpreport.results.explanation import Bin, Cells, Feature
+from pdpreport.results.explanation import Cells, Feature
 from pdpreport.results.positions import position
 from pdpreport.review.judgements.checks import breach_of
-from pdpreport.review.judgements.misses import thin_below, thin_levels
+from pdpreport.review.judgements.misses import thin_levels
 from pdpreport.review.judgements.movement import LARGE_CHANGE, ChangeReading
 from pdpreport.review.judgements.readings import FeatureReading
 from pdpreport.review.judgements.reliability import marked_points
 from pdpreport.review.summary import Review
 from pdpreport.review.wording.caveats import caveat
-from pdpreport.review.wording.curves import binned_sentence, headline
+from pdpreport.review.wording.curves import headline
 from pdpreport.review.wording.numbers import percent
 from pdpreport.review.wording.terms import Terms
 
@@ -48,9 +49,13 @@ def drawn_outputs(feature: Feature, terms: Terms) -> list[int]:
 
 
 def curve_chart(
-    reading: FeatureReading, review: Review, size: tuple[float, float], output: int | None = None
+    reading: FeatureReading,
+    review: Review,
+    size: tuple[float, float],
+    output: int | None = None,
+    is_alone: bool = False,
 ) -> Chart:
-    """The main chart, or with `output` a plain one for a further output of a regressor."""
+    """The main chart, or that of one `output`. `is_alone` says that no chart of real rows is beside it."""
     feature, terms, values = reading.feature, review.terms, reading.feature.curve.values
     lead, outputs = (feature.lead, drawn_outputs(feature, terms)) if output is None else (output, [output])
     look_of, thin = dict(zip(outputs, looks.SERIES, strict=False)), thin_levels(feature, review.explanation)
@@ -61,29 +66,44 @@ def curve_chart(
     ]
     legend = [(Swatch("line", looks.OWN_CURVE), f"Individual rows{of_lead}")] * bool(series)
     for each in outputs:
-        curve = replace(
-            series_of(feature, look_of[each], values, feature.curve.pd[each]),
-            thin=[value in thin for value in values],
+        curve = series_of(
+            feature, look_of[each], values, feature.curve.pd[each], thin=[value in thin for value in values]
         )
         series.append(curve)
         legend.append(
-            (Swatch(curve.form, curve.look), terms.output_name(each) if of_lead else "Partial dependence")
+            (
+                Swatch(curve.form, curve.look),
+                terms.output_name(each)
+                if of_lead
+                else "This model"
+                if terms.is_relative
+                else "Partial dependence",
+            )
         )
         for around, low, high, name in _ranges(feature, review, lead) if each == lead else ():
-            series.insert(
-                0, Series(curve.look, curve.x, [math.nan] * len(values), "point", low, high, around)
-            )
+            reach = series_of(feature, curve.look, values, [math.nan] * len(values), reach=(low, high))
+            series.insert(0, replace(reach, form="point", around=around))
             legend.append((Swatch(around, curve.look), name + of_lead))
     for overlay, name in _overlays(reading, review, lead):
         series.append(overlay)
         legend.append((Swatch(overlay.form, overlay.look), name + of_lead))
 
+    if terms.is_relative and is_alone and (ratios := ratio_series(feature, lead, review.explanation)).x:
+        series.append(ratios)
+        legend.append((Swatch("point", looks.ACTUAL), "Actual ÷ expected"))
     marked, failed, rings = (
         marked_points(feature),
         _failed(feature, review, lead),
         _changed(feature, review, lead),
     )
-    drawn = [at for at in positions(feature, values) if not math.isnan(at)]
+    places = [
+        each
+        for each in zip(positions(feature, values), marked, strict=True)
+        if each[0] != -1 or axis_of(feature) != "levels"
+    ]
+    drawn = [
+        at for at, _ in places if axis_of(feature) == "levels" or not (math.isnan(at) or feature.is_aside(at))
+    ]
     beyond = drawn and any(at < min(drawn) or at > max(drawn) for stretch in failed for at in stretch)
     if (
         beyond and feature.whole and axis_of(feature) != "levels"
@@ -95,25 +115,24 @@ def curve_chart(
         failed = []
     marks = {
         (Swatch("unlikely", replace(looks.ALE, description="amber shading")), "Mostly unlikely rows"): any(
-            marked
+            mark for _, mark in places
         ),
         (Swatch("failed", looks.MARK), "Fails its check"): failed,
         (Swatch("ring", looks.MARK), "Largest change"): rings,
         (Swatch("bars", replace(looks.ALE, description="grey bars")), share_title(terms)): True,
     }
     quantity = terms.quantity(None if of_lead else lead)
-    alt = sentences(
-        f"Partial dependence of the {quantity} on {terms.name(feature.name)}.",
-        lead == feature.lead and headline(reading, terms),
-    )
     return titled(
         framed(feature, terms, series, size, lead),
-        alt,
-        quantity_title(terms, None if of_lead else lead),
+        f"{capitalised(quantity)} by {terms.name(feature.name)}"
+        if terms.is_relative
+        else f"Partial dependence of the {quantity} on {terms.name(feature.name)}",
+        headline(reading, terms) * (lead == feature.lead),
+        quantity_title(terms, None if of_lead else lead, feature),
         terms.axis_label(feature.name),
         [*legend, *(mark for mark, is_shown in marks.items() if is_shown)] * (output is None),
         bars=_bars(feature),
-        marked=list(zip(positions(feature, values), marked, strict=True)),
+        marked=places,
         failed=failed,
         rings=rings,
     )
@@ -122,86 +141,6 @@ def curve_chart(
 def share_title(terms: Terms) -> str:
     weight, exposure = terms.explanation.data.weight, terms.explanation.settings.exposure
     return "Share of " + ("rows" if weight is None else "exposure" if weight == exposure else "weight")
-
-
-def binned_chart(reading: FeatureReading, review: Review, size: tuple[float, float]) -> Chart | None:
-    """Real rows. A bin with too few of them to show its actual is no evidence, and is left out."""
-    feature, lead, terms, explanation = (
-        reading.feature,
-        reading.feature.lead,
-        review.terms,
-        review.explanation,
-    )
-    measured = [
-        each.bins for each in explanation.actuals if (each.table, each.feature) == (MAIN, feature.name)
-    ]
-    bins: Sequence[Bin | BinFit] = [
-        each for each in feature.bins if each.rows >= explanation.settings.min_rows
-    ]
-    bins, order = measured[0] if measured else bins, level_order(feature)
-    if not bins:
-        return None
-    by_level, prediction = axis_of(feature) == "levels", explanation.prediction
-    if by_level:
-        bins = sorted(
-            bins,
-            key=lambda each: (
-                order.index(each.level) if each.role != "other" and each.level in order else len(order)
-            ),
-        )
-    x = [float(at) if by_level else _middle(each, feature) for at, each in enumerate(bins)]
-    thin = [each.rows < thin_below(explanation) for each in bins]
-    series = [
-        Series(
-            looks.PREDICTED,
-            x,
-            [each.predicted[lead] for each in bins],
-            "point" if by_level else "marked line",
-            thin=thin,
-        )
-    ]
-    legend = [(Swatch(series[0].form, looks.PREDICTED), "Mean prediction")]
-    # A score and a 0/1 outcome have no common axis.
-    if any(each.actual for each in bins) and prediction.quantity in ("value", "probability"):
-        actuals = [each.actual[lead] if each.actual else math.nan for each in bins]
-        low, high = ([getattr(each, end)[lead] for each in bins if measured] for end in ("low", "high"))
-        series.append(Series(looks.ACTUAL, x, actuals, "point", low, high, "whiskers", thin))
-        legend.append(
-            (
-                Swatch("whisker" if measured else "point", looks.ACTUAL),
-                "Actual" + f", with a {percent(CONFIDENCE)} interval" * bool(measured),
-            )
-        )
-    missed = [
-        each.bin
-        for each in review.misses
-        if (each.table, each.feature, each.output) == (MAIN, feature.name, lead)
-    ][:1]
-    rings = [(x[bins.index(each)], each.actual[lead]) for each in missed]
-    legend += [(Swatch("ring", looks.MARK), "Worst miss")] * bool(rings)
-    legend += [(Swatch("point", looks.FEW_ROWS), f"Under {thin_below(explanation)} rows")] * any(thin)
-    levels = [
-        "(other levels)" if each.role == "other" else terms.value(feature.name, each.level) for each in bins
-    ]
-    changes: dict[str, Any] = {"bounds": (0, 1)} if prediction.quantity == "probability" else {}
-    if prediction.scale != "response":
-        changes["least_span"] = 0.05 * max(map(abs, series[0].y))
-    alt = (
-        f"Mean {terms.quantity(lead, on_response_scale=True)} of the real rows, by "
-        f"{'level' if by_level else 'bin'} of "
-        f"{terms.name(feature.name)}. {binned_sentence(feature, terms)}"
-    )
-    chart, title, label = (
-        framed(feature, terms, series, size, lead, levels),
-        quantity_title(terms, lead, True),
-        terms.axis_label(feature.name),
-    )
-    titles = (
-        (title, f"Real rows, by {label}")
-        if by_level
-        else (f"Real rows: {title[0].lower()}{title[1:]}", label)
-    )
-    return titled(chart, alt.strip(), *titles, legend, style=terms.response_style, rings=rings, **changes)
 
 
 def joint_chart(reading: FeatureReading, terms: Terms) -> Chart | None:
@@ -217,17 +156,23 @@ def joint_chart(reading: FeatureReading, terms: Terms) -> Chart | None:
     )
     shares = [[share or math.nan for share in column] for column in joint.shares]
     upright = sum(map(len, across.levels)) > 22
-    alt = (
-        f"Where the real rows lie on {terms.name(reading.name)} and {terms.name(partner)}. "
-        f"{caveat(reading.feature, terms)[0]}"
-    )
+    title = f"Where the real rows lie on {terms.name(reading.name)} and {terms.name(partner)}"
     picture = Map(54, 44 if upright else 34, across, up, shares, "none")
-    return Chart(picture, alt, terms.axis_label(partner), terms.axis_label(reading.name), key=key)
+    return Chart(
+        picture,
+        title,
+        caveat(reading.feature, terms)[0],
+        terms.axis_label(partner),
+        terms.axis_label(reading.name),
+        key=key,
+    )
 
 
 def _ranges(feature: Feature, review: Review, output: int) -> Iterator[tuple[Any, Numbers, Numbers, str]]:
     uncertainty, spread = review.explanation.uncertainty, feature.spread
-    if spread.unevenness[output] > 1e-3 * review.explanation.prediction.yardstick[output]:
+    # Rows at different levels have different curves even where all share the same relativities.
+    is_uneven = spread.unevenness[output] > 1e-3 * review.explanation.prediction.yardstick[output]
+    if is_uneven and not review.terms.is_relative:
         yield (
             "edges",
             spread.low[output],
@@ -251,6 +196,17 @@ def _overlays(reading: FeatureReading, review: Review, lead: int) -> Iterator[tu
             and (old := series_of(feature, looks.BASELINE, change.values, change.before[lead], False)).x
         ):
             yield old, "Baseline"
+    challengers = [
+        each for each in review.explanation.compared if each.kind == "challenger" and review.terms.is_relative
+    ]
+    spare = [
+        each
+        for each in looks.SERIES[len(drawn_outputs(feature, review.terms)) :]
+        if each.colour != looks.ACTUAL.colour
+    ]
+    for look, challenger in zip(spare, challengers, strict=False):
+        for change in (each for each in challenger.changes if each.feature == feature.name):
+            yield series_of(feature, look, change.values, change.before[lead]), challenger.name
     if reading.ale and feature.ale and lead == feature.lead:
         values = tuple(feature.ale.values[at] for at in reading.ale.points)
         line = series_of(
@@ -301,17 +257,13 @@ def notable_changes(review: Review) -> list[ChangeReading]:
 
 def _bars(feature: Feature) -> Bars:
     histogram = feature.histogram
-    missing = feature.missing_share if feature.curve.values[-1] is None else 0.0
     if axis_of(feature) == "levels":
-        shares = dict(zip(feature.curve.values, (*histogram.shares, missing), strict=False))
+        shares: dict[Value, float] = dict(zip(histogram.lower, histogram.shares, strict=True))
+        shares.update(
+            [(None, feature.missing_share), *((each.value, each.share) for each in feature.special)]
+        )
         return Bars((), (), [shares.get(value, 0.0) for value in level_order(feature)])
-    return Bars(
-        positions(feature, histogram.lower), positions(feature, histogram.upper), histogram.shares, missing
-    )
-
-
-def _middle(each: Bin | BinFit, feature: Feature) -> float:
-    return (position(each.lower, feature.kind) + position(each.upper, feature.kind)) / 2
+    return Bars(positions(feature, histogram.lower), positions(feature, histogram.upper), histogram.shares)
 
 
 def _map_axis(cells: Cells, name: str, terms: Terms) -> MapAxis:

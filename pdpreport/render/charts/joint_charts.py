@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,10 +21,11 @@ from pdpreport.render.charts.framing import (
     series_of,
     titled,
 )
-from pdpreport.render.charts.labels import fitted_labels
+from pdpreport.render.charts.labels import fitted_labels, level_order
 from pdpreport.render.charts.specs import HALF, WHOLE, Chart, Map, MapAxis, Profile, Series, Swatch
 from pdpreport.results.explanation import Feature, Pair
 from pdpreport.results.pieces import Values
+from pdpreport.results.positions import position
 from pdpreport.review.judgements.together import GroupReading
 from pdpreport.review.summary import Review
 from pdpreport.review.wording.joint import group_sentence, group_title, letter
@@ -69,12 +71,12 @@ def association_chart(review: Review) -> Chart | None:
         boxes=[(min(found), max(found), mark) for mark, found in inside.items() if len(found) > 1],
         downwards=True,
     )
-    alt = (
+    title = (
         f"Map of the association between every two of {len(kept)} features, with "
-        f"{plural(len(picture.boxes), 'cluster')} outlined."
+        f"{plural(len(picture.boxes), 'cluster')} outlined"
     )
     which = "" if len(kept) == len(names) else f", for {len(kept)} of the {len(names)} features"
-    return Chart(picture, alt, f"Association, from 0 (none) to 1 (one fixes the other){which}", key=key)
+    return Chart(picture, title, "", f"Association, from 0 (none) to 1 (one fixes the other){which}", key=key)
 
 
 def group_chart(reading: GroupReading, review: Review) -> Chart | None:
@@ -86,14 +88,15 @@ def group_chart(reading: GroupReading, review: Review) -> Chart | None:
         group.members, key=lambda name: review.readings[name].rank if name in review.readings else math.inf
     )
     values = dict(zip(group.members, zip(*group.combinations, strict=True), strict=True))
-    alt = (
-        f"{group_title(reading)} moved through {len(group.combinations)} typical combinations. "
-        f"{group_sentence(reading, terms)}"
+    words = (
+        f"{group_title(reading)} moved through {len(group.combinations)} typical combinations",
+        group_sentence(reading, terms),
     )
     curve, quantity = group.pd[reading.output], quantity_title(terms, reading.output)
     for feature in (terms.features[name] for name in members if name in terms.features):
         steps = np.diff(positions(feature, values[feature.name]))
-        if axis_of(feature) != "levels" and ((steps > 0).all() or (steps < 0).all()):
+        is_on_axis = axis_of(feature) != "levels" and not any(map(feature.is_aside, values[feature.name]))
+        if is_on_axis and ((steps > 0).all() or (steps < 0).all()):
             chart = framed(
                 feature,
                 terms,
@@ -102,7 +105,7 @@ def group_chart(reading: GroupReading, review: Review) -> Chart | None:
                 reading.output,
             )
             return titled(
-                chart, alt, quantity, f"{terms.axis_label(feature.name)}, with the others moved along"
+                chart, *words, quantity, f"{terms.axis_label(feature.name)}, with the others moved along"
             )
     named = members[:2]
     labels, key = fitted_labels(
@@ -115,7 +118,7 @@ def group_chart(reading: GroupReading, review: Review) -> Chart | None:
     )
     return Chart(
         picture,
-        alt,
+        *words,
         ", ".join(map(terms.axis_label, named)) + ", with the others moved along" * (len(members) > 2),
         quantity,
         key=key,
@@ -130,11 +133,14 @@ def pair_chart(pair: Pair, output: int, terms: Terms) -> Chart:
     by_level = [axis_of(feature) == "levels" for feature in features]
     if (few[0], by_level[0], -len(values[0])) > (few[1], by_level[1], -len(values[1])):
         features, values, surface = features[::-1], values[::-1], surface.T
-    alt = f"Average {terms.quantity(output)} by {' and '.join(terms.name(each.name) for each in features)}."
+    title, shows = (
+        f"Average {terms.quantity(output)} by {' and '.join(terms.name(each.name) for each in features)}",
+        "",
+    )
     if any(map(any, pair.supported)):
         low, high = float(np.nanmin(surface)), float(np.nanmax(surface))
-        alt += (
-            f" Where there is data, it runs from {terms.level(low, high - low, output)} to "
+        shows = (
+            f"Where there is data, it runs from {terms.level(low, high - low, output)} to "
             f"{terms.level(high, high - low, output)}."
         )
     if any(few):
@@ -145,16 +151,28 @@ def pair_chart(pair: Pair, output: int, terms: Terms) -> Chart:
                 else np.transpose(pair.pd[output])
             )
             surface = np.where(
-                _bridged(~np.isnan(surface), positions(features[0], values[0])), whole, math.nan
+                _bridged(
+                    ~np.isnan(surface),
+                    [
+                        math.nan if features[0].is_aside(value) else position(value, features[0].kind)
+                        for value in values[0]
+                    ],
+                ),
+                whole,
+                math.nan,
             )
         names = (
             f"{terms.name(features[1].name)}: {terms.amount(features[1].name, value)}" for value in values[1]
         )
         curves = [(name, values[0], line.tolist()) for name, line in zip(names, surface.T, strict=True)]
         curves = [curves[at] for at in np.argsort(positions(features[1], values[1]), kind="stable")]
-        return overlay_chart(features[0], output, curves, terms, alt)
+        chart = overlay_chart(features[0], output, curves, terms, title, shows)
+        side: dict[str, Any] = {
+            "below" if axis_of(features[0]) == "levels" else "above": quantity_title(terms, output)
+        }
+        return replace(chart, **side)
     (across, columns), (up, rows) = (
-        _pair_axis(feature, axis, terms) for feature, axis in zip(features, values, strict=True)
+        pair_cells(feature, axis, terms) for feature, axis in zip(features, values, strict=True)
     )
     labels, key = fitted_labels([*across.levels, *up.levels], 22, lines=1)
     across, up = (
@@ -175,26 +193,32 @@ def pair_chart(pair: Pair, output: int, terms: Terms) -> Chart:
     legend = [(Swatch("masked", replace(looks.ALE, description="grey dots")), "No real rows nearby")]
     above = f"{quantity_title(terms, output)} as shade; upwards, {terms.axis_label(features[1].name)}"
     return Chart(
-        picture, alt, above, terms.axis_label(features[0].name), legend * bool(np.isnan(surface).any()), key
+        picture,
+        title,
+        shows,
+        above,
+        terms.axis_label(features[0].name),
+        legend * bool(np.isnan(surface).any()),
+        key,
     )
 
 
-def _pair_axis(feature: Feature, values: Values, terms: Terms) -> tuple[MapAxis, list[int]]:
+def pair_cells(feature: Feature, values: Values, terms: Terms) -> tuple[MapAxis, list[int]]:
     """The axis, and the order of the values along it."""
     if axis_of(feature) == "levels":
-        in_order = np.argsort(positions(feature, values), kind="stable").tolist()
+        every = level_order(feature, most=len(feature.curve.values))
+        in_order = sorted(
+            range(len(values)), key=lambda at: every.index(values[at]) if values[at] in every else -1
+        )
         return MapAxis(levels=[terms.value(feature.name, values[at]) for at in in_order]), in_order
-    at = np.array(positions(feature, values))
-    order = np.argsort(at)
-    centres = at[order][~np.isnan(at[order])]
-    middles = (centres[:-1] + centres[1:]) / 2
-    edges = [2 * centres[0] - middles[0], *middles, 2 * centres[-1] - middles[-1]]
-    return MapAxis(
-        [float(edge) for edge in edges],
-        feature.kind == "date",
-        ["missing"] * (values[-1] is None),
-        terms.style_of(feature.name),
-    ), order.tolist()
+    asides = [value for value in values if feature.is_aside(value)]
+    at = np.array(positions(feature, values[: len(values) - len(asides)]))
+    centres = np.sort(at) if len(at) > 1 else np.array([-0.5, 0.5]) + at.sum()
+    middles = (centres[:-1] + centres[1:])[: len(at) - 1] / 2
+    edges = [2 * centres[0] - middles[0], *middles, 2 * centres[-1] - middles[-1]] if len(at) > 1 else centres
+    names = [terms.value(feature.name, value) for value in asides]
+    axis = MapAxis(list(map(float, edges)), feature.kind == "date", names, terms.style_of(feature.name))
+    return axis, [*np.argsort(at).tolist(), *range(len(at), len(values))]
 
 
 def _bridged(supported: NDArray[np.bool_], places: Sequence[float]) -> NDArray[np.bool_]:

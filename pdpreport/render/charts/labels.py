@@ -3,12 +3,15 @@
 import re
 import textwrap
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from pdpreport.base.words import one_line
 from pdpreport.config.settings import Value
+from pdpreport.results.definitions import MOST_LEVELS
 from pdpreport.results.explanation import Feature
 from pdpreport.results.pieces import Values
+from pdpreport.review.judgements.misses import thin_rows
 from pdpreport.review.wording.joint import letter
 
 _NUMBER = re.compile(r"(?<![\w.])[-−]?\d+(?:,\d{3})*(?:\.\d+)?|\d+")
@@ -16,19 +19,38 @@ _BELOW = re.compile(r"[<≤]|\b(under|below|less|up to)\b", re.IGNORECASE)
 _ABOVE = re.compile(r"[>≥+]|\b(over|above|more)\b", re.IGNORECASE)
 
 
-def level_order(feature: Feature) -> Values:
-    """Its own order; else by the numbers in the levels; else by effect. The missing value comes last."""
+def level_order(feature: Feature, most: int = MOST_LEVELS) -> Values:
+    """The values that a chart has: in its own order; else by the numbers in the levels; else by effect."""
     values = feature.curve.values
-    if feature.kind != "categorical" or feature.grid == "given":
+    if feature.grid != "levels":
         return values
     effect = dict(zip(values, feature.curve.pd[feature.lead], strict=True))
     present = [value for value in values if value is not None]
+    gap = values[len(present) :]
+    if len(present) > most:
+        present = _most_telling(feature, present, effect, most)
+    if feature.kind == "ordered" or feature.is_arranged:
+        return (*present, *gap)
     numbers = {value: found for value in present if (found := _numbers_in(value))}
     if len(numbers) > max(1, len(present) / 2):
         present.sort(key=lambda value: (value not in numbers, numbers.get(value, ())))
     else:
         present.sort(key=lambda value: -float(f"{effect[value]:.9g}"))
-    return (*present, *values[len(present) :])
+    return (*present, *gap)
+
+
+def _most_telling(
+    feature: Feature, levels: Sequence[Any], effect: Mapping[Value, float], most: int
+) -> list[Any]:
+    """The base, the lowest and the highest that are not thin, and then the heaviest."""
+    bins = sorted((each for each in feature.bins if each.role == "level"), key=lambda each: -each.weight)
+    least = thin_rows(sum(each.rows for each in feature.bins))
+    solid = sorted(
+        (each.level for each in bins if each.rows >= least and each.level in effect), key=effect.__getitem__
+    )
+    wanted = dict.fromkeys([feature.base, *solid[:1], *solid[-1:], *(each.level for each in bins)])
+    chosen = [level for level in wanted if level in levels][:most]
+    return [level for level in levels if level in chosen]
 
 
 def fitted_labels(names: Sequence[str], width: int, lines: int = 2) -> tuple[list[str], str]:

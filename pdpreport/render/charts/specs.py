@@ -1,4 +1,4 @@
-"""What a chart shows, as plain data that can be sent to a worker. Sizes are in millimetres.
+"""What a chart shows, as plain data. Sizes are in millimetres.
 
 Titles and legends are set as text around the picture, where they wrap, can be searched, and cost the PDF
 far less than text inside an SVG.
@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from pdpreport.base.words import sentences
 from pdpreport.render.charts.looks import Look
 from pdpreport.review.wording.numbers import Style
 
@@ -57,7 +58,15 @@ class Bars:
     lower: Numbers
     upper: Numbers
     shares: Numbers
-    missing_share: float = 0.0
+
+
+@dataclass(frozen=True)
+class Aside:
+    """A place beside a numeric axis, for the points whose x is this one: a special code, or NaN."""
+
+    x: float
+    label: str
+    share: float
 
 
 @dataclass(frozen=True)
@@ -77,6 +86,8 @@ class Profile:
     along: Style = Style()  # of the feature
     failed: Sequence[tuple[float, float]] = ()  # the ends of each stretch that fails a check
     rings: Sequence[tuple[float, float]] = ()  # around the points that a sentence names
+    asides: Sequence[Aside] = ()
+    reference: float | None = None  # a level to mark with a line
 
 
 @dataclass(frozen=True)
@@ -129,8 +140,14 @@ Picture = Swatch | Profile | Map | Thumbnail | Sheet
 @dataclass(frozen=True)
 class Chart:
     picture: Picture
-    alt: str
+    title: str  # for a caption or an index
+    shows: str  # what a reader who cannot see it should know besides
     above: str = ""
     below: str = ""
     legend: Sequence[tuple[Swatch, str]] = ()
     key: str = ""  # the labels that were too long for the picture
+    keyed: frozenset[str] = frozenset()  # the entries of its legend that a `Key` before it has
+
+    @property
+    def alt(self) -> str:
+        return sentences(f"{self.title}.", self.shows)

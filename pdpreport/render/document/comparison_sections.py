@@ -55,7 +55,7 @@ def _samples(readings: Sequence[ComparedReading], review: Review, detail: Detail
                     differing_sentence(each, terms),
                     level_sentence(each, terms),
                     moved_sentence(each, terms),
-                    *_notes(each.compared),
+                    *_notes(each.compared, review),
                 ),
             ]
         )
@@ -92,7 +92,7 @@ def _challengers(readings: Sequence[ComparedReading], review: Review, detail: De
                         level_sentence(each, terms),
                         reads,
                         fewer,
-                        *_notes(compared),
+                        *_notes(compared, review),
                     ),
                 ]
             )
@@ -190,8 +190,10 @@ def _refits(review: Review, detail: Detail) -> Box | None:
     )
 
 
-def _notes(compared: Compared) -> list[str]:
-    return [notice.message for notice in compared.notices if notice.code == "note"]
+def _notes(compared: Compared, review: Review) -> list[str]:
+    """Those that do not just repeat the model's own."""
+    said = [notice.message for notice in review.explanation.data.notices]
+    return [each.message for each in compared.notices if each.code == "note" and each.message not in said]
 
 
 def _ranked(lists: Sequence[Sequence[str]]) -> list[str]:
@@ -306,8 +308,8 @@ def _charts(
             if worst.shape_change
             else None
         )
-        alt = f"The curve of {terms.name(name)}, beside that for {listed(label for label, _ in found)}."
-        cards.append(box("", overlay_chart(feature, output, curves, terms, alt, ring)))
+        title = f"The curve of {terms.name(name)}, beside that for {listed(label for label, _ in found)}"
+        cards.append(box("", overlay_chart(feature, output, curves, terms, title, ring=ring)))
     rings = [chart.picture.rings for card in cards for chart in card.blocks]  # type: ignore[union-attr]
     return [
         *side_by_side(cards),

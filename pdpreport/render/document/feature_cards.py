@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from pdpreport.base.words import capitalised, sentences
 from pdpreport.config.config_file import Detail
-from pdpreport.render.charts.feature_charts import binned_chart, curve_chart
+from pdpreport.render.charts.feature_charts import curve_chart
+from pdpreport.render.charts.real_rows import binned_chart
 from pdpreport.render.charts.specs import HALF, Chart
 from pdpreport.render.document.blocks import Block, Box, Key, Paragraph, box, leaves
 from pdpreport.render.document.feature_pages import feature_pages
@@ -31,6 +32,7 @@ _FLAGGING = (
     "opposite-effects",
     "outside-training",
     "stray-values",
+    "special-values",
     "levels-ignored",
     "actuals-miss",
 )
@@ -56,7 +58,9 @@ def features_section(review: Review, detail: Detail) -> Box:
     classes = set(map(review.terms.output_name, range(len(review.explanation.prediction.outputs))))
     in_order = dict.fromkeys(name for chart in charts for _, name in chart.legend if name not in classes)
     guide = small(
-        "Each curve is the average prediction with the feature set to one value in every row.",
+        "Each curve is the average prediction with the feature set to one value in every row"
+        + ", divided by that at the feature's base" * review.terms.is_relative
+        + ".",
         any(
             each.histogram.share_below + each.histogram.share_above > 0
             for each in review.explanation.features
@@ -71,8 +75,7 @@ def features_section(review: Review, detail: Detail) -> Box:
         "Features",
         guide,
         Key([(key[name], name) for name in in_order]),
-        [_without_legends(each, classes) for each in (*parts, *side_by_side(rest))],
-        style="new-page",
+        [_keyed(each, classes) for each in (*parts, *side_by_side(rest))],
     )
 
 
@@ -112,7 +115,7 @@ def _large_card(reading: FeatureReading, review: Review, importance: str) -> Box
 
 
 def _small_card(reading: FeatureReading, review: Review, importance: str) -> Box:
-    terms, chart = review.terms, curve_chart(reading, review, _SMALL)
+    terms, chart = review.terms, curve_chart(reading, review, _SMALL, is_alone=True)
     # The heading names the feature, so its axis needs a title only for a unit.
     title = terms.axis_label(reading.name)
     if title == terms.name(reading.name):
@@ -131,10 +134,10 @@ def _small_card(reading: FeatureReading, review: Review, importance: str) -> Box
     )
 
 
-def _without_legends(block: Block, classes: set[str]) -> Block:
+def _keyed(block: Block, classes: set[str]) -> Block:
     """The key says it once. Only where classes share a chart does it keep their names."""
     if isinstance(block, Box):
-        return replace(block, blocks=[_without_legends(each, classes) for each in block.blocks])
+        return replace(block, blocks=[_keyed(each, classes) for each in block.blocks])
     if isinstance(block, Chart):
-        return replace(block, legend=[(swatch, name) for swatch, name in block.legend if name in classes])
+        return replace(block, keyed=frozenset(name for _, name in block.legend if name not in classes))
     return block

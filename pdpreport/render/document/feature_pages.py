@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 
 from pdpreport.base.words import capitalised, listed, plural, sentences
-from pdpreport.render.charts.feature_charts import binned_chart, curve_chart, drawn_outputs, joint_chart
+from pdpreport.render.charts.feature_charts import curve_chart, drawn_outputs, joint_chart
+from pdpreport.render.charts.real_rows import binned_chart
 from pdpreport.render.charts.specs import WIDE
 from pdpreport.render.document.blocks import Block, Box, Paragraph, Span, box
 from pdpreport.render.document.feature_parts import heading, remarks, turns, undrawn_note
@@ -39,7 +40,11 @@ def _page(reading: FeatureReading, review: Review, importance: str) -> Box:
         "feature page-long" + " new-page" * (reading.rank > 1),
         heading(reading, review, importance),
         Paragraph(sentences(curve_sentences(reading, terms), turns(reading, review)), "headline"),
-        box("columns whole", box("main", chart), box("", values, note.text and note)),
+        box(
+            "columns" + " whole" * (len(values.rows) < 30),
+            box("main", chart),
+            box("", values, note.text and note),
+        ),
         not are_classes and [curve_chart(reading, review, (WIDE, 38), output) for output in others],
         remarks(reading, review),
         _dependence(reading, review),

@@ -3,6 +3,7 @@
 from pdpreport.base.words import listed, plural, sentences
 from pdpreport.render.charts.feature_charts import drawn_outputs, notable_changes
 from pdpreport.render.charts.framing import axis_of
+from pdpreport.render.charts.labels import level_order
 from pdpreport.render.document.blocks import Block, Heading, Paragraph, Span, Text
 from pdpreport.render.document.linking import feature_anchor
 from pdpreport.render.document.parts import check_list, checks_of, strong
@@ -37,9 +38,9 @@ def heading(reading: FeatureReading, review: Review, importance: str) -> list[Bl
 
 def undrawn_note(reading: FeatureReading, terms: Terms) -> str:
     feature, drawn = reading.feature, drawn_outputs(reading.feature, terms)
-    hidden = (feature.distinct - sum(share > 0 for share in feature.histogram.shares)) * (
-        axis_of(feature) == "levels"
-    )
+    shares = dict(zip(feature.histogram.lower, feature.histogram.shares, strict=True))
+    seen = sum(shares.get(value, 0) > 0 for value in level_order(feature))
+    hidden = (feature.distinct - seen) * (axis_of(feature) == "levels")
     others = len(feature.importance) - len(drawn)
     which = "class" if terms.explanation.prediction.classes else "output"
     return sentences(

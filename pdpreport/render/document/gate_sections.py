@@ -35,7 +35,7 @@ def changes_section(review: Review, detail: Detail) -> Box | None:
             sentences(
                 f"The baseline is {which} computed on {comparison.created[:10]}.",
                 *structure or ["No feature or level is known to have been added or removed."],
-                review.changes and not moved and "No curve has moved at the values that the baseline drew.",
+                review.changes and not moved and "No curve has moved at the baseline's grid values.",
             )
         ),
         shown and box("whole" * (len(shown) < 20), _changes_table(shown, review)),
@@ -44,7 +44,7 @@ def changes_section(review: Review, detail: Detail) -> Box | None:
             f"The {len(shown)} largest of {len(moved)} changes,"
             if len(shown) < len(moved)
             else "All changes,",
-            "at the values that the baseline drew.",
+            "at the baseline's grid values.",
             "The mean change is weighted by the data."
             if shown[0].change.shares
             else "Every value counts equally in the means.",

@@ -160,7 +160,14 @@ def _group(reading: GroupReading, review: Review, with_table: bool) -> Box:
 def _region(found: Regions, terms: Terms) -> Box:
     feature, said = terms.features[found.feature], regions_sentence(found, terms)
     curves = [(rule_text(each, terms), feature.curve.values, each.pd[found.output]) for each in found.regions]
-    chart = overlay_chart(feature, found.output, curves, terms, said)
+    chart = overlay_chart(
+        feature,
+        found.output,
+        curves,
+        terms,
+        f"The curve of {terms.name(found.feature)}, by group of rows",
+        said,
+    )
     return box(
         "whole", Heading(3, f"{terms.name(found.feature)}, by group of rows"), chart, Paragraph(said, "after")
     )

@@ -71,7 +71,8 @@ def linked(block: Any, anchors: Collection[str], inside: str = "") -> Any:
         case Chart():
             return replace(
                 block,
-                alt=unmarked(block.alt),
+                title=unmarked(block.title),
+                shows=unmarked(block.shows),
                 legend=[(swatch, unmarked(name)) for swatch, name in block.legend],
             )
     return block if isinstance(block, Key) else text(block)

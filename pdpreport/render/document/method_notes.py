@@ -15,7 +15,6 @@ from pdpreport.results.definitions import (
     IMPORTANCE_VALUES,
     LIKENESS_BETWEEN,
     MODERATE_FROM,
-    MOST_LEVELS,
     MOST_PARTNERS,
     PAIRED_FEATURES,
     REAL_ROWS_BEYOND,
@@ -160,7 +159,7 @@ def _notes_on_curves(terms: Terms) -> dict[str, Text]:
             drawn if is_sampled else rows(method.pd_rows),
             f"and the {'weighted ' * bool(data.weight)}mean of the predictions taken (Friedman 2001).",
             settings.scale == "link" and "The predictions were averaged on the link scale.",
-            terms.has_relativities
+            terms.is_logarithmic
             and "A relativity is the exponential of the curve’s distance from its own mean.",
             is_sampled
             and "Each feature’s page gives the largest standard error that the sampling leaves in its curve.",
@@ -198,13 +197,19 @@ def _notes_on_curves(terms: Terms) -> dict[str, Text]:
 def _grids(explanation: Explanation) -> str:
     settings, counts = explanation.settings, Counter(feature.grid for feature in explanation.features)
     between = "between percentiles " + " and ".join(map(significant, settings.percentiles))
+    cut_short = [
+        len(each.histogram.shares)
+        for each in explanation.features
+        if each.grid == "levels" and len(each.histogram.shares) < each.distinct
+    ]
+    most_levels = min(cut_short, default=0)
     kinds = {
         "even": f"up to {settings.grid_points} even steps {between}, keeping to whole numbers or observed "
         "dates where the data does",
         "quantile": f"up to {settings.grid_points} steps of equal data share {between}",
         "observed": "every observed value",
         "sparse": "the value that nearly all rows have, and quantiles of the distinct values",
-        "levels": f"every level, up to the {MOST_LEVELS} commonest",
+        "levels": "every level" + f", up to the {most_levels} commonest" * bool(most_levels),
         "given": "the values given in the settings",
         "baseline": "the baseline’s grid",
     }
@@ -212,6 +217,11 @@ def _grids(explanation: Explanation) -> str:
         *(f"For {plural(counts[kind], 'feature')}, {kinds[kind]}." for kind in sorted(counts)),
         any(each.curve.values[-1] is None for each in explanation.features)
         and "Missing is a point of its own.",
+        any(each.special for each in explanation.features)
+        and "Each special code is a point and a bin of its own, outside the shape, ALE and any expectation.",
+        settings.scale == "relativity"
+        and "A relativity is that average over the average at the base. Its importance is taken as a share "
+        "of its mean.",
     )
 
 

@@ -26,8 +26,8 @@ def number_table(head: Sequence[str], rows: Sequence[Sequence[Text]], style: str
 def values_table(reading: FeatureReading, outputs: Sequence[int], terms: Terms) -> Table:
     feature, prediction = reading.feature, terms.explanation.prediction
     values, outputs = feature.curve.values, outputs if len(outputs) <= _CLASS_COLUMNS else [feature.lead]
-    present = len(values) - (values[-1] is None)
-    points = list(map(values.index, level_order(feature)))
+    present = sum(not feature.is_aside(value) for value in values)
+    points = list(map(values.index, level_order(feature, most=len(values))))
     if axis_of(feature) != "levels" and present > _TABLE_POINTS + 1:
         points = [*_telling_points(feature.curve.pd[feature.lead][:present]), *points[present:]]
     columns = {}
@@ -38,7 +38,7 @@ def values_table(reading: FeatureReading, outputs: Sequence[int], terms: Terms) 
             terms.level(curve[at], float(np.ptp(feature.curve.pd[feature.lead])), output, False)
             for at in points
         ]
-    if terms.has_relativities and len(outputs) == 1:
+    if terms.is_logarithmic and len(outputs) == 1:
         columns["Relativity"] = [
             terms.factor(feature.curve.pd[outputs[0]][at] - feature.mean_pd[outputs[0]]) for at in points
         ]

@@ -78,6 +78,12 @@ def predicted_sentence(terms: Terms) -> str:
     """Exactly what the curves show."""
     prediction = terms.explanation.prediction
     first, *others = prediction.outputs
+    if terms.is_relative:
+        return sentences(
+            f"The {terms.quantity(None if others else 0, on_response_scale=True)}.",
+            not others and f"The mean over the rows is {terms.response(first.mean, first.sd / 5)}.",
+            "The curves are relativities: 1.20 is 20% more than at the feature’s base.",
+        )
     if others:
         names = [each.name + f" ({each.label})" * (each.name != each.label) for each in prediction.outputs]
         which = (
@@ -90,7 +96,7 @@ def predicted_sentence(terms: Terms) -> str:
         and first.name != first.label
         and f"For this model, class {first.label} is {first.name}.",
         (prediction.scale, prediction.link) == ("link", "logit") and "Zero is a probability of one half.",
-        terms.has_relativities and "A difference on this scale multiplies the prediction.",
+        terms.is_logarithmic and "A difference on this scale multiplies the prediction.",
         prediction.quantity in ("score", "outlier score") and "A score is not a probability.",
         f"The mean over the rows is {terms.level(first.mean, first.sd / 5, 0)}, with a standard deviation of "
         f"{terms.size(first.sd)}.",

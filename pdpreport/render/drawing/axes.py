@@ -1,11 +1,10 @@
 """Scales and their ticks."""
 
 import datetime
+import math
 from dataclasses import dataclass
 
 import numpy as np
-from matplotlib.dates import AutoDateLocator, num2date
-from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike, NDArray
 
 from pdpreport.render.charts.looks import RULE
@@ -42,10 +41,23 @@ def widened(low: float, high: float, least_span: float = 0.0, margin: float = 0.
 def number_ticks(
     low: float, high: float, most: int, whole: bool = False, style: Style | None = None
 ) -> Ticks:
-    found = MaxNLocator(most, steps=[1, 2, 5, 10], integer=whole).tick_values(low, high)
-    power, slack = power_below(1.01 * float(found[1] - found[0])), 1e-9 * (high - low)
-    inside = (float(tick) for tick in found if low - slack <= tick <= high + slack)
-    return [(tick, (style or Style()).figure(tick, power)) for tick in inside]
+    """Steps of 1, 2 or 5 times a power of ten: at most `most`, unless that leaves under two ticks."""
+
+    def multiples(step: float) -> range:
+        return range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
+
+    decade = 10.0 ** power_below((high - low) / most)
+    steps = [decade * each for each in (0.1, 0.2, 0.5, 1, 2, 5, 10, 20)]
+    steps = [step for step in steps if step >= 1 or not whole or len(multiples(1)) < 2] or [1.0]
+    fitting = next(
+        step
+        for step in steps
+        if math.ceil(high / step - 1e-9) - math.floor(low / step + 1e-9) <= most or step == steps[-1]
+    )
+    step = next((step for step in reversed(steps) if step <= fitting and len(multiples(step)) > 1), steps[0])
+    return [
+        (at * step, (style or Style()).figure(at * step, power_below(1.01 * step))) for at in multiples(step)
+    ]
 
 
 def fitted_ticks(
@@ -84,6 +96,8 @@ def bottom_axis(canvas: Canvas, scale: Scale, ticks: Ticks, y: float) -> None:
 
 
 def _date_ticks(low: float, high: float, most: int) -> Ticks:
+    from matplotlib.dates import AutoDateLocator, num2date  # slow to import, and few reports have dates
+
     ends = [date_at(end).replace(tzinfo=datetime.UTC) for end in (low, high)]
     found = AutoDateLocator(datetime.UTC, minticks=2, maxticks=11).tick_values(*ends)
     moments = [moment for moment in num2date(found, datetime.UTC) if ends[0] <= moment <= ends[1]] or ends[:1]

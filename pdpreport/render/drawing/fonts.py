@@ -1,8 +1,11 @@
 """The report's typefaces. They come from packages, so that pages break alike on every machine."""
 
 import base64
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
+
+from fontTools.ttLib import TTFont
 
 SANS, SERIF = "Source Sans Pro", "Source Serif Pro"
 # For a browser, which shows the HTML report and its charts in the reader's own fonts.
@@ -22,3 +25,20 @@ def font_rules() -> str:
         for family in (SANS, SERIF)
         for weight, name in ((400, "Regular"), (600, "Semibold"))
     )
+
+
+def has_glyphs(text: str) -> bool:
+    return all(ord(letter) in _advances() for letter in text)
+
+
+def width_in_ems(text: str) -> float:
+    """A letter from another font is taken to be as wide as a CJK one."""
+    return sum(_advances().get(ord(letter), 1.0) for letter in text)
+
+
+@cache
+def _advances() -> dict[int, float]:
+    with TTFont(font_file(SANS, "Regular"), lazy=True) as font:
+        return {
+            code: font["hmtx"][name][0] / font["head"].unitsPerEm for code, name in font.getBestCmap().items()
+        }

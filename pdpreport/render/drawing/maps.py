@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
-from matplotlib.colors import LinearSegmentedColormap, to_hex
 
 from pdpreport.base.arrays import Floats
 from pdpreport.render.charts.looks import AMBER, INK, RAMP, RULE
@@ -67,11 +66,12 @@ def _cells(axis: MapAxis, start: float, end: float) -> tuple[Scale | None, Float
     if not len(axis.edges):
         edges = np.linspace(start, end, len(axis.levels) + 1)
         return None, np.c_[edges[:-1], edges[1:]]
-    # Beside numbers, the only level is the missing value.
-    aside = min(0.28 * (end - start), 14) * bool(axis.levels)
-    scale = Scale(*widened(axis.edges[0], axis.edges[-1]), start, end - aside)
+    # Beside numbers, the levels are the special codes and the missing value.
+    aside = min(0.28 * (end - start), 14, 0.5 * (end - start) / max(len(axis.levels), 1))
+    scale = Scale(*widened(axis.edges[0], axis.edges[-1]), start, end - aside * len(axis.levels))
     cells = np.c_[scale(axis.edges[:-1]), scale(axis.edges[1:])]
-    return scale, np.vstack([cells, [end - 0.45 * aside, end]]) if axis.levels else cells
+    ends = end - aside * np.arange(len(axis.levels))[::-1]
+    return scale, np.vstack([cells, np.c_[ends - 0.45 * aside, ends]])
 
 
 def _ticks(axis: MapAxis, length: float, upright: bool = False) -> Ticks:
@@ -99,8 +99,12 @@ def _steps(values: Floats, key: str, style: Style) -> Ticks:
 
 @cache
 def _colours(count: int) -> list[str]:
-    ramp = LinearSegmentedColormap.from_list("", RAMP)
-    return [to_hex(ramp(at)) for at in np.linspace(0, 1, count)]
+    channels = [[int(colour[at : at + 2], 16) for colour in RAMP] for at in (1, 3, 5)]
+    places = np.linspace(0, len(RAMP) - 1, count)
+    return [
+        "#" + "".join(f"{round(np.interp(at, range(len(RAMP)), each)):02x}" for each in channels)
+        for at in places
+    ]
 
 
 def _shade(

@@ -4,7 +4,7 @@ import numpy as np
 
 from pdpreport.render.charts.looks import AMBER, BAR, BLUE, INK, PALE_AMBER, RULE, tint
 from pdpreport.render.charts.specs import Sheet, Swatch, Thumbnail
-from pdpreport.render.drawing.canvas import Canvas, has_glyphs, text_width
+from pdpreport.render.drawing.canvas import Canvas, text_width
 from pdpreport.render.drawing.profiles import BAND_TINT, EDGE_DASH, EDGE_TINT, WHISKER_TINT, ring
 
 
@@ -21,13 +21,12 @@ def draw_sheet(sheet: Sheet) -> Canvas:
         assert isinstance(thumbnail, Thumbnail)
         left, floor = 42 * (at % 3) + 1, 30 * (rows - 1 - at // 3) + 1
         _thumbnail_in(canvas, thumbnail, left, floor, 39, 23)
-        # A PNG cannot borrow another font, so such a name, like a long one, is left to the text beside the
-        # picture.
+        # A long name is left to the text beside the picture.
         title = f"{at + 1}. {title}"
         canvas.text(
             left,
             floor + 25.3,
-            title if has_glyphs(title) and text_width(title) <= 43 else f"{at + 1}.",
+            title if text_width(title) <= 43 else f"{at + 1}.",
             "left",
             INK,
         )

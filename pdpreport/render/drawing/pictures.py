@@ -1,54 +1,22 @@
-"""Turn charts into SVG, on several cores when there are enough of them to repay the start."""
+"""Draw any picture, and a chart with its titles and legend for use by itself."""
 
-import base64
-import re
+import math
+import textwrap
 from collections.abc import Sequence
+from itertools import count
 
-import joblib
-
-from pdpreport.base.cores import worker_count
-from pdpreport.base.progress import Progress
-from pdpreport.render.charts.specs import Map, Picture, Profile, Sheet, Swatch, Thumbnail
-from pdpreport.render.drawing.canvas import Canvas, drawing
+from pdpreport.base.words import one_line
+from pdpreport.render.charts.looks import INK
+from pdpreport.render.charts.specs import Chart, Map, Picture, Profile, Sheet, Swatch, Thumbnail
+from pdpreport.render.drawing.canvas import Canvas, text_width
 from pdpreport.render.drawing.maps import draw_map
 from pdpreport.render.drawing.miniatures import draw_sheet, draw_swatch, draw_thumbnail
 from pdpreport.render.drawing.profiles import draw_profile
 
-_HELD_LENGTH = re.compile(rb' textLength="[\d.]+" lengthAdjust="\w+">')
-_BATCH = 25
-_PICTURES_PER_WORKER = 250
+_LINE, _MARGIN = 3.4, 1.0
 
 
-def draw_pictures(pictures: Sequence[Picture], jobs: int | None, progress: Progress) -> list[bytes]:
-    workers = max(1, min(worker_count(jobs), len(pictures) // _PICTURES_PER_WORKER))
-    batches = (
-        joblib.delayed(_draw_batch)(pictures[at : at + _BATCH]) for at in range(0, len(pictures), _BATCH)
-    )
-    drawn: list[bytes] = []
-    # Processes, whatever backend the caller has configured: matplotlib is not thread-safe.
-    for batch in joblib.Parallel(workers, backend="loky", return_as="generator")(batches):
-        drawn += batch
-        progress("Charts", len(drawn), len(pictures))
-    return drawn
-
-
-def data_url(svg: bytes, for_pdf: bool) -> str:
-    """The PDF has the charts' own font, so its labels need not be held to a length."""
-    content = _HELD_LENGTH.sub(b">", svg) if for_pdf else svg
-    return "data:image/svg+xml;base64," + base64.b64encode(content).decode()
-
-
-def png_bytes(picture: Picture, dpi: int) -> bytes:
-    with drawing():
-        return _draw(picture).png(dpi)
-
-
-def _draw_batch(pictures: Sequence[Picture]) -> list[bytes]:
-    with drawing():
-        return [_draw(each).svg() for each in pictures]
-
-
-def _draw(picture: Picture) -> Canvas:
+def draw(picture: Picture) -> Canvas:
     match picture:
         case Profile():
             return draw_profile(picture)
@@ -60,3 +28,47 @@ def _draw(picture: Picture) -> Canvas:
             return draw_sheet(picture)
         case Swatch():
             return draw_swatch(picture)
+
+
+def draw_whole(chart: Chart, with_title: bool = False) -> Canvas:
+    picture = draw(chart.picture)
+    width = picture.width
+    above, below, key = (_wrapped(text, width) for text in (chart.above, chart.below, chart.key))
+    above = [*_wrapped(chart.title, width), "", *above] if with_title else above
+    legend = _legend_lines(chart.legend, width)
+    height = picture.height + _LINE * len([*above, *below, *key, *legend]) + 2 * _MARGIN
+    canvas, middles = Canvas(width + 2 * _MARGIN, height), count(height - _MARGIN - _LINE / 2, -_LINE)
+    for line in above:
+        canvas.text(_MARGIN, next(middles), line, "left", INK)
+    canvas.place(picture, _MARGIN, height - _MARGIN - _LINE * len(above) - picture.height)
+    lower = (middle - picture.height for middle in middles)
+    for line in below:
+        canvas.text(canvas.width / 2, next(lower), line, "center", INK)
+    for entries, middle in zip(legend, lower, strict=False):
+        for left, swatch, name in entries:
+            if swatch:
+                canvas.place(draw_swatch(swatch), _MARGIN + left, middle - 1.3)
+            canvas.text(_MARGIN + left + 7, middle, name, "left")
+    for line in key:
+        canvas.text(_MARGIN, next(lower), line, "left")
+    return canvas
+
+
+def _wrapped(text: str, width: float) -> list[str]:
+    letters = len(text) * width / (text_width(text) or 1)
+    return textwrap.wrap(one_line(text), max(int(letters), 1), break_on_hyphens=False)
+
+
+def _legend_lines(
+    legend: Sequence[tuple[Swatch, str]], width: float
+) -> list[list[tuple[float, Swatch | None, str]]]:
+    """The entries of each line, with where each starts."""
+    lines, left = list[list[tuple[float, Swatch | None, str]]](), math.inf
+    for swatch, name in legend:
+        for number, part in enumerate(_wrapped(name, width - 7)):
+            if number or left + 7 + text_width(part) > width:
+                lines.append([])
+                left = 0
+            lines[-1].append((left, None if number else swatch, part))
+            left += 8 + text_width(part)
+    return lines

@@ -6,9 +6,11 @@ One that needs something of the machine also has `check()`, which is called befo
 FORMATS = {
     ".pdf": "pdf",
     ".html": "web_page",
+    ".docx": "word_file",
     ".json": "results_json",
     ".csv": "curves_csv",
     ".xlsx": "workbook",
+    ".zip": "figures",
     ".md": "markdown",
     ".eml": "mail",
 }

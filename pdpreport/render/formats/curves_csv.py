@@ -13,11 +13,14 @@ _FORMULA = re.compile(r"(?![-+]?[\d.]+$)\s*[-+=@]")
 
 
 def write(publication: Publication) -> bytes:
-    frame = table(publication.review, "pd").astype(object)
-    cells = pd.DataFrame(
-        [[_csv_cell(cell) for cell in row] for row in frame.to_numpy()], columns=frame.columns, dtype=object
-    )
-    return str(cells.to_csv(index=False, lineterminator="\n")).encode()
+    return csv_bytes(table(publication.review, "pd"))
+
+
+def csv_bytes(frame: pd.DataFrame) -> bytes:
+    cells = [[_csv_cell(cell) for cell in row] for row in frame.astype(object).to_numpy()]
+    return str(
+        pd.DataFrame(cells, columns=frame.columns, dtype=object).to_csv(index=False, lineterminator="\n")
+    ).encode()
 
 
 def _csv_cell(cell: Any) -> Any:

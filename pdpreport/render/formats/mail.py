@@ -16,7 +16,8 @@ from pdpreport.render.charts.specs import Sheet
 from pdpreport.render.document.blocks import Block, Heading, Image, Paragraph, Table, leaves, plain_text
 from pdpreport.render.document.parts import report_title, reviewers
 from pdpreport.render.document.summaries import covering_note, versioned_title
-from pdpreport.render.drawing.pictures import png_bytes
+from pdpreport.render.drawing.pictures import draw
+from pdpreport.render.drawing.png import png_bytes
 from pdpreport.render.markup import Html
 from pdpreport.render.publication import Publication, format_module
 
@@ -67,7 +68,12 @@ def write(publication: Publication) -> bytes:
     *_, rich = message.iter_parts()
     assert isinstance(rich, EmailMessage)
     rich.add_related(
-        png_bytes(sheet, 240), "image", "png", cid=f"<{cid}>", filename="overview.png", disposition="inline"
+        png_bytes(draw(sheet), 240),
+        "image",
+        "png",
+        cid=f"<{cid}>",
+        filename="overview.png",
+        disposition="inline",
     )
     message.add_attachment(pdf, "application", "pdf", filename="report.pdf")
     for number, part in enumerate(part for part in message.walk() if part.is_multipart()):

@@ -1,40 +1,139 @@
-"""Every table as a sheet. Text never turns into a formula."""
+"""Every table as a sheet, after one that explains them. Text never turns into a formula."""
 
 import io
+from collections.abc import Callable, Mapping
 from datetime import datetime
+from functools import cache
+from typing import Any
 
 import pandas as pd
 import xlsxwriter
 
-from pdpreport.base.words import printable
+from pdpreport.base.words import one_line, printable, sentences
 from pdpreport.errors import PdpReportError
+from pdpreport.render.document.parts import predicted_sentence
+from pdpreport.render.document.summaries import versioned_title
 from pdpreport.render.publication import Publication
+from pdpreport.render.table_notes import TABLE_NOTES, column_note
 from pdpreport.render.tidy import table, table_names
+from pdpreport.review.summary import Review
+from pdpreport.review.wording.claims import checks_sentence
+from pdpreport.review.wording.numbers import Style, power_below
+from pdpreport.review.wording.terms import Terms
 
 _SHEET_ROWS = 1_048_576
+_WIDEST = 70
+_FORMATS = {"share": "0.0%", "ratio": "0.000", "count": "#,##0", "weight": "#,##0.00", "plain": "General"}
+_HEAD = {"bold": True, "bottom": 1, "bg_color": "#E3EEF7"}
+Formats = Callable[..., Any]
 
 
 def write(publication: Publication) -> bytes:
     review, file = publication.review, io.BytesIO()
-    options = {"in_memory": True, "remove_timezone": True, "default_date_format": "yyyy-mm-dd hh:mm"}
-    with xlsxwriter.Workbook(file, options) as book:
+    names = sorted(table_names(review), key=lambda name: name != "rating")
+    frames = {name: table(review, name) for name in names}
+    for name, frame in frames.items():
+        if len(frame) >= _SHEET_ROWS:
+            raise PdpReportError(f"The {name} table has more rows than a sheet holds. Write .json or .csv.")
+    with xlsxwriter.Workbook(file, {"in_memory": True, "remove_timezone": True}) as book:
         book.set_properties({"created": datetime.fromisoformat(review.explanation.record.created)})
-        bold = book.add_format({"bold": True, "bottom": 1})
-        for name in table_names(review):
-            frame, sheet = table(review, name), book.add_worksheet(name)
-            if len(frame) >= _SHEET_ROWS:
-                raise PdpReportError(
-                    f"The {name} table has more rows than a sheet holds. Write .json or .csv."
-                )
-            sheet.write_row(0, 0, frame.columns, bold)
-            sheet.freeze_panes(1, 0)
-            for at, column in enumerate(frame):
-                cells = frame[column].tolist()
-                longest = max((len(cell) for cell in cells if isinstance(cell, str)), default=0)
-                sheet.set_column(at, at, min(max(longest + 2, 16), 100))
-                for row, cell in enumerate(cells, start=1):
-                    if isinstance(cell, str) or (type(cell) is int and abs(cell) > 2**53):
-                        sheet.write_string(row, at, printable(str(cell)))
-                    elif not pd.isna(cell):
-                        sheet.write(row, at, cell)
+        formats = cache(lambda **style: book.add_format({"valign": "top", **style}))
+        _write_guide(book.add_worksheet("about"), frames, review, formats)
+        for name, frame in frames.items():
+            _write_table(book.add_worksheet(name), frame, review.terms, formats)
     return file.getvalue()
+
+
+def _write_guide(sheet: Any, frames: Mapping[str, pd.DataFrame], review: Review, formats: Formats) -> None:
+    explanation = review.explanation
+    opening = [
+        versioned_title(explanation),
+        f"Predicts: {predicted_sentence(review.terms)}",
+        checks_sentence(review.checks),
+    ]
+    for row, text in enumerate(opening):
+        sheet.write_string(row, 0, one_line(text), formats(bold=not row, font_size=11 if row else 14))
+    lines = []
+    for name, frame in frames.items():
+        note = TABLE_NOTES.get(name) or explanation.tables[name].note
+        lines.append((name, "", sentences(note, frame.empty and "It has no rows in this report.")))
+        lines += [(name, column, column_note(name, column)[1]) for column in frame]
+    first = len(opening) + 1
+    sheet.write_row(first, 0, ("sheet", "column", "what it holds"), formats(**_HEAD))
+    for row, line in enumerate(lines, start=first + 1):
+        for at, text in enumerate(line):
+            sheet.write_string(row, at, text, formats(bold=not line[1], top=not line[1], text_wrap=True))
+        if not line[1]:
+            sheet.write_url(
+                row,
+                0,
+                f"internal:'{line[0]}'!A1",
+                formats(bold=True, top=True, font_color="#14568C"),
+                line[0],
+            )
+    sheet.set_column(0, 1, 18)
+    sheet.set_column(2, 2, 100)
+    sheet.freeze_panes(first + 1, 0)
+    sheet.autofilter(first, 0, first + len(lines), 2)
+
+
+def _write_table(sheet: Any, frame: pd.DataFrame, terms: Terms, formats: Formats) -> None:
+    sheet.write_row(0, 0, frame.columns, formats(**_HEAD))
+    sheet.freeze_panes(1, 0)
+    sheet.autofilter(0, 0, len(frame), len(frame.columns) - 1)
+    for at, column in enumerate(frame):
+        cells, unit = frame[column].tolist(), column_note(sheet.name, column)[0]
+        owners = (
+            frame[column.replace("value", "feature") if "value" in column else "feature"].tolist()
+            if unit == "value"
+            else cells
+        )
+        longest = max((len(cell) for cell in cells if isinstance(cell, str)), default=0)
+        sheet.set_column(
+            at, at, min(max(longest + 2, len(column) + 4, 17 if unit == "value" else 13), _WIDEST)
+        )
+        usual = _FORMATS.get(unit) or _of_predictions(terms, is_curve=unit == "curve")
+        for row, (cell, owner) in enumerate(zip(cells, owners, strict=True), start=1):
+            if isinstance(cell, str) or (type(cell) is int and abs(cell) > 2**53):
+                sheet.write_string(row, at, printable(str(cell)), formats(text_wrap=longest > _WIDEST))
+            elif not pd.isna(cell):
+                sheet.write(
+                    row,
+                    at,
+                    cell,
+                    formats(num_format=_of_value(cell, owner, terms) if unit == "value" else usual),
+                )
+
+
+def _of_predictions(terms: Terms, is_curve: bool) -> str:
+    prediction = terms.explanation.prediction
+    spread = min(
+        prediction.yardstick
+        if is_curve or prediction.scale == "response"
+        else [abs(each.mean) for each in prediction.outputs]
+    )
+    return _number_format(terms.style if is_curve else terms.response_style, power_below(spread) - 2)
+
+
+def _of_value(cell: Any, feature: str, terms: Terms) -> str:
+    if isinstance(cell, pd.Timestamp):
+        return "yyyy-mm-dd" if cell == cell.normalize() else "yyyy-mm-dd hh:mm"
+    found, style = terms.features.get(feature), terms.style_of(feature)
+    if not found or found.kind != "numeric" or found.is_aside(cell):
+        return "General"
+    return _number_format(
+        style,
+        None if style.format == "number" else 0 if not cell % 1 else min(power_below(abs(cell)) - 2, -2),
+    )
+
+
+def _number_format(style: Style, power: int | None) -> str:
+    """As a spreadsheet spells it. `power` is that of the last digit; without one, all are shown."""
+
+    def literal(text: str) -> str:
+        return "".join(f"\\{letter}" for letter in printable(text)[:30])
+
+    places = min(max(-(power or 0) - 2 * (style.format == "percent"), 0), 20)
+    digits = ("0" if style.format in ("number", "percent") else "#,##0") + ("." + "0" * places) * bool(places)
+    figure = "General" if power is None else digits + "%" * (style.format == "percent")
+    return literal(style.sign) + figure + literal(style.with_unit(""))

@@ -49,7 +49,11 @@ def find_misses(explanation: Explanation) -> tuple[Miss, ...]:
 
 def thin_below(explanation: Explanation) -> int:
     """The number of rows under which a level or a bin is too thin to be evidence."""
-    return max(explanation.settings.min_rows, min(30, explanation.data.rows // 50))
+    return max(explanation.settings.min_rows, thin_rows(explanation.data.rows))
+
+
+def thin_rows(rows: int) -> int:
+    return min(30, rows // 50)
 
 
 def thin_levels(feature: Feature, explanation: Explanation) -> list[Value]:

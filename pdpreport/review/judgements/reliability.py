@@ -52,7 +52,7 @@ def compare_ale(feature: Feature, yardstick: float) -> AleGap | None:
     ale = feature.ale
     if ale is None or rate(feature) not in ("moderate", "high"):
         return None
-    drawn = [value for value in feature.curve.values if value is not None]
+    drawn = [value for value in feature.curve.values if not feature.is_aside(value)]
     if feature.kind == "ordered":
         points = [at for at, value in enumerate(ale.values) if value in drawn]
     else:

@@ -68,6 +68,9 @@ def _inputs(judged: Judged) -> Iterator[Flag]:
     yield from _each_or_merged(
         "stray-values", "caution", [each for each in judged.features if each.feature.strays]
     )
+    yield from _each_or_merged(
+        "special-values", "caution", [each for each in judged.features if each.feature.suspected]
+    )
     if unexplained := tuple(column.column for column in data.left_out if column.read):
         yield Flag("no-curve", "note", unexplained)
 

@@ -25,7 +25,7 @@ _STEP = 0.85
 
 @dataclass(frozen=True)
 class Trace:
-    """One output's curve without the missing value, in the order of its axis."""
+    """One output's curve without the missing value or special codes, in the order of its axis."""
 
     values: tuple[Value, ...]
     x: Floats
@@ -47,7 +47,7 @@ def trace(feature: Feature, output: int) -> Trace:
     points = [
         point
         for point in zip(feature.curve.values, feature.curve.pd[output], strict=True)
-        if point[0] is not None
+        if not feature.is_aside(point[0])
     ]
     x = np.arange(len(points), dtype=float)
     if feature.kind in ("numeric", "date"):

@@ -91,7 +91,7 @@ def _example(feature: Feature, example: Example, terms: Terms) -> str:
     if feature.kind in ("categorical", "ordered"):
         tried = tried if example.tried is None else f"the level {tried}"
         tried += f", found in {share} of them"
-    elif None not in example.usual:
+    elif not any(map(feature.is_aside, example.usual)):
         tried += f", reached by {share} of them"
     return (
         f"Where {terms.label(partner)} is {_between(partner, example.where, terms)}, {terms.label(name)} is "
@@ -122,7 +122,7 @@ def _stretches(feature: Feature, terms: Terms) -> str:
         )
     else:
         present = sorted(
-            (point for point in points if point[0] is not None),
+            (point for point in points if not feature.is_aside(point[0])),
             key=lambda point: position(point[0], feature.kind),
         )
         runs = [
@@ -133,6 +133,9 @@ def _stretches(feature: Feature, terms: Terms) -> str:
             if len(run) == 1
             else f"from {terms.value(name, run[0])} to {terms.amount(name, run[-1])}"
             for run in runs
+        ]
+        parts += [
+            f"at {terms.amount(name, each.value)}" for each in feature.special if (each.value, True) in points
         ]
         parts += ["at the missing value"] if (None, True) in points else []
         where = listed(parts) if len(parts) <= 3 else f"in {len(parts)} stretches"

@@ -76,7 +76,9 @@ def _expectation(outcome: Outcome, terms: Terms) -> tuple[str, str]:
         moves = outcome.measured or outcome.trial.share_breaking
         limit = "Other columns may carry the same information." if moves else _DIRECT_USE
         return claim, sentences(
-            _trial_detail(outcome.trial, notes.holds_for, terms), is_flat and is_group and limit
+            _trial_detail(outcome.trial, notes.holds_for, terms),
+            notes.special and "Its special codes were left out.",
+            is_flat and is_group and limit,
         )
     reasons = {column.column: column.reason for column in explanation.data.left_out}
     return claim, {
@@ -98,8 +100,7 @@ def _limit_on_change(outcome: Outcome, terms: Terms) -> tuple[str, str]:
     if outcome.is_own:
         who = f"The curve of {terms.label(str(outcome.feature))} should not"
     claim = (
-        f"{who} {verb} by more than {terms.size(outcome.limit, 6, trim=True)} at the values that the "
-        "baseline drew"
+        f"{who} {verb} by more than {terms.size(outcome.limit, 6, trim=True)} at the baseline's grid values"
     )
     if worst is None:
         return claim, f"{'It cannot' if outcome.is_own else 'No feature can'} be compared with the baseline."

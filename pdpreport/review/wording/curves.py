@@ -3,6 +3,7 @@
 import numpy as np
 
 from pdpreport.base.words import capitalised, listed, sentences
+from pdpreport.results.definitions import MOST_LEVELS
 from pdpreport.results.explanation import Feature, Prediction
 from pdpreport.review.judgements.misses import thin_below, thin_levels
 from pdpreport.review.judgements.readings import FeatureReading
@@ -30,7 +31,7 @@ def shape_text(reading: FeatureReading, prediction: Prediction) -> str:
     if shape.name == "flat":
         drawn = feature.curve.pd[feature.lead]
         if max(drawn) - min(drawn) > flat:
-            return "flat unless missing"
+            return "flat but for codes" if feature.special else "flat unless missing"
         return "flat" if feature.highest.pd - feature.lowest.pd <= flat else "flat where drawn"
     y = trace(feature, feature.lead).y
     rises = y[-1] > y[0]
@@ -55,15 +56,26 @@ def headline(reading: FeatureReading, terms: Terms) -> str:
     span = float(np.ptp(feature.curve.pd[feature.lead]))
     y = [terms.level(point, span, feature.lead) for point in curve.y]
     x = [terms.amount(name, value) for value in curve.values]
-    gap = terms.level(feature.curve.pd[feature.lead][-1], span, feature.lead)
+    asides = [
+        (terms.amount(name, value), terms.level(point, span, feature.lead))
+        for value, point in zip(feature.curve.values, feature.curve.pd[feature.lead], strict=True)
+        if feature.is_aside(value)
+    ]
     if shape.name == "unknown":
         return f"The effect of {label} cannot be told, because the model is unsteady."
     if not y:
-        return f"{capitalised(subject)} is {gap} when {label} is missing."
+        return (
+            f"{capitalised(subject)} is "
+            f"{listed(f'{level} when {label} is {value}' for value, level in asides)}."
+        )
 
     low, high = int(curve.y.argmin()), int(curve.y.argmax())
     stays = f"stays at {y[low]}" if y[low] == y[high] else f"stays between {y[low]} and {y[high]}"
-    which = "shown" if len(y) == drawn else f"with {thin_below(terms.explanation)} or more rows"
+    which = (
+        ("shown" if drawn <= MOST_LEVELS else "tried")
+        if len(y) == drawn
+        else f"with {thin_below(terms.explanation)} or more rows"
+    )
     if len(y) == 1:
         said = f"{capitalised(subject)} is {y[0]} when {label} is {x[0]}."
     elif feature.kind == "categorical" and (shape.name == "flat" or y[low] == y[high]):
@@ -88,9 +100,11 @@ def headline(reading: FeatureReading, terms: Terms) -> str:
         said = f"As {label} goes from {terms.quoted(name, curve.values[0])} to {x[-1]}, {subject} {course}."
     if feature.kind == "categorical" and (few := [x[at] for at in {low, high} if curve.values[at] in thin]):
         said += f" Few rows have {listed(sorted(few))}."
-    if feature.curve.values[-1] is None:
-        said += f" When {label} is missing, it is {gap}."
-    if terms.has_relativities and shape.name != "flat":
+    if feature.special:
+        said += f" It is {listed((f'{level} for {value}' for value, level in asides), 5)}."
+    elif asides:
+        said += f" When {label} is missing, it is {asides[0][1]}."
+    if terms.is_logarithmic and shape.name != "flat":
         said += f" From lowest to highest, that multiplies the prediction by {terms.factor(curve.range)}."
     return said
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from pdpreport.base.words import listed, plural, sentences
 from pdpreport.results.evidence_types import MAIN, BinFit, Difference
-from pdpreport.results.explanation import Explanation, Skill
+from pdpreport.results.explanation import Bin, Explanation, Skill
 from pdpreport.results.pieces import Metric
 from pdpreport.review.judgements.fit import (
     NEARLY_PERFECT,
@@ -115,7 +115,7 @@ def since_baseline_sentence(explanation: Explanation) -> str:
     )
 
 
-def difference_sentence(difference: Difference) -> str:
+def difference_sentence(difference: Difference, explanation: Explanation) -> str:
     won, name = winner(difference), f"the challenger “{difference.challenger}”"
     verdict = {
         "model": f"the model fits better than {name}",
@@ -124,8 +124,10 @@ def difference_sentence(difference: Difference) -> str:
     first, second = (
         (difference.other, difference.model) if won == "challenger" else (difference.model, difference.other)
     )
+    is_training = difference.table == MAIN and explanation.settings.data_role == "train"
     return (
-        f"On {table_name(difference.table)}, {verdict}: {METRICS[difference.metric]} {measure(first)} "
+        f"On {'the training rows' if is_training else table_name(difference.table)}, {verdict}: "
+        f"{METRICS[difference.metric]} {measure(first)} "
         f"against {measure(second)}."
     )
 
@@ -133,14 +135,14 @@ def difference_sentence(difference: Difference) -> str:
 def challenger_sentences(explanation: Explanation, most: int = 99) -> list[str]:
     """On the samples first, since the main table may be what the models were trained on."""
     return [
-        difference_sentence(found)
+        difference_sentence(found, explanation)
         for fit in explanation.fits
         for table in sorted(dict.fromkeys(each.table for each in fit.differences), key=MAIN.__eq__)[:most]
         if (found := telling_difference(fit, table))
     ]
 
 
-def bin_text(name: str, found: BinFit, terms: Terms) -> str:
+def bin_text(name: str, found: Bin | BinFit, terms: Terms) -> str:
     """The end bins take in the tails."""
     if found.role != "range":
         return "any rarer level" if found.role == "other" else terms.amount(name, found.level)

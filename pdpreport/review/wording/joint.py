@@ -59,9 +59,13 @@ def explained_sentence(explanation: Explanation) -> str:
 
 
 def rule_text(region: Region, terms: Terms) -> str:
-    return (", and " if any(len(each.values) > 1 for each in region.conditions) else " and ").join(
-        _condition(each, terms) for each in region.conditions
-    )
+    first, last, conditions = region.conditions[0], region.conditions[-1], region.conditions
+    if first.kind != "categorical" and (first.feature, first.holds) == (last.feature, last.holds):
+        conditions = (
+            replace(last, takes_gaps=first.takes_gaps and last.takes_gaps),
+        )  # the narrower says it all
+    joiner = ", and " if any(len(each.values) > 1 for each in conditions) else " and "
+    return joiner.join(_condition(each, terms) for each in conditions)
 
 
 def regions_sentence(found: Regions, terms: Terms) -> str:
@@ -97,7 +101,12 @@ def _condition(condition: Condition, terms: Terms) -> str:
     words = (
         ("", "other than ") if kind == "categorical" else ("up to ", "after " if kind == "date" else "above ")
     )
-    return f"{terms.label(name)} {words[not condition.holds]}{values}{' or missing' * condition.takes_gaps}"
+    special = terms.features[name].special if name in terms.features else ()
+    also = [
+        each.value for each in special if (each.value <= float(str(condition.values[0]))) == condition.holds
+    ]
+    asides = [terms.amount(name, value) for value in (*also, *[None] * condition.takes_gaps)]
+    return f"{terms.label(name)} {' or '.join([words[not condition.holds] + values, *asides])}"
 
 
 def _course(feature: Feature, points: Numbers, terms: Terms) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from pdpreport.base.words import capitalised, plural, sentences
+from pdpreport.base.words import capitalised, listed, plural, sentences
 from pdpreport.results.definitions import HIGH_FROM, MODERATE_FROM
 from pdpreport.results.verdicts import Check, Code
 from pdpreport.review.judgements.fit import leading_score
@@ -31,7 +31,7 @@ from pdpreport.review.wording.fit_sentences import (
     too_good_sentences,
 )
 from pdpreport.review.wording.joint import explained_sentence, group_sentence, letter
-from pdpreport.review.wording.numbers import percent
+from pdpreport.review.wording.numbers import percent, trimmed
 from pdpreport.review.wording.terms import Terms
 
 TOPICS: dict[Code, str] = {
@@ -56,6 +56,7 @@ TOPICS: dict[Code, str] = {
     "levels-ignored": "Levels ignored",
     "fit-too-good": "Suspiciously good fit",
     "stray-values": "Stray values",
+    "special-values": "Undeclared codes",
     "change-beyond-chart": "Change beyond the chart",
     "version-mismatch": "Library version",
     "independence": "Independence",
@@ -80,6 +81,9 @@ _MERGED: dict[Code, str] = {
     "importance, and are left out of it. Check those values.",
     "outside-training": "For {count} features ({names}), many of the rows lie outside the range that the "
     "model was fitted on. Check their units and their scaling.",
+    "special-values": "{count} features ({names}) have values that look like codes, such as for “no "
+    "record”. Their curves, bins and checks treat them as amounts. If they are codes, declare them as "
+    "special.",
     "dependent-feature": "Outside the clusters, {count} features depend highly on others: {names}.",
     "ale-disagrees": f"For {{count}} features ({{names}}), {_ALE}, which stays near the data, disagrees "
     "materially with the curve. Their charts show both.",
@@ -130,6 +134,14 @@ def message(flag: Flag, judged: Judged, checks: Sequence[Check], terms: Terms) -
                 f"{terms.amount(first.name, strays.furthest)}, which would raise it from "
                 f"{terms.size(strays.importance[lead])} to {terms.size(first.feature.importance[lead])}. "
                 "Check those values."
+            )
+        case "special-values":
+            codes = listed((trimmed(float(str(value)), -2) for value in first.feature.suspected), 9)
+            return (
+                f"In {names}, {codes} may be {'codes' if first.feature.suspected[1:] else 'a code'}, such as "
+                "for “no record”. "
+                "The curve, the bins and any check treat every value as an amount. Declare codes as special "
+                "in the config."
             )
         case "change-beyond-chart":
             return sentences(
@@ -246,7 +258,9 @@ def _on_evidence(flag: Flag, judged: Judged, checks: Sequence[Check], terms: Ter
                 f"{other}."
             )
         case "challenger-better":
-            return difference_sentence(explanation.fits[flag.about].differences[int(flag.numbers[0])])
+            return difference_sentence(
+                explanation.fits[flag.about].differences[int(flag.numbers[0])], explanation
+            )
         case "actuals-miss":
             return miss_sentences(judged.misses, terms)
         case "refits-not-training":

@@ -31,7 +31,11 @@ class Terms:
         spans = {}
         for name, feature in self.features.items():
             if feature.kind in ("numeric", "date"):
-                at = [position(value, feature.kind) for value in feature.curve.values if value is not None]
+                at = [
+                    position(value, feature.kind)
+                    for value in feature.curve.values
+                    if not feature.is_aside(value)
+                ]
                 spans[name] = max(at, default=0) - min(at, default=0)
         return spans
 
@@ -53,9 +57,22 @@ class Terms:
         style = self.style_of(name)
         return f"{self.name(name)} ({style.unit})" if style.with_unit("") else self.name(name)
 
+    def _code(self, name: str, value: Value, quotes: str = "") -> str:
+        """Empty unless the value is a special code."""
+        codes = self.features[name].special if name in self.features else ()
+        for code in (each.code for each in codes if each.value == value):
+            label, text = (
+                (self.explanation.config.notes(name).special or {}).get(code),
+                code.replace("-", "−"),
+            )
+            return f"{quotes[:1]}{label}{quotes[1:]} ({text})" if label else f"code {text}"
+        return ""
+
     def value(self, name: str, value: Value, kind: Kind | None = None) -> str:
         kind = self.features[name].kind if name in self.features else kind
-        return value_text(value, kind, self._spans.get(name, 0.0), self.style_of(name))
+        return self._code(name, value) or value_text(
+            value, kind, self._spans.get(name, 0.0), self.style_of(name)
+        )
 
     def quoted(self, name: str, value: Value, kind: Kind | None = None) -> str:
         """A value within a sentence, where a level such as "for free" would run into the words around it."""
@@ -68,12 +85,12 @@ class Terms:
             and kind != "date"
             and (not text.replace("_", "").isalnum() or text.casefold() in _PLAIN_WORDS)
         )
-        return f"“{text}”" if is_phrase else text
+        return self._code(name, value, "“”") or (f"“{text}”" if is_phrase else text)
 
     def amount(self, name: str, value: Value, kind: Kind | None = None) -> str:
         """A value with its unit."""
         text = self.quoted(name, value, kind)
-        return text if value is None else self.style_of(name).with_unit(text)
+        return text if value is None or self._code(name, value) else self.style_of(name).with_unit(text)
 
     @property
     def rows(self) -> str:
@@ -106,6 +123,8 @@ class Terms:
         prediction, exposure = self.explanation.prediction, self.explanation.settings.exposure
         link = "identity" if on_response_scale or prediction.scale == "response" else prediction.link
         name = "each class" if output is None else self.output_name(output)
+        if self.is_relative and not on_response_scale:
+            return "relativity" + f" of {name}" * (len(prediction.outputs) > 1 and output is not None)
         if prediction.quantity == "outlier score":
             return "outlier score"
         if prediction.quantity == "score":
@@ -122,10 +141,14 @@ class Terms:
         )
 
     def subject(self, output: int) -> str:
-        return f"the average {self.quantity(output)}"
+        return f"the {'average ' * (not self.is_relative)}{self.quantity(output)}"
 
     @property
-    def has_relativities(self) -> bool:
+    def is_relative(self) -> bool:
+        return self.explanation.prediction.scale == "relativity"
+
+    @property
+    def is_logarithmic(self) -> bool:
         prediction = self.explanation.prediction
         return prediction.scale == "link" and prediction.link == "log"
 
@@ -133,6 +156,8 @@ class Terms:
         """The last digit worth printing of predictions that range over `span`."""
         prediction = self.explanation.prediction
         power = power_below(max(span, FLAT_BELOW * prediction.yardstick[output]) / 20)
+        if self.is_relative:
+            return max(min(power, -2), -3)
         if prediction.quantity == "probability" or self.style.format == "percent":
             return -2 if span >= 0.1 else max(power, min(power_below(prediction.yardstick[output] / 100), -2))
         return min(power, 0) if abs(prediction.outputs[output].mean) + span < 10_000 else power
