@@ -7,7 +7,7 @@ from importlib.metadata import version
 import joblib
 from threadpoolctl import threadpool_limits
 
-from benchmarks import curves, diagnostics, reports
+from benchmarks import curves, diagnostics, evidence, reports
 
 CURVES = {
     "forest": curves.forest,
@@ -15,6 +15,7 @@ CURVES = {
     "lightgbm": curves.lightgbm,
     "xgboost": curves.xgboost,
     "classifier": curves.classifier,
+    "comparisons": evidence.comparisons,
     "deep": curves.deep,
     "predict-forest": curves.predict_forest,
     "predict-mlp": curves.predict_mlp,
@@ -23,6 +24,7 @@ REPORTS = {
     "build": reports.build,
     "million": reports.million,
     "wide": reports.wide,
+    "ridge": reports.ridge,
     "diagnostics": diagnostics.dependence,
 }
 

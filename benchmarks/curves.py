@@ -1,5 +1,6 @@
 """The whole `partial_dependence` call, on all rows with 100 grid points, against its peers."""
 
+import tempfile
 import warnings
 from collections.abc import Iterator
 from typing import Any
@@ -23,12 +24,12 @@ def forest(threads: int) -> Iterator[Row]:
     model, table = workloads.breast_cancer_forest(threads)
     ours, theirs, woodelf = in_turns(
         5,
-        lambda: _ours(model, table, threads),
+        lambda: _ours(model, table, threads, repeats=10),
         lambda: _scikit_learn(model, table, features=1),
         lambda: _woodelf(model, table, repeats=3),
     )
     yield faster("breast cancer forest", ours, EXTRAPOLATED, theirs, 300)
-    yield faster("breast cancer forest", ours, "woodelf", woodelf, 5)
+    yield faster("breast cancer forest", ours, "woodelf", woodelf, 15)
 
 
 def boosted(threads: int) -> Iterator[Row]:
@@ -42,13 +43,13 @@ def boosted(threads: int) -> Iterator[Row]:
 def lightgbm(threads: int) -> Iterator[Row]:
     from lightgbm import LGBMRegressor
 
-    yield _against_predict("LightGBM", LGBMRegressor(verbose=-1), threads)
+    yield _against_predict("LightGBM", LGBMRegressor(verbose=-1), threads, None)
 
 
 def xgboost(threads: int) -> Iterator[Row]:
     from xgboost import XGBRegressor
 
-    yield _against_predict("XGBoost", XGBRegressor(), threads)
+    yield _against_predict("XGBoost", XGBRegressor(), threads, 0.7)
 
 
 def classifier(threads: int) -> Iterator[Row]:
@@ -57,8 +58,24 @@ def classifier(threads: int) -> Iterator[Row]:
         max_iter=workloads.BOOSTED_TREES, early_stopping=False, random_state=0
     )
     model.fit(table, target > 0)
-    ours, theirs = _ours(model, table, threads, repeats=1), _scikit_learn(model, table, features=1, points=3)
-    yield faster(f"HistGradientBoosting classifier, {BOOSTED}", ours, EXTRAPOLATED, theirs, 200)
+    work, theirs = (
+        f"HistGradientBoosting classifier, {BOOSTED}",
+        _scikit_learn(model, table, features=1, points=3),
+    )
+    with tempfile.TemporaryDirectory() as folder:
+
+        def report() -> None:
+            pdpreport.explain(model, table, target > 0, jobs=threads).save(f"{folder}/report.pdf")
+
+        ours, whole, predict = in_turns(
+            2,
+            lambda: _ours(model, table, threads, repeats=1),
+            lambda: best_time(report, 1),
+            lambda: best_time(lambda: model.predict_proba(table), 1),
+        )
+    yield faster(work, ours, EXTRAPOLATED, theirs, 200)
+    yield multiple(work, ours, "one predict", predict, 2)
+    yield multiple(f"{work}, `explain` and the PDF", whole, "one predict", predict, 6)
 
 
 def deep(threads: int) -> Iterator[Row]:
@@ -86,11 +103,13 @@ def predict_mlp(threads: int) -> Iterator[Row]:
     yield faster('`engine="predict"`, MLP (64, 64), 5,000 × 10', ours, "scikit-learn", theirs, 1)
 
 
-def _against_predict(library: str, model: Any, threads: int) -> Row:
+def _against_predict(library: str, model: Any, threads: int, most: float | None) -> Row:
     table, target = workloads.synthetic(100_000, 50)
     model.set_params(n_estimators=workloads.BOOSTED_TREES, n_jobs=threads, random_state=0).fit(table, target)
-    ours, theirs = _ours(model, table, threads), best_time(lambda: model.predict(table), 2)
-    return multiple(f"{library} regressor, {BOOSTED}", ours, "one predict", theirs, None)
+    ours, theirs = in_turns(
+        3, lambda: _ours(model, table, threads, repeats=2), lambda: best_time(lambda: model.predict(table), 1)
+    )
+    return multiple(f"{library} regressor, {BOOSTED}", ours, "one predict", theirs, most)
 
 
 def _ours(model: Any, table: pd.DataFrame, threads: int, engine: str = "trees", repeats: int = 3) -> float:

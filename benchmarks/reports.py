@@ -4,13 +4,14 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import joblib
 import pandas as pd
+from sklearn.linear_model import Ridge
 
 import pdpreport
 from benchmarks import workloads
@@ -40,14 +41,14 @@ print(time.perf_counter() - began, peak)
 class Built:
     seconds: float
     peak_bytes: float
-    pdf_bytes: int
+    file_bytes: int
 
 
 def build() -> Iterator[Row]:
     model, table = workloads.breast_cancer_forest()
     with tempfile.TemporaryDirectory() as folder:
         caches = {"NUMBA_CACHE_DIR": f"{folder}/numba", "MPLCONFIGDIR": f"{folder}/matplotlib"}
-        first, *later = (_build(model, table, caches).seconds for _ in range(3))
+        first, *later = (_build(model, table, caches).seconds for _ in range(4))
         script = [
             sys.executable,
             "-c",
@@ -57,7 +58,7 @@ def build() -> Iterator[Row]:
         ]
         theirs = best_time(lambda: subprocess.run(script, check=True), 1)
     work, warm = "breast cancer report", min(later)
-    yield multiple(work, warm, "a script that draws scikit-learn's 30 panels", theirs, 0.4)
+    yield multiple(work, warm, "a script that draws scikit-learn's 30 panels", theirs, 0.2)
     yield Row(
         f"{work}, first run ever",
         seconds(first),
@@ -74,7 +75,7 @@ def million() -> Iterator[Row]:
     _warm_up()
     small, large = _build(model, table[:100_000]), _build(model, table)
     work, table_gb, peak_gb = "boosted report, 1,000,000 × 50", table.size * 8 / 1e9, large.peak_bytes / 1e9
-    yield multiple(work, large.seconds, "100,000 rows", small.seconds, 11)
+    yield multiple(work, large.seconds, "100,000 rows", small.seconds, 10)
     limit = 3 * table_gb + 1
     yield Row(
         f"{work}, peak memory",
@@ -90,22 +91,31 @@ def wide() -> Iterator[Row]:
     tables = [workloads.synthetic(5_000, features) for features in (30, 300)]
     _warm_up()
     few, many = (_build(workloads.boosted_regressor(table, target), table) for table, target in tables)
-    work, growth = "boosted report, 5,000 × 300", many.pdf_bytes / few.pdf_bytes
+    work, growth = "boosted report, 5,000 × 300", many.file_bytes / few.file_bytes
     yield multiple(work, many.seconds, "30 features", few.seconds, 10)
     yield Row(
         f"{work}, PDF",
-        f"{figure(many.pdf_bytes / 1e6)} MB",
-        f"30 features: {figure(few.pdf_bytes / 1e6)} MB",
+        f"{figure(many.file_bytes / 1e6)} MB",
+        f"30 features: {figure(few.file_bytes / 1e6)} MB",
         f"{figure(growth)}× the size",
         "at most 10×, under 10 MB",
-        growth <= 10 and many.pdf_bytes < 10e6,
+        growth <= 10 and many.file_bytes < 10e6,
     )
+
+
+def ridge() -> Iterator[Row]:
+    tables = [workloads.synthetic(10_000, features) for features in (20, 200)]
+    _warm_up()
+    few, many = (
+        _build(Ridge().fit(table, target), table, outputs=["results.json"]) for table, target in tables
+    )
+    yield multiple("ridge regression, 10,000 × 200, to JSON", many.seconds, "20 features", few.seconds, 5)
 
 
 def _warm_up() -> None:
     """Fill the compile cache, so that the smaller of two runs does not pay for it."""
     table, target = workloads.synthetic(100, 4)
-    pdpreport.partial_dependence(workloads.boosted_regressor(table, target), table)
+    pdpreport.explain(workloads.boosted_regressor(table, target), table)
 
 
 def _saved(model: Any, table: pd.DataFrame, folder: str) -> list[str]:
@@ -115,12 +125,17 @@ def _saved(model: Any, table: pd.DataFrame, folder: str) -> list[str]:
     return paths
 
 
-def _build(model: Any, table: pd.DataFrame, environment: dict[str, str] | None = None) -> Built:
+def _build(
+    model: Any,
+    table: pd.DataFrame,
+    environment: dict[str, str] | None = None,
+    outputs: Sequence[str] = ("report.pdf", "report.html"),
+) -> Built:
     with tempfile.TemporaryDirectory() as folder:
         command = [str(Path(sys.executable).with_name("pdpreport")), "build", *_saved(model, table, folder)]
-        outputs = ["-o", f"{folder}/report.pdf", "-o", f"{folder}/report.html"]
+        command += [word for name in outputs for word in ("-o", f"{folder}/{name}")]
         printed = subprocess.check_output(
-            [sys.executable, "-c", LAUNCHER, *command, *outputs], env=os.environ | (environment or {})
+            [sys.executable, "-c", LAUNCHER, *command], env=os.environ | (environment or {})
         )
         taken, peak = map(float, printed.split())
-        return Built(taken, peak, Path(folder, "report.pdf").stat().st_size)
+        return Built(taken, peak, Path(folder, outputs[0]).stat().st_size)

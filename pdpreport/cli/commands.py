@@ -10,6 +10,7 @@ from typing import Any
 
 import click
 
+from pdpreport.base.collecting import collecting_rarely
 from pdpreport.base.signals import Terminated, ending_tidily
 from pdpreport.base.words import printable
 from pdpreport.cli.printing import echo
@@ -31,12 +32,8 @@ or Excel file."""
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
-        # Laying out pages makes millions of long-lived objects, which the collector would keep walking,
-        # during the run and again at exit.
-        threshold = gc.get_threshold()
-        gc.set_threshold(500_000, 50, 100)
-        ctx.call_on_close(lambda: gc.set_threshold(*threshold))
-        atexit.register(gc.freeze)
+        ctx.with_resource(collecting_rarely())
+        atexit.register(gc.freeze)  # or the collector would walk every object once more
         try:
             with ending_tidily():
                 status = super().invoke(ctx)

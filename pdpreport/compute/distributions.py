@@ -74,6 +74,8 @@ class Column:
             return (dates.dt.tz_localize("UTC").dt.tz_convert(zone) if zone else dates).astype(
                 self.series.dtype
             )
+        if _is_plain(self.series.dtype):
+            return pd.Series(marks.astype(self.series.dtype), name=self.name, copy=False)
         return pd.Series(marks, name=self.name).astype(self.series.dtype)
 
     def gap(self) -> pd.Series:
@@ -88,12 +90,12 @@ class Column:
         return pd.concat([self.at(self.special), *[self.gap()] * bool(self.missing_share)], ignore_index=True)
 
     def is_aside(self, positions: Floats) -> NDArray[np.bool_]:
-        return np.asarray(np.isnan(positions) | np.isin(positions, self.special))
+        return np.asarray(np.isnan(positions) | (len(self.special) > 0 and np.isin(positions, self.special)))
 
     def observed_at(self, positions: Floats) -> pd.Series:
         """The values at these positions, which are its own. NaN gives the missing value."""
         known = np.union1d(self.marks, self.special) if len(self.special) else self.marks
-        values = self.at(known[np.searchsorted(known[:-1].astype(float), positions)])
+        values = self.at(known[np.searchsorted(known[:-1].astype(float, copy=False), positions)])
         if not np.isnan(positions).any():
             return values
         chosen = np.where(np.isnan(positions), len(values), np.arange(len(values)))
@@ -152,8 +154,8 @@ class Column:
 
 
 def describe_series(series: pd.Series, kind: Kind, weights: Floats) -> Column:
-    missing = series.isna().to_numpy()
-    missing_share = float(weights[missing].sum() / weights.sum())
+    missing = np.asarray(pd.isna(series.array))
+    missing_share = float(weights[missing].sum() / weights.sum()) if missing.any() else 0.0
     present, weights = (series[~missing], weights[~missing]) if missing_share else (series, weights)
     levels = None
     if kind in ("categorical", "ordered"):
@@ -194,7 +196,14 @@ def without_codes(column: Column, codes: Floats) -> Column:
 
 def plain(series: pd.Series) -> Values:
     """Values as results store them."""
+    if _is_plain(series.dtype) and np.isfinite(numbers := series.to_numpy()).all():
+        return tuple(numbers.tolist())
     return tuple(_plain(value) for value in series.tolist())
+
+
+def _is_plain(dtype: Any) -> bool:
+    """Such a column needs nothing of pandas, whose every call costs more than the work on a grid."""
+    return isinstance(dtype, np.dtype) and dtype.kind in "iuf"
 
 
 def _plain(value: Any) -> Value:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import astuple, dataclass, field, fields, replace
 from functools import cached_property
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -24,7 +24,7 @@ from pdpreport.compute.strays import sd_without, stray_positions
 from pdpreport.config.settings import Settings
 from pdpreport.errors import PdpReportError
 from pdpreport.inputs.problem import Problem
-from pdpreport.results.explanation import Output, Prediction, Tabulated
+from pdpreport.results.explanation import EngineUsed, Output, Prediction, Tabulated
 from pdpreport.results.pieces import Curve
 
 T = TypeVar("T")
@@ -192,9 +192,11 @@ class Evaluation:
         )
 
     @property
-    def engine_name(self) -> Literal["predict", "trees", "trees and predict"]:
+    def engine_name(self) -> EngineUsed:
         engine = self.plain_engine
-        return "trees and predict" if engine.name == "trees" and engine.fallbacks else engine.name
+        if engine.name == "predict" or not engine.fallbacks:
+            return engine.name
+        return "trees and predict" if engine.name == "trees" else "linear and predict"
 
     @property
     def yardstick(self) -> Floats:

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pdpreport.base.arrays import Indices
+from pdpreport.base.arrays import Floats, Indices
+from pdpreport.compute import weighted
 from pdpreport.compute.distributions import Column
 from pdpreport.config.config_file import Direction
 from pdpreport.config.limits import MAX_GRID_POINTS
@@ -18,6 +19,7 @@ from pdpreport.results.definitions import LISTED_LEVELS, MOST_LEVELS, TRIAL_VALU
 from pdpreport.results.explanation import GridKind
 
 PAIR_POINTS = 20
+_GLIMPSE = 1_000  # rows
 _PAIR_VALUES_UP_TO = 31  # the hours of a day and the days of a month stay whole
 
 
@@ -33,7 +35,50 @@ def make_grid(column: Column, settings: Settings, most_levels: int = LISTED_LEVE
         is_code = np.isin(column.positions(given), column.special)
         return Grid("given", joined(given[~is_code].dropna(), given[is_code], given[given.isna()]))
     kind, marks = _marks(column, settings, most_levels)
-    return Grid(kind, on_axis(column, column.at(marks)))
+    is_all_there_is = (
+        column.series.dtype == marks.dtype
+        and not (column.missing_share or len(column.special))
+        and column.base is None
+    )
+    return Grid(
+        kind,
+        column.at(marks) if is_all_there_is and column.is_continuous else on_axis(column, column.at(marks)),
+    )
+
+
+def quick_grid(series: pd.Series, weights: Floats, settings: Settings) -> Grid | None:
+    """The grid of a long column of fractions, without a sort, which would take longer than its curve."""
+    is_even = (
+        settings.grid == "even" and settings.scale != "relativity" and series.name not in settings.values
+    )
+    if (
+        not is_even
+        or series.dtype != np.float64
+        or len(series) < 16 * _GLIMPSE
+        or weights.min() < weights.max()
+    ):
+        return None
+    values = np.ascontiguousarray(series.to_numpy())
+    glimpse = np.sort(values[:: len(values) // _GLIMPSE])
+    if not (
+        np.isfinite(values).all() and (glimpse % 1).any() and len(np.unique(glimpse)) > settings.grid_points
+    ):
+        return None
+    low, high = (_ranked(values, glimpse, percentile / 100) for percentile in settings.percentiles)
+    even = np.unique(np.linspace(low, high, settings.grid_points))
+    return Grid("even", pd.Series(even, name=series.name)) if low < high else None
+
+
+def _ranked(values: Floats, glimpse: Floats, share: float) -> float:
+    """The quantile, looked for among the values near that of the glimpse."""
+    rank = weighted.equal_quantile_position(len(values), share)
+    low, high = glimpse[
+        np.clip(np.array([share - 0.02, share + 0.02]) * len(glimpse), 0, len(glimpse) - 1).astype(int)
+    ]
+    is_below = values < low
+    near, below = values[~is_below & (values <= high)], int(np.count_nonzero(is_below))
+    among, rank = (near, rank - below) if 0 <= rank - below < len(near) else (values, rank)
+    return float(np.partition(among, rank)[rank])
 
 
 def on_axis(column: Column, values: pd.Series) -> pd.Series:

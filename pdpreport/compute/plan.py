@@ -13,7 +13,7 @@ from pdpreport.compute.bins import Cut, make_cut
 from pdpreport.compute.comparing import Counterpart
 from pdpreport.compute.declaring import declared, with_base
 from pdpreport.compute.distributions import Column, describe_series, plain
-from pdpreport.compute.grids import PAIR_POINTS, Grid, joined, make_grid, pair_axis, trial_grid
+from pdpreport.compute.grids import PAIR_POINTS, Grid, joined, make_grid, pair_axis, quick_grid, trial_grid
 from pdpreport.compute.segmenting import cut_segments
 from pdpreport.config.config_file import Config, FeatureNotes, check_feature_names
 from pdpreport.config.limits import MAX_PAIR_CELLS
@@ -80,10 +80,16 @@ class Plan:
 
 
 def plan_curves(problem: Problem, settings: Settings) -> Plan:
-    columns = _columns(problem, problem.features, settings, Config(), ())
-    return Plan(
-        settings, Config(), columns, {name: make_grid(columns[name], settings) for name in columns}, ()
+    """For the curves alone, which need of most numbers only their grids."""
+    numbers = (name for name in problem.features if problem.kinds[name] == "numeric")
+    quick = {
+        name: grid for name in numbers if (grid := quick_grid(problem.frame[name], problem.weights, settings))
+    }
+    columns = _columns(
+        problem, [name for name in problem.features if name not in quick], settings, Config(), ()
     )
+    grids = {name: quick.get(name) or make_grid(columns[name], settings) for name in problem.features}
+    return Plan(settings, Config(), columns, grids, ())
 
 
 def plan_report(
@@ -128,7 +134,10 @@ def _columns(
         for name in names
     }
     if settings.scale != "relativity":
-        return {name: replace(column, base=None) for name, column in columns.items()}
+        return {
+            name: column if column.base is None else replace(column, base=None)
+            for name, column in columns.items()
+        }
     earlier = {name: old.base for each in counterparts for name, old in each.references.items()}
     return {name: with_base(column, earlier.get(name)) for name, column in columns.items()}
 

@@ -1,5 +1,6 @@
 """Weighted statistics in which a whole-number weight equals repeating the row."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -20,8 +21,17 @@ def quantile_positions(sorted_weights: Floats, shares: ArrayLike) -> Indices:
     return np.where(wanted >= 1, len(cumulative) - 1, positions)
 
 
+def equal_quantile_position(count: int, share: float) -> int:
+    """The same among equal weights."""
+    return max(math.ceil(share * count * _SLACK) - 1, 0)
+
+
 def quantiles(values: NDArray[Any], weights: Floats, shares: ArrayLike) -> NDArray[Any]:
     """Quantiles down the first axis: (shares, ...)."""
+    if weights.min() == weights.max():
+        return np.sort(values, axis=0)[
+            [equal_quantile_position(len(weights), share) for share in np.ravel(shares)]
+        ]
     order = np.argsort(values, axis=0)
     cumulative = np.cumsum(weights[order], axis=0)
     ranks = np.stack(

@@ -9,7 +9,7 @@ import pandas as pd
 from pdpreport.base.arrays import Floats, Indices
 from pdpreport.config.settings import Scale
 from pdpreport.libraries.common.adapter import Expect
-from pdpreport.libraries.common.forest import Ensemble
+from pdpreport.libraries.common.readable import Reader
 from pdpreport.results.explanation import LeftOut, Link, Quantity
 from pdpreport.results.pieces import Kind, Notice, SourceFile
 
@@ -23,7 +23,7 @@ class Predictor:
     model: object  # as the user gave it
     description: str  # "RandomForestClassifier in a scikit-learn pipeline"
     prepare: Callable[[pd.DataFrame], Any]  # what the model's own predict is called with
-    read_trees: Callable[[], Ensemble] | None  # which take what `prepare` gives
+    read_trees: Reader | None  # which take what `prepare` gives
     response: Predict  # (rows, labels): probabilities, or predictions in the target's units
     margin: Predict | None  # (rows, labels) on the link scale; needed only when that is the scale
     quantity: Quantity
@@ -34,6 +34,9 @@ class Predictor:
     shown: tuple[int, ...]  # positions in `labels` that get curves
     classes: int = 0  # how many labels are the classes of one target: all of them, or none
     batch_rows: int | None = None  # for a model whose every call costs much
+    read_linear: Reader | None = None
+    offset: str | None = None  # the column that is added to the margin
+    divisor: str | None = None  # and the one that divides the response
 
     @property
     def shown_labels(self) -> list[str]:

@@ -2,14 +2,17 @@
 
 import json
 import tempfile
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
+from pdpreport.base.arrays import Floats
 from pdpreport.libraries.common import links
 from pdpreport.libraries.common.adapter import (
     Adapter,
@@ -21,11 +24,12 @@ from pdpreport.libraries.common.adapter import (
     stored_names,
 )
 from pdpreport.libraries.common.constraints import with_constraints
-from pdpreport.libraries.common.forest import Ensemble, Tree, UnreadableError, make_forest
+from pdpreport.libraries.common.forest import Tree, UnreadableError, make_forest
 from pdpreport.libraries.common.links import InverseLink
 from pdpreport.libraries.common.matrices import as_numbers
 from pdpreport.libraries.common.optional import require
 from pdpreport.libraries.common.ranges import with_splits
+from pdpreport.libraries.common.readable import Ensemble
 
 _CLASS_LOSSES = ("Logloss", "CrossEntropy", "MultiClass", "MultiClassOneVsAll", "Focal")
 _MULTILABEL_LOSSES = ("MultiLogloss", "MultiCrossEntropy")
@@ -106,10 +110,8 @@ def _load(path: Path, start: bytes) -> Any:
 
 
 def _read_trees(model: Any) -> Ensemble:
-    if model.get_cat_feature_indices() or model.get_text_feature_indices():
-        raise UnreadableError("it encodes categories or text in CatBoost's own way")
-    if model.get_embedding_feature_indices():
-        raise UnreadableError("it reads embeddings")
+    if model.get_text_feature_indices() or model.get_embedding_feature_indices():
+        raise UnreadableError("it reads text or embeddings")
     if 2 * int(model.get_tree_leaf_counts().sum()) > MOST_NODES:
         raise UnreadableError("its trees are too large")
     with tempfile.TemporaryDirectory() as folder:
@@ -117,16 +119,74 @@ def _read_trees(model: Any) -> Ensemble:
         model.save_model(str(path), format="json")
         stored = json.loads(path.read_bytes())
 
-    features = stored["features_info"]["float_features"]
-    gap_goes_left = np.array([feature["nan_value_treatment"] != "AsTrue" for feature in features])
+    features = stored["features_info"].get("float_features", [])
+    on_levels = _splits_on_levels(stored, len(features))
+    gap_goes_left = np.array(
+        [feature["nan_value_treatment"] != "AsTrue" for feature in features] + [True] * (len(on_levels) + 1)
+    )
     scale, bias = stored["scale_and_bias"]
     if "oblivious_trees" in stored:
         trees = [_symmetric_tree(tree, gap_goes_left, scale) for tree in stored["oblivious_trees"]]
     else:
         trees = [_nested_tree(tree, gap_goes_left, scale) for tree in stored["trees"]]
-    forest = make_forest(trees, len(features), np.broadcast_to(bias or 0.0, trees[0].values.shape[1]))
-    inverse_link = _INVERSE_LINKS.get(_loss(model))
-    return Ensemble(forest, lambda data: as_numbers(data, forest.columns, np.float32), inverse_link)
+    forest = make_forest(
+        trees, len(features) + len(on_levels), np.broadcast_to(bias or 0.0, trees[0].values.shape[1])
+    )
+    places = np.array(
+        [features[at]["flat_feature_index"] for at in forest.columns if at < len(features)], dtype=np.intp
+    )
+
+    def numbers(data: Any) -> Floats:
+        plain = as_numbers(data, places, np.float32)
+        return np.vstack([plain, _sides(model, pd.DataFrame(data), on_levels)]) if on_levels else plain
+
+    return Ensemble(forest, numbers, _INVERSE_LINKS.get(_loss(model)))
+
+
+def _splits_on_levels(stored: dict[str, Any], first: int) -> list[tuple[int, int, int]]:
+    """Rewrite each split on a category as one on a column of 0 and 1, numbered from `first`.
+
+    For each such column, gives the category's position, and a tree and a depth at which the split is found.
+    """
+    info, found = stored["features_info"], dict[int, tuple[int, int, int, int]]()
+    categories = info.get("categorical_features", [])
+    if categories and "oblivious_trees" not in stored:
+        raise UnreadableError("it has categories, and trees that are not symmetric")
+    # Splits are numbered through the numbers' borders, the levels that are one-hot, and the counters'
+    # borders.
+    sources: list[Any] = [None for each in info.get("float_features", []) for _ in each.get("borders") or ()]
+    sources += [
+        [{"cat_feature_index": each["feature_index"]}]
+        for each in categories
+        for _ in each.get("values") or ()
+    ]
+    sources += [each["elements"] for each in info.get("ctrs", []) for _ in each["borders"]]
+    for number, tree in enumerate(stored.get("oblivious_trees", ())):
+        for depth, split in enumerate(tree["splits"] or ()):
+            if split["split_type"] == "FloatFeature":
+                continue
+            element, *others = sources[split["split_index"]]
+            if others:
+                raise UnreadableError(
+                    "it splits on combinations of categories; max_ctr_complexity=1 avoids that"
+                )
+            place = categories[element["cat_feature_index"]]["flat_feature_index"]
+            column = found.setdefault(split["split_index"], (first + len(found), place, number, depth))[0]
+            split |= {"float_feature_index": column, "border": 0.5}
+    return [each[1:] for each in found.values()]
+
+
+def _sides(model: Any, data: pd.DataFrame, splits: Sequence[tuple[int, int, int]]) -> Floats:
+    """Where each row goes at each split on a category. CatBoost itself is asked, once for each level."""
+    codes = {place: pd.factorize(data.iloc[:, place], use_na_sentinel=False)[0] for place, _, _ in splits}
+    count = max(each.max() for each in codes.values()) + 1
+    levels = data.iloc[np.zeros(count, np.intp)].reset_index(drop=True)
+    for place, own in codes.items():
+        levels.isetitem(place, data.iloc[np.resize(np.unique(own, return_index=True)[1], count), place].array)
+    leaves = model.calc_leaf_indexes(levels)
+    return np.array(
+        [(leaves[:, tree] >> depth & 1)[codes[place]] for place, tree, depth in splits], dtype=float
+    )
 
 
 def _symmetric_tree(stored: dict[str, Any], gap_goes_left: NDArray[np.bool_], scale: float) -> Tree:

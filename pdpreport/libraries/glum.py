@@ -4,14 +4,19 @@ import re
 from functools import partial
 from typing import Any
 
+import pandas as pd
+
+from pdpreport.base.arrays import Floats
 from pdpreport.libraries.common.adapter import (
     Adapter,
     Expect,
     Library,
     expect_each,
     expect_numbers,
+    if_own_class,
     not_fitted,
 )
+from pdpreport.libraries.common.readable import Ensemble, linear, require_separate_terms
 
 
 def adapt(model: Any) -> Adapter:
@@ -29,7 +34,25 @@ def adapt(model: Any) -> Adapter:
         width=len(expects) or model.n_features_in_,
         expect=partial(expect_each, expects=list(expects.values())) if expects else expect_numbers,
         offset_keyword="offset",
+        read_linear=if_own_class(model, "glum", _read_linear),
     )
+
+
+def _read_linear(model: Any) -> Ensemble:
+    if spec := getattr(model, "X_model_spec_", None):
+        require_separate_terms(
+            [set(map(str, each)) for each in spec.term_variables.values()],
+            map(str, spec.variables_by_source["data"]),
+        )
+
+    def design(data: Any) -> Any:
+        return model._convert_from_df(data).toarray() if isinstance(data, pd.DataFrame) else data
+
+    def inverse_link(margins: Floats) -> None:
+        margins[:] = model.link_instance.inverse(margins.ravel()).reshape(margins.shape)
+
+    is_identity = type(model.link_instance).__name__ == "IdentityLink"
+    return linear(model.coef_, model.intercept_, design, None if is_identity else inverse_link)
 
 
 def _from_table(model: Any) -> dict[str, Expect]:

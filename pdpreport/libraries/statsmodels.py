@@ -9,8 +9,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pdpreport.base.arrays import Floats
 from pdpreport.base.spelling import level_key
 from pdpreport.errors import PdpReportError
+from pdpreport.libraries.common import links
 from pdpreport.libraries.common.adapter import (
     Adapter,
     Expect,
@@ -20,11 +22,25 @@ from pdpreport.libraries.common.adapter import (
     expect_nothing,
     expect_numbers,
 )
+from pdpreport.libraries.common.links import InverseLink
 from pdpreport.libraries.common.ranges import number_between
+from pdpreport.libraries.common.readable import Ensemble, followed_by, linear, require_separate_terms
 from pdpreport.results.explanation import Link
 
 # A column in a formula: Q("a name"), `a name`, or a bare name that is not an attribute or a call.
 _COLUMN = r"""Q\(\s*"([^"]*)"\s*\)|Q\(\s*'([^']*)'\s*\)|`([^`]*)`|(?<![\w.])([^\W\d][\w.]*)(?![\w.]|\s*\()"""
+
+
+# The models whose prediction is a function of their design times their parameters, unless a family gives it.
+_LINEAR: dict[str, InverseLink | None] = {
+    **dict.fromkeys(("OLS", "WLS", "GLS", "RLM", "QuantReg", "MixedLM", "GLM", "GEE")),
+    **dict.fromkeys(
+        ("Poisson", "NegativeBinomial", "NegativeBinomialP", "GeneralizedPoisson"), links.exponential
+    ),
+    "Logit": links.logistic,
+    "Probit": links.probit,
+    "MNLogit": links.softmax,
+}
 
 
 def adapt(results: Any) -> Adapter:
@@ -53,7 +69,50 @@ def adapt(results: Any) -> Adapter:
         adapter = _with_design(adapter, model, model.data.xnames or ())
     if adapter.link != "identity" or descends_from(model, "MultinomialModel"):
         adapter = replace(adapter, margin=partial(adapter.response, which="linear"))
+    if type(model).__name__ in _LINEAR:
+        adapter = replace(adapter, read_linear=partial(_read_linear, results, adapter.constant))
     return _as_classifier(adapter, model)
+
+
+def _read_linear(results: Any, constant: int | None) -> Ensemble:
+    model, name = results.model, type(results.model).__name__
+    formula = getattr(model.data, "model_spec", None) or getattr(model.data, "design_info", None)
+    if formula is not None:
+        require_separate_terms(
+            [_columns_in(_term_code(term)) for term in formula.terms], model.data.frame.columns
+        )
+
+    def design(data: Any) -> Any:
+        matrix = np.asarray(
+            data if formula is None else results._transform_predict_exog(data)[0], dtype=float
+        )
+        return (
+            matrix
+            if constant is None or matrix.shape[1] == width
+            else np.insert(matrix, constant, 1.0, axis=1)
+        )
+
+    def family_link(margins: Floats) -> None:
+        margins[:] = model.family.link.inverse(margins)
+
+    width = len(model.exog_names) if model.exog is None else np.shape(model.exog)[-1]
+    link = family_link if hasattr(model, "family") and _link(model) != "identity" else _LINEAR[name]
+    coefficients = np.asarray(results.params)[:width]
+    if name == "MNLogit":  # the first class is the reference
+        coefficients = np.insert(coefficients, 0, 0.0, axis=1)
+    elif isinstance(model.data.ynames, list) and all(each.endswith("]") for each in model.data.ynames):
+        first = linear(coefficients, 0.0, design, link)  # of a text target, it predicts the first class
+        if type(model.family.link).__name__ == "Logit":
+            return linear(-coefficients, 0.0, design, link)
+        return followed_by(first, lambda shares: np.subtract(1, shares, out=shares))
+    return linear(coefficients, 0.0, design, link)
+
+
+def _term_code(term: Any) -> str:
+    """Of patsy's terms or of formulaic's."""
+    return " + ".join(
+        getattr(factor, "code", None) or f"`{factor.expr}` + {factor.expr}" for factor in term.factors
+    )
 
 
 def _was_given(model: Any, key: str) -> bool:

@@ -8,6 +8,7 @@ from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -26,11 +27,12 @@ from pdpreport.libraries.common.adapter import (
     not_fitted,
 )
 from pdpreport.libraries.common.constraints import with_constraints
-from pdpreport.libraries.common.forest import Ensemble, Tree, UnreadableError, make_forest
+from pdpreport.libraries.common.forest import Tree, UnreadableError, make_forest
 from pdpreport.libraries.common.links import InverseLink
 from pdpreport.libraries.common.matrices import as_numbers, category_positions, with_codes
 from pdpreport.libraries.common.optional import require
 from pdpreport.libraries.common.ranges import splits_of, with_splits
+from pdpreport.libraries.common.readable import Ensemble
 from pdpreport.results.pieces import Notice
 
 _SCORE_OBJECTIVES = ("binary:logitraw", "binary:hinge")
@@ -193,12 +195,15 @@ def _read_trees(model: Any) -> Ensemble:
             matrix[matrix == missing] = np.nan
         return matrix
 
-    return Ensemble(forest, numbers, inverse_link, tolerance=1e-5)
+    return Ensemble(forest, numbers, inverse_link, tolerance=1e-5, offset_is_baseline=True)
 
 
 def _learner(booster: Any) -> Any:
-    # XGBoost writes NaN and Infinity, which JSON lacks and only the standard library's parser takes.
-    return json.loads(booster.save_raw("json"))["learner"]
+    text = booster.save_raw("json")
+    try:
+        return msgspec.json.decode(text)["learner"]
+    except msgspec.DecodeError:  # it may hold NaN or Infinity, which only the slower standard parser takes
+        return json.loads(text)["learner"]
 
 
 def _tree(stored: dict[str, Any], output: int, weight: float) -> Tree:

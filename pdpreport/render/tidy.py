@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import repeat
 from typing import Any
 
 import pandas as pd
@@ -34,24 +35,24 @@ def pd_table(curves: Mapping[str, Curve], kinds: Mapping[str, Kind], outputs: Se
 
 
 def _frame(rows: Iterable[tuple[Any, ...]], columns: str) -> pd.DataFrame:
-    frame = pd.DataFrame(list(rows), columns=columns.split(), dtype=object)
-    # As floats, whole numbers past 2**53 would lose their last digits.
-    exact = [name for name in frame if any(type(cell) is int and abs(cell) > 2**53 for cell in frame[name])]
+    names = columns.split()
+    by_column = list(zip(*rows, strict=True)) or [()] * len(names)
     return pd.DataFrame(
-        {
-            name: frame[name]
-            if name in exact
-            else pd.Series(frame[name].tolist(), dtype=None if len(frame) else object)
-            for name in frame
-        }
+        {name: _series(cells) for name, cells in zip(names, by_column, strict=True)}, copy=False
     )
+
+
+def _series(cells: Sequence[Any]) -> pd.Series:
+    # As floats, whole numbers past 2**53 would lose their last digits.
+    is_exact = int in set(map(type, cells)) and any(type(cell) is int and abs(cell) > 2**53 for cell in cells)
+    return pd.Series(list(cells), dtype=object if is_exact or not cells else None)
 
 
 def _curve_rows(curves: Mapping[str, Curve], kinds: Mapping[str, Kind], outputs: Sequence[str]) -> Rows:
     for name, curve in curves.items():
+        values = [cell(value, "date") for value in curve.values] if kinds[name] == "date" else curve.values
         for output, points in zip(outputs, curve.pd, strict=True):
-            for value, point in zip(curve.values, points, strict=True):
-                yield name, output, cell(value, kinds[name]), point
+            yield from zip(repeat(name), repeat(output), values, points)
 
 
 def _pd(review: Review) -> Rows:

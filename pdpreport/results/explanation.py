@@ -25,6 +25,7 @@ from pdpreport.results.pieces import (
 
 Quantity = Literal["value", "probability", "score", "outlier score"]
 Link = Literal["identity", "logit", "softmax", "log", "other"]
+EngineUsed = Literal["predict", "trees", "trees and predict", "linear", "linear and predict"]
 GridKind = Literal["even", "quantile", "observed", "sparse", "levels", "given", "baseline"]
 
 
@@ -367,7 +368,7 @@ class Data:
 
 @dataclass(frozen=True)
 class Fallback:
-    """Numbers of a tree model that the predict engine made. Without a statistic, that is all of them."""
+    """Numbers that were left to the predict engine. Without a statistic, that is all of them."""
 
     statistic: str | None
     features: tuple[str, ...]
@@ -378,7 +379,7 @@ class Fallback:
 class Method:
     """The engine, and how many rows stand behind each statistic."""
 
-    engine: Literal["predict", "trees", "trees and predict"]
+    engine: EngineUsed
     engine_note: str  # why, and how it was checked
     pd_rows: int
     spread_rows: int

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import get_args
 
+from pdpreport.base.collecting import collecting_rarely
 from pdpreport.base.progress import Progress
 from pdpreport.config.config_file import Detail
 from pdpreport.errors import PdpReportError, suggestion
@@ -64,7 +65,8 @@ class Destination:
         publication = Publication(
             review, self.archive, self.templates, progress, self.detail, self.word_template
         )
-        write_files({path: publication.content(path.suffix) for path in self.paths})
+        with collecting_rarely():
+            write_files({path: publication.content(path.suffix) for path in self.paths})
 
 
 def write_files(contents: Mapping[Path, bytes]) -> None:

@@ -10,9 +10,11 @@ from numpy.testing import assert_allclose
 import pdpreport
 from pdpreport.base.progress import silent
 from pdpreport.compute.comparing import Counterpart, Reference
+from pdpreport.compute.distributions import describe_series
 from pdpreport.compute.engines.batches import mixed_rows
 from pdpreport.compute.evaluation import evaluate
 from pdpreport.compute.explain import explain_problem
+from pdpreport.compute.grids import make_grid, quick_grid
 from pdpreport.compute.plan import plan_report
 from pdpreport.config.config_file import Config
 from pdpreport.config.settings import make_settings
@@ -85,3 +87,27 @@ def test_rows_are_drawn_without_copying_the_table_or_a_column():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < table["a"].nbytes / 10
+
+
+@pytest.mark.parametrize("percentiles", [(5, 95), (0, 100), (12.5, 13)])
+@pytest.mark.parametrize("kind", ["normal", "sorted", "striped", "heaped", "whole", "with a gap"])
+def test_the_quick_grid_of_a_long_column_is_the_usual_one(kind, percentiles):
+    values = np.random.default_rng(0).normal(size=20_000)
+    values = {
+        "sorted": np.sort(values),
+        "striped": values + 50 * (np.arange(20_000) % 20 == 0),  # which misleads the glimpse
+        "heaped": values * (values > 0.5),
+        "whole": (100 * values).round(),
+        "with a gap": np.r_[values, np.nan],
+    }.get(kind, values)
+    series, weights, settings = (
+        pd.Series(values, name="x"),
+        np.ones(len(values)),
+        make_settings({"percentiles": percentiles}),
+    )
+    quick, usual = (
+        quick_grid(series, weights, settings),
+        make_grid(describe_series(series, "numeric", weights), settings),
+    )
+    assert (quick is None) == (kind in ("whole", "with a gap") or usual.kind == "sparse")
+    assert quick is None or quick.values.equals(usual.values)

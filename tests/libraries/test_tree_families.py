@@ -92,7 +92,7 @@ def tolerance(source):
 def around_thresholds(model, frame, random, gaps):
     """For each float column: thresholds, one step of either precision to each side, zeros and a gap."""
     with opened(model, frame, engine="trees") as (_, engine):
-        forest = engine.model.forest
+        forest = engine.model.parts[0].solver.forest
     splits = forest.nodes[(forest.nodes["left"] > 0) & (np.abs(forest.nodes["threshold"]) < 1e30)]
     for at, name in enumerate(frame):
         own = splits["threshold"][forest.columns[splits["column"]] == at]
@@ -136,7 +136,7 @@ def test_trees_equal_predict_on_native_categories(source, name, task, options, s
     model = make(source, name, seed, **options).fit(training, target(signal, task)[seen])
     every_level = [frame[[column]].drop_duplicates().reset_index(drop=True) for column in ("region", "shop")]
     with opened(model, frame, engine="trees") as (problem, engine):
-        assert engine.model.forest.nodes["words"].any()
+        assert engine.model.parts[0].solver.forest.nodes["words"].any()
         every_level = [grid.astype(problem.frame[grid.columns].dtypes) for grid in every_level]
     assert_trees_match(model, frame, seed, tolerance(source), grids=every_level)
 
@@ -182,7 +182,7 @@ def test_early_stopping_uses_the_trees_that_predict_uses(source):
         model = make(source, name, learning_rate=0.5, early_stopping_rounds=3, **length)
         model.fit(frame[60:], signal[60:], eval_set=held_out)
     with opened(model, frame, engine="trees") as (_, engine):
-        assert len(engine.model.forest.roots) < 200
+        assert len(engine.model.parts[0].solver.forest.roots) < 200
     assert_trees_match(model, frame, tolerance=tolerance(source))
 
 

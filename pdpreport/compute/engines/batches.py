@@ -48,6 +48,12 @@ def mixed_rows(
     frame: pd.DataFrame, picks: Indices, replaced: Mapping[str, tuple[pd.Series, Indices]] | None = None
 ) -> pd.DataFrame:
     """New rows whose cell (i, j) is from the frame's row picks[i, j], or from a column's replacement."""
+    if {*frame.dtypes, *(values.dtype for values, _ in (replaced or {}).values())} == {np.dtype(float)}:
+        rows = np.sort(pd.unique(picks.ravel()))
+        matrix = np.take_along_axis(frame.take(rows).to_numpy(), np.searchsorted(rows, picks), axis=0)
+        for name, (values, positions) in (replaced or {}).items():
+            matrix[:, frame.columns.get_loc(name)] = values.to_numpy()[positions]
+        return pd.DataFrame(matrix, columns=frame.columns, copy=False)
     sources = {name: (values, picks[:, at]) for at, (name, values) in enumerate(frame.items())}
     return pd.DataFrame({name: _taken(*source) for name, source in {**sources, **(replaced or {})}.items()})
 

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from pdpreport.compute.engines.direct.direct_engine import checked_engine
+from pdpreport.compute.engines.direct.parts import read_model, trees_refused, why_unreadable
 from pdpreport.compute.engines.predict_engine import PredictEngine
 from pdpreport.compute.engines.sweep import Engine
-from pdpreport.compute.engines.trees.tree_model import read_model, trees_refused, why_unreadable
 from pdpreport.compute.engines.workers.cluster import open_cluster
 from pdpreport.compute.engines.workers.local import open_local_workers, open_threads
 from pdpreport.config.settings import Settings
@@ -17,27 +18,26 @@ from pdpreport.results.explanation import Fallback
 @contextmanager
 def open_engine(problem: Problem, settings: Settings) -> Iterator[Engine]:
     predictor, note = problem.predictor, "Every number comes from the model's own predictions."
-    fallbacks = []
-    if predictor.read_trees and settings.engine != "predict":
+    read, fallbacks = predictor.read_trees or predictor.read_linear, list[Fallback]()
+    if settings.engine == "trees" and not predictor.read_trees:
+        raise trees_refused(
+            UnreadableError(f"this {predictor.description} is not one of the tree models that it reads")
+        )
+    if read and settings.engine != "predict":
         with open_threads(settings.jobs) as threads:
             try:
-                model = read_model(predictor, predictor.read_trees())
-                from pdpreport.compute.engines.trees.trees_engine import checked_engine  # loads numba
-
-                engine = checked_engine(problem, settings, model, threads)
+                engine = checked_engine(problem, settings, read_model(problem, read()), threads)
             except DamagedError:
                 raise
             except Exception as error:  # the readers rest on private attributes, which a release may change
                 if settings.engine == "trees":
                     raise trees_refused(error) from error
-                fallbacks.append(Fallback(None, (), why_unreadable(error)))
+                reason = why_unreadable(error)
             else:
                 yield engine
                 return
-        note += f" Its trees were not used directly, because {fallbacks[0].reason}."
-    elif settings.engine == "trees":
-        reason = f"this {predictor.description} is not one of the tree models that it reads"
-        raise trees_refused(UnreadableError(reason))
+        fallbacks = [Fallback(None, (), reason)] * bool(predictor.read_trees)
+        note += f" Its {'trees' if fallbacks else 'coefficients'} were not used directly, because {reason}."
 
     if settings.scheduler:
         opened = open_cluster(settings.scheduler, predictor, problem.frame)

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -11,7 +10,7 @@ import pandas as pd
 from pdpreport.base.arrays import Floats, Indices
 from pdpreport.base.words import sentences
 from pdpreport.compute.engines.batches import Batch, batch_rows
-from pdpreport.compute.engines.sweep import Move
+from pdpreport.compute.engines.sweep import EngineName, Move
 from pdpreport.compute.engines.workers.calls import Workers
 from pdpreport.errors import PdpReportError, cause
 from pdpreport.inputs.calling.blaming import blame
@@ -38,7 +37,7 @@ class PredictEngine:
     predict: Predict
     workers: Workers
     note: str
-    name: Literal["predict", "trees"] = "predict"
+    name: EngineName = "predict"
     fallbacks: Sequence[Fallback] = ()
     batch: int | None = None
 

@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
 
 import pandas as pd
 
 from pdpreport.base.arrays import Floats
-from pdpreport.compute.engines.sweep import Engine, Move
+from pdpreport.compute.engines.sweep import Engine, EngineName, Move
 from pdpreport.results.explanation import Fallback
 
 
@@ -17,7 +16,7 @@ class RelativeEngine:
     divisor: Callable[[pd.DataFrame], Floats]  # of a grid's predictions, for each output
 
     @property
-    def name(self) -> Literal["predict", "trees"]:
+    def name(self) -> EngineName:
         return self.inner.name
 
     @property

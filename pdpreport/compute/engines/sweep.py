@@ -12,6 +12,9 @@ from pdpreport.results.explanation import Fallback
 Move = tuple[pd.DataFrame, Indices]
 
 
+EngineName = Literal["predict", "trees", "linear"]
+
+
 class Engine(Protocol):
     """Sweeps rows of the problem's frame. Results come in the order asked for, on the curves' scale.
 
@@ -21,7 +24,7 @@ class Engine(Protocol):
     """
 
     @property
-    def name(self) -> Literal["predict", "trees"]: ...
+    def name(self) -> EngineName: ...
 
     @property
     def note(self) -> str:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import squareform
-from scipy.special import chdtrc, xlogy
+from scipy.special import chdtrc
 
 from pdpreport.base.arrays import Floats
 from pdpreport.compute.independence.ranks import Ranked
@@ -19,7 +19,7 @@ from pdpreport.compute.weighted import effective_count
 from pdpreport.results.definitions import CLUSTER_FROM
 
 _FALSE_ALARMS = 0.001  # chance that an independent feature gets any partner
-_BLOCK = 100
+_BLOCK = 50
 
 
 @dataclass(frozen=True)
@@ -64,18 +64,22 @@ def _departures(
     One matrix product gives all of the two-way tables.
     """
     starts = np.concatenate([[0], np.cumsum(sizes)])
-    shares = weights / weights.sum()
-    member = np.zeros((len(weights), starts[-1]))
+    # Counts of equal rows are exact in single precision, which is twice as fast.
+    is_even = weights.min() == weights.max()
+    member = np.zeros((len(weights), starts[-1]), np.float32 if is_even else float)
     for feature, start in zip(features, starts, strict=False):
         member[np.arange(len(weights)), start + feature.cells] = 1
-    margins = shares @ member
-    blocks = []
-    for first in range(0, len(features), _BLOCK):
-        own = starts[first : first + _BLOCK + 1]
-        observed = (member[:, own[0] : own[-1]].T * shares) @ member
-        ratio = observed / np.outer(margins[own[0] : own[-1]], margins)
-        terms = np.stack([observed * (ratio - 1), 2 * xlogy(observed, ratio)])
-        blocks.append(np.add.reduceat(np.add.reduceat(terms, starts[:-1], axis=2), own[:-1] - own[0], axis=1))
-    both = np.concatenate(blocks, axis=1)
-    phi2, g = ((both + both.transpose(0, 2, 1)) / 2).clip(0)
+    weighed, total = (member, len(weights)) if is_even else (member * weights[:, None], weights.sum())
+    margins, both = weighed.sum(axis=0, dtype=float) / total, np.zeros((2, len(features), len(features)))
+
+    for first in range(0, len(features), _BLOCK):  # each block against itself and the later features
+        own, later = starts[first : first + _BLOCK + 1] - starts[first], slice(starts[first], None)
+        observed = (weighed[:, later][:, : own[-1]].T @ member[:, later]).astype(float) / total
+        ratio = observed / np.outer(margins[later][: own[-1]], margins[later])
+        for at, terms in enumerate((observed * (ratio - 1), 2 * observed * np.log(ratio + (ratio == 0)))):
+            by_feature = np.add.reduceat(
+                np.add.reduceat(terms, own[:-1]), starts[first:-1] - starts[first], axis=1
+            )
+            both[at, first : first + _BLOCK, first:] = by_feature
+    phi2, g = (np.triu(both) + np.triu(both, 1).transpose(0, 2, 1)).clip(0)
     return phi2, g

@@ -11,15 +11,8 @@ from pdpreport.compute.evaluation import Evaluation
 from pdpreport.compute.independence.association import Matrix, associate
 from pdpreport.compute.independence.illustration import find_example, joint_counts
 from pdpreport.compute.independence.partners import choose_partners
-from pdpreport.compute.independence.ranks import (
-    Ranked,
-    exact_places,
-    places,
-    rank_features,
-    spearman,
-    without_copies,
-)
-from pdpreport.compute.independence.unlikely import partner_distances, unlikely_shares
+from pdpreport.compute.independence.ranks import Ranked, exact_places, rank_features, spearman, without_copies
+from pdpreport.compute.independence.unlikely import make_probes, unlikely_shares
 from pdpreport.compute.plan import SAMPLE_ROWS, Rows
 from pdpreport.compute.weighted import numbers
 from pdpreport.results.explanation import Dependence, Partner
@@ -69,12 +62,13 @@ def _measure(sample: Survey, index: int, grid: pd.Series, min_rows: int) -> Depe
     partners = choose_partners(index, sample.matrix, [other.exact for other in sample.features], weights)
     positions = feature.column.positions(grid)
     if partners:
-        own, tried = feature.exact, exact_places(feature.column, positions)
+        own, tried = feature.exact, exact_places(feature.column, positions, feature.place(positions))
         against = [sample.features[other].exact for other in partners]
     else:  # beside an independent feature, rare levels would add only noise
-        own, tried = feature.places, places(feature.column, positions)
+        own, tried = feature.places, feature.place(positions)
         against = [sample.features[_stand_in(sample, index)].places]
-    shares = unlikely_shares(own, partner_distances(against, _PROBES), weights, tried)
+    probes = make_probes(own, weights, _PROBES)
+    shares = unlikely_shares(probes, against, tried)
     by_value = np.where(_never_seen(feature.column, positions), 1.0, shares.by_value)
 
     others = [sample.features[other] for other in partners]

@@ -2,12 +2,11 @@
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from pdpreport.base.arrays import Floats, Indices
 from pdpreport.compute import weighted
 from pdpreport.compute.distributions import Column, plain
-from pdpreport.compute.independence.ranks import Ranked, places
+from pdpreport.compute.independence.ranks import MISSING_PLACE, Places, Ranked
 from pdpreport.results.explanation import Cells, Example, JointCounts
 from pdpreport.results.pieces import Values
 
@@ -15,32 +14,33 @@ _FEWEST_ROWS = 10
 _RARE = 0.05  # a tried value makes an example only if at most this share of the stretch's rows reach it
 _CELLS = 12
 
-Mask = NDArray[np.bool_]
-
 
 def find_example(
     feature: Ranked, partner: Ranked, weights: Floats, grid: pd.Series, min_rows: int
 ) -> Example | None:
     """The stretch of the partner beside which one of the grid's values is rarest."""
     tried = feature.column.positions(grid)
-    stretches = int(partner.cells.max()) + 1
+    stretches, tried_places = int(partner.cells.max()) + 1, feature.place(tried)
     ranked = []
     for stretch in range(stretches):
-        inside = partner.cells == stretch
-        where = _stretch(partner, inside)
-        if inside.sum() < max(min_rows, _FEWEST_ROWS) or not where:
+        inside = np.flatnonzero(partner.cells == stretch)
+        if len(inside) < max(min_rows, _FEWEST_ROWS) or not len(where := _stretch(partner, inside)):
             continue
         present = weighted.mean(feature.places[inside] >= 0, weights[inside])
         describe = _by_range if feature.column.is_continuous and present >= 0.5 else _by_level
-        usual, usual_share, reached, clarity = describe(feature, inside, weights, tried)
+        usual, usual_share, reached, clarity = describe(feature, inside, weights, tried, tried_places)
         # An outermost bin of a number runs out to its extremes, which makes a vague example.
         vague = len(where) == 2 and stretch in (0, stretches - 1)
         point = int(np.lexsort((-clarity, reached.round(2)))[0])
         if reached[point] <= _RARE:
-            example = Example(where, usual, usual_share, plain(grid)[point], float(reached[point]))
             order = (round(float(reached[point]), 2), vague, -clarity[point] * np.sqrt(weights[inside].sum()))
-            ranked.append((order, stretch, example))
-    return min(ranked)[2] if ranked else None
+            ranked.append((order, stretch, where, usual, usual_share, point, float(reached[point])))
+    if not ranked:
+        return None
+    _, _, where, usual, usual_share, point, share = min(ranked)
+    return Example(
+        _values(partner.column, where), _values(feature.column, usual), usual_share, plain(grid)[point], share
+    )
 
 
 def joint_counts(feature: Ranked, partner: Ranked, weights: Floats) -> JointCounts:
@@ -55,41 +55,44 @@ def _values(column: Column, positions: Floats) -> Values:
     return plain(column.observed_at(positions))
 
 
-def _stretch(partner: Ranked, inside: Mask) -> Values:
-    """One value or two ends; nothing for the lump of rare levels, or for infinities."""
-    distinct = np.unique(partner.positions[inside])
-    if np.isinf(distinct).any() or (len(distinct) > 1 and partner.column.kind == "categorical"):
-        return ()
-    return _values(partner.column, np.unique(distinct[[0, -1]]))
+def _stretch(partner: Ranked, inside: Indices) -> Floats:
+    """One position or two ends; nothing for the lump of rare levels, or for infinities."""
+    ends = _one_or_two(partner.positions[inside].min(), partner.positions[inside].max())
+    is_lump = partner.column.kind == "categorical" and len(np.unique(partner.positions[inside])) > 1
+    return ends[:0] if is_lump or np.isinf(ends).any() else ends
+
+
+def _one_or_two(low: float, high: float) -> Floats:
+    return np.array([low, high] if low < high else [low])
 
 
 def _by_range(
-    feature: Ranked, inside: Mask, weights: Floats, tried: Floats
-) -> tuple[Values, float, Floats, Floats]:
+    feature: Ranked, inside: Indices, weights: Floats, tried: Floats, tried_places: Places
+) -> tuple[Floats, float, Floats, Floats]:
     """What is usual and its share; per tried value, the share that reaches it and how far out it is."""
     present, weights = feature.places[inside] >= 0, weights[inside]
     positions = np.where(present, feature.positions[inside], np.nan)
-    tried = np.where(feature.column.is_aside(tried), np.nan, tried)
+    tried = np.where(tried_places < 0, np.nan, tried)
     marks = feature.column.marks
     ends = weighted.quantiles(positions[present], weights[present], [0.05, 0.95]).clip(marks[0], marks[-1])
     below, above = tried < ends[0], tried > ends[1]
     reaching = np.where(below, positions[:, None] <= tried, positions[:, None] >= tried)
     reached = np.where(below | above, weighted.mean(reaching, weights), 1.0)
-    at, end_places = places(feature.column, tried), places(feature.column, ends)
+    at, end_places = tried_places.clip(MISSING_PLACE), feature.place(ends)
     distance = np.maximum(end_places[0] - at, at - end_places[1]).astype(float)
     usual_share = float(weighted.mean((positions >= ends[0]) & (positions <= ends[1]), weights))
-    return _values(feature.column, np.unique(ends)), usual_share, reached, distance
+    return _one_or_two(*ends), usual_share, reached, distance
 
 
 def _by_level(
-    feature: Ranked, inside: Mask, weights: Floats, tried: Floats
-) -> tuple[Values, float, Floats, Floats]:
+    feature: Ranked, inside: Indices, weights: Floats, tried: Floats, tried_places: Places
+) -> tuple[Floats, float, Floats, Floats]:
     """As `_by_range`, where a tried value is the more telling the commoner it is elsewhere."""
     levels, codes = np.unique(feature.positions[inside], return_inverse=True)
     shares = np.bincount(codes, weights[inside]) / weights[inside].sum()
     usual = levels[[shares.argmax()]]
     if feature.column.is_continuous:  # mostly missing or coded here, so any amount at all is the rare thing
-        matches = feature.places[:, None].clip(max=0) == places(feature.column, tried).clip(max=0)
+        matches = feature.places[:, None].clip(max=0) == tried_places.clip(max=0)
     else:
         matches = (feature.positions[:, None] == tried) | (
             np.isnan(feature.positions[:, None]) & np.isnan(tried)
@@ -98,7 +101,7 @@ def _by_level(
     overall = weighted.mean(matches, weights)
     # A level that is rare everywhere says nothing about the partner.
     reached = np.where(reached < overall / 3, reached, 1.0)
-    return _values(feature.column, usual), float(shares.max()), reached, overall
+    return usual, float(shares.max()), reached, overall
 
 
 def _cells(feature: Ranked) -> tuple[Cells, Indices, int]:
@@ -120,6 +123,6 @@ def _cells(feature: Ranked) -> tuple[Cells, Indices, int]:
         cells, count = Cells((), plain(column.at(kept))), len(kept)
     for at, code in enumerate(column.special):
         codes[positions == code] = count + at
-    asides = plain(column.asides())
+    asides = plain(column.asides()) if column.missing_share or len(column.special) else ()
     codes[np.isnan(positions)] = count + len(asides) - 1
     return Cells(cells.edges, (*cells.levels, *asides)), codes, count + len(asides)

@@ -11,7 +11,7 @@ import numpy as np
 from pdpreport.base.arrays import Floats
 from pdpreport.compute.independence.association import Matrix
 from pdpreport.compute.independence.ranks import Places
-from pdpreport.compute.independence.unlikely import distances, unlikely_shares
+from pdpreport.compute.independence.unlikely import make_probes, unlikely_shares
 from pdpreport.results.definitions import MOST_PARTNERS
 
 _DIRECT, _INDIRECT = 4, 2
@@ -28,21 +28,22 @@ def closest(feature: int, matrix: Matrix) -> list[int]:
 
 def choose_partners(feature: int, matrix: Matrix, places: Sequence[Places], weights: Floats) -> list[int]:
     candidates = closest(feature, matrix)[:_DIRECT]
-    own, weights = places[feature][:_ROWS], weights[:_ROWS]
-    chosen: list[int] = []
-    apart: Places = np.zeros((1, 1), dtype=np.int16)
-    share = -1.0
+    if not candidates:
+        return []
+    probes, chosen, share = make_probes(places[feature][:_ROWS], weights[:_ROWS], _PROBES), list[int](), -1.0
+
     while candidates and len(chosen) < MOST_PARTNERS and share < 1 - _WORTHWHILE_GAIN:
-        best = None
+        partner = None
         for candidate in candidates:
-            widened = np.maximum(apart, distances(places[candidate][:_ROWS], _PROBES))
-            gained = unlikely_shares(own, widened, weights, own[:0]).overall
+            if share + _WORTHWHILE_GAIN >= 1:
+                break
+            against = [places[other][:_ROWS] for other in (*chosen, candidate)]
+            gained = unlikely_shares(probes, against, probes.draws[:0]).overall
             # A less associated candidate has to do clearly better to take the place.
             if gained > share + _WORTHWHILE_GAIN:
-                best, share = (candidate, widened), gained
-        if best is None:
+                partner, share = candidate, gained
+        if partner is None:
             break
-        partner, apart = best
         chosen.append(partner)
         candidates.remove(partner)
         if len(chosen) == 1:

@@ -1,7 +1,8 @@
 """Features of every kind on one footing, so that dependence between any two can be measured."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -31,6 +32,12 @@ class Ranked:
     places: Places
     cells: Indices  # quantile bins or levels, with missing as one more, numbered from 0
     exact: Places  # as `places`, but with the rarer levels apart too
+    place: Callable[[Floats], Places]  # of any positions
+
+    @cached_property
+    def codes(self) -> Indices:
+        """The rank of each row's value among the distinct ones."""
+        return np.unique(self.positions, return_inverse=True)[1]
 
 
 def without_copies(rows: Rows) -> Rows:
@@ -50,26 +57,19 @@ def rank_features(columns: Mapping[str, Column], rows: Rows) -> dict[str, Ranked
     ranked = {}
     for name, column in columns.items():
         positions = column.positions(rows.frame[name])
-        at = places(column, positions)
+        place = _placer(column)
+        at = place(positions)
         coarse = column.kind != "categorical" and len(column.marks) > min(_OWN_CELL_UP_TO, 3 * bins)
         cells = at.astype(np.intp) * bins // (FULL_RANGE + 1) if coarse else at
         ranked[name] = Ranked(
-            column, positions, at, np.unique(cells, return_inverse=True)[1], exact_places(column, positions)
+            column,
+            positions,
+            at,
+            np.unique(cells, return_inverse=True)[1],
+            exact_places(column, positions, at),
+            place,
         )
     return ranked
-
-
-def places(column: Column, positions: Floats) -> Places:
-    if column.kind == "categorical":
-        kept = column.heaviest()
-        at = FULL_RANGE * np.where(np.isin(positions, kept), np.searchsorted(kept, positions), MOST_LEVELS)
-    else:
-        marks = column.marks.astype(float)
-        nearest = np.searchsorted(marks[:-1] / 2 + marks[1:] / 2, positions)
-        at = np.round(FULL_RANGE * midranks(column.weights)[nearest])
-        for number, code in enumerate(column.special, start=2):
-            at[positions == code] = number * MISSING_PLACE
-    return np.where(np.isnan(positions), MISSING_PLACE, at).astype(np.int16)
 
 
 def spearman(first: Ranked, second: Ranked, weights: Floats) -> float | None:
@@ -77,7 +77,10 @@ def spearman(first: Ranked, second: Ranked, weights: Floats) -> float | None:
     if "categorical" in (first.column.kind, second.column.kind):
         return None
     both = (first.places >= 0) & (second.places >= 0)
-    codes = [np.unique(feature.positions[both], return_inverse=True)[1] for feature in (first, second)]
+    codes = [
+        each.codes if both.all() else np.unique(each.codes[both], return_inverse=True)[1]
+        for each in (first, second)
+    ]
     if not all(code.any() for code in codes):
         return None
     a, b = (midranks(np.bincount(code, weights[both]).astype(float))[code] - 0.5 for code in codes)
@@ -85,8 +88,30 @@ def spearman(first: Ranked, second: Ranked, weights: Floats) -> float | None:
     return float((shares * a * b).sum() / np.sqrt((shares * a * a).sum() * (shares * b * b).sum()))
 
 
-def exact_places(column: Column, positions: Floats) -> Places:
+def exact_places(column: Column, positions: Floats, places: Places) -> Places:
     """Pooled, the rarer towns of all counties would pass for one town that lies everywhere."""
     if column.kind != "categorical" or len(column.marks) <= MOST_LEVELS:
-        return places(column, positions)
+        return places
     return (FULL_RANGE * np.where(np.isnan(positions), -2, positions)).astype(np.int64)
+
+
+def _placer(column: Column) -> Callable[[Floats], Places]:
+    if column.kind == "categorical":
+        kept = column.heaviest()
+    else:  # only where the place changes, which is far fewer than a large table's marks
+        marks, steps = column.marks.astype(float), np.round(FULL_RANGE * midranks(column.weights))
+        changes = np.flatnonzero(np.diff(steps))
+        edges, steps = marks[changes] / 2 + marks[changes + 1] / 2, steps[np.r_[0, changes + 1]]
+
+    def place(positions: Floats) -> Places:
+        if column.kind == "categorical":
+            at = FULL_RANGE * np.where(
+                np.isin(positions, kept), np.searchsorted(kept, positions), MOST_LEVELS
+            )
+        else:
+            at = steps[np.searchsorted(edges, positions)]
+        for number, code in enumerate(column.special, start=2):
+            at[positions == code] = number * MISSING_PLACE
+        return np.where(np.isnan(positions), MISSING_PLACE, at).astype(np.int16)
+
+    return place

@@ -5,16 +5,19 @@ is the distance within which 99% of real rows have another. An invented row is u
 other than the one it was made from, lies within that limit.
 
 With this distance a row is near in all features just when it is near in the partners and near in the
-feature. So one matrix product answers for every row at every value, where a tree needs a query for each.
+feature. With the rows in the feature's order, those near a value lie together, so one bitset of the rows
+that are near in the partners answers for every value, where a tree needs a query for each.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
-from pdpreport.base.arrays import Floats
+from pdpreport.base.arrays import Floats, Indices
 from pdpreport.compute import weighted
+from pdpreport.compute.independence.neighbours import FAR, add_lonely, measure
 from pdpreport.compute.independence.ranks import FULL_RANGE, Places
 from pdpreport.results.definitions import LIKENESS_BETWEEN, REAL_ROWS_BEYOND
 
@@ -28,35 +31,58 @@ class Shares:
     by_value: Floats
 
 
-def distances(places: Places, probes: int) -> Places:
-    """(probes, rows): from each of the first rows to every row."""
-    apart = np.abs(places[:probes, None] - places)
-    return np.asarray(apart if apart.dtype == np.int16 else apart.clip(max=FULL_RANGE).astype(np.int16))
+@dataclass(frozen=True)
+class Probes:
+    """The first rows, which are changed, among all rows in the order of one feature."""
+
+    order: Indices
+    places: NDArray[np.int32]  # of the feature, rising
+    at: Indices  # where each probe lies in that order
+    shares: Floats  # of the probes' weight
+    draws: Places  # from the feature's own distribution
+    draw_weights: Floats
 
 
-def partner_distances(partners: Sequence[Places], probes: int) -> Places:
-    apart = distances(partners[0], probes)
-    for partner in partners[1:]:
-        np.maximum(apart, distances(partner, probes), out=apart)
-    return apart
+def make_probes(feature: Places, weights: Floats, count: int) -> Probes:
+    order = np.argsort(feature, kind="stable")
+    at, shares = np.empty_like(order), weights[:count] / weights[:count].sum()
+    at[order] = np.arange(len(order))
+    return Probes(
+        order, feature[order].astype(np.int32), at[:count], shares, *_own_distribution(feature, weights)
+    )
 
 
-def unlikely_shares(feature: Places, apart: Places, weights: Floats, values: Places) -> Shares:
-    """`apart` holds the distances in the partners. Its diagonal is overwritten: no row matches itself."""
-    probe_weights = weights[: len(apart)]
-    np.fill_diagonal(apart, FULL_RANGE)
-    nearest = np.maximum(apart, distances(feature, len(apart))).min(axis=1)
-    limit = int(weighted.quantiles(nearest, probe_weights, 1 - REAL_ROWS_BEYOND)[0].clip(*_LIMIT_BETWEEN))
+def unlikely_shares(probes: Probes, partners: Sequence[Places], values: Places) -> Shares:
+    places, words = probes.places, len(probes.order) // 64 + 1
+    apart, nearest = np.empty((len(probes.at), 64 * words), np.uint8), np.empty(len(probes.at), np.intp)
+    apart[:, len(places) :] = FAR
+    measure(
+        places,
+        np.array([each[probes.order] for each in partners], np.int32),
+        probes.at,
+        np.empty_like(places),
+        apart,
+        nearest,
+    )
+    (usual,) = weighted.quantile_positions(
+        np.bincount(nearest, probes.shares).astype(float), [1 - REAL_ROWS_BEYOND]
+    )
+    limit = min(max(int(usual), _LIMIT_BETWEEN[0]), _LIMIT_BETWEEN[1])
 
-    draws, draw_weights = _own_distribution(feature, weights)
-    near_value = np.abs(feature[:, None] - np.concatenate([draws, values])) <= limit
-    neighbours = (apart <= limit).astype(np.float32) @ near_value.astype(np.float32)
-    shares = weighted.mean(neighbours == 0, probe_weights)
+    tried = np.concatenate([probes.draws, values]).astype(np.int32)
+    starts, ends = places.searchsorted(tried - limit), places.searchsorted(tried + limit, side="right")
+    shares, near = (
+        np.zeros(len(tried)),
+        np.packbits(np.less_equal(apart, limit, out=apart.view(bool)), bitorder="little").view("<u8"),
+    )
+    add_lonely(near.reshape(-1, words), starts, ends, probes.shares, np.empty(words + 1, np.intp), shares)
 
     # In sparse data more than 1% of real rows stand alone. That excess is no fault of PD, so it comes off.
-    excess = max(float(weighted.mean(nearest > limit, probe_weights)) - REAL_ROWS_BEYOND, 0.0)
+    excess = max(float(probes.shares[nearest > limit].sum()) - REAL_ROWS_BEYOND, 0.0)
     shares = ((shares - excess) / (1 - excess)).clip(0, 1)
-    return Shares(float(weighted.mean(shares[: len(draws)], draw_weights)), shares[len(draws) :])
+    return Shares(
+        float(weighted.mean(shares[: len(probes.draws)], probes.draw_weights)), shares[len(probes.draws) :]
+    )
 
 
 def _own_distribution(feature: Places, weights: Floats) -> tuple[Places, Floats]:

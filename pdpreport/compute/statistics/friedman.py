@@ -6,6 +6,7 @@ the predictions' variance that the sum of the one-way functions misses; with dep
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -41,8 +42,10 @@ def h_statistics(
         float((miss / full) ** 2) if full else None for miss, full in zip(missed, size(whole), strict=True)
     )
 
-    strengths = []
-    for (first, second), joint in zip(pairs, _at_own_values(engine, rows, pairs), strict=True):
+    strengths, in_rounds = [], _in_rounds(pairs)
+    joints = dict(zip(in_rounds, _at_own_values(engine, rows, in_rounds), strict=True))
+    for first, second in pairs:
+        joint = joints[first, second]
         h, full = size(joint - one_way[first] - one_way[second]), size(joint)
         h2 = (h / np.where(full > 0, full, np.inf)) ** 2
         strengths.append(Interaction((first, second), weighted.numbers(h2), weighted.numbers(h)))
@@ -57,3 +60,14 @@ def _at_own_values(engine: Engine, rows: Rows, subsets: Sequence[tuple[str, ...]
     ]
     for (codes, _), means in zip(distinct, engine.means(rows.frame, rows.weights, grids), strict=True):
         yield weighted.centred(means[codes], rows.weights)
+
+
+def _in_rounds(pairs: Sequence[tuple[str, str]]) -> list[tuple[str, str]]:
+    """With pairs that have no feature in common side by side, since those can share a pass."""
+    rounds: list[list[tuple[str, str]]] = []
+    for pair in pairs:
+        free = next((each for each in rounds if set(pair).isdisjoint(chain(*each))), None)
+        if free is None:
+            rounds.append(free := [])
+        free.append(pair)
+    return list(chain(*rounds))

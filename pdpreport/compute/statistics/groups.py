@@ -16,7 +16,7 @@ from pdpreport.compute import weighted
 from pdpreport.compute.distributions import plain
 from pdpreport.compute.evaluation import Evaluation
 from pdpreport.compute.independence.dependence import survey
-from pdpreport.compute.independence.ranks import FULL_RANGE, MISSING_PLACE, Ranked, places
+from pdpreport.compute.independence.ranks import FULL_RANGE, MISSING_PLACE, Ranked
 from pdpreport.compute.plan import SAMPLE_ROWS
 from pdpreport.compute.statistics import associations
 from pdpreport.results.definitions import GROUP_SLICES
@@ -108,8 +108,5 @@ def _typical(members: Sequence[Ranked], part: Indices, weights: Floats, min_rows
 
 def _is_near_data(members: Sequence[Ranked], positions: Floats) -> bool:
     """Medians can fall where no row is, as in the middle of a ring."""
-    gaps = [
-        member.places.astype(float) - places(member.column, positions[[at]])
-        for at, member in enumerate(members)
-    ]
+    gaps = [member.places.astype(float) - member.place(positions[[at]]) for at, member in enumerate(members)]
     return bool(np.sqrt(np.mean(np.square(gaps), axis=0)).min() <= _NEAR)

@@ -13,7 +13,7 @@ from pdpreport.inputs.problem import Predictor
 from pdpreport.results.definitions import CONFIDENCE
 from pdpreport.results.pieces import Metric
 
-_RESAMPLES, _RESAMPLED_ROWS = 1_000, 20_000_000  # fewer of a large table, but never under a fifth
+_RESAMPLES, _RESAMPLED_ROWS = 1_000, 10_000_000  # fewer of a large table, but never under a fifth
 _NEVER_CERTAIN = 1e-15
 
 

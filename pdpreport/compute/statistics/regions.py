@@ -3,14 +3,15 @@
 After Herbinger et al. (2022). Shapes are judged on the link scale, where the model has one.
 """
 
-from collections.abc import Mapping
+import math
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pdpreport.base.arrays import Floats
+from pdpreport.base.arrays import Floats, Indices
 from pdpreport.compute import weighted
 from pdpreport.compute.distributions import Column, plain
 from pdpreport.compute.evaluation import Evaluation
@@ -22,6 +23,7 @@ from pdpreport.results.pieces import Values
 
 _ROWS, _FEWEST_ROWS, _POINTS = 1_000, 50, 10
 _MOST_FEATURES = 30
+_AT_A_TIME = 16_384  # rows
 _UNEVEN = 0.01  # of the predictions' spread
 _LOGIT_WITHIN = 1e-9
 
@@ -57,6 +59,7 @@ class _Split:
         )
 
 
+_Ranked = tuple[Floats, Indices]  # a column's distinct marks in the rows, and each row's place among them
 _Way = tuple[tuple[_Split, bool], ...]
 
 
@@ -78,6 +81,7 @@ def compute(run: Evaluation) -> tuple[Regions, ...]:
     assert judged
     names = [name for name in run.plan.grids if name in names[:_MOST_FEATURES]]
     positions = {name: column.positions(rows.frame[name]) for name, column in run.plan.columns.items()}
+    ranks = {name: _rank(run.plan.columns[name], at) for name, at in positions.items()}
     grids = [_thinned(run.plan.grids[name].values).to_frame() for name in names]
     found = []
     for name, curves in zip(
@@ -94,10 +98,10 @@ def compute(run: Evaluation) -> tuple[Regions, ...]:
         ):
             continue
         others = {other: at for other, at in positions.items() if other != name}
-        paths = _paths(run, _centred(own), rows.weights, others, REGION_GAP * yardstick[output])
+        paths = _paths(run, _centred(own), rows.weights, others, ranks, REGION_GAP * yardstick[output])
         if paths:
-            found.append(Regions(name, output, tuple(_region(run, name, path) for path in paths)))
-    return tuple(found)
+            found.append((name, output, paths))
+    return tuple(_with_curves(run, found))
 
 
 def _thinned(grid: pd.Series) -> pd.Series:
@@ -120,15 +124,21 @@ def _are_parallel_in_logit(curves: Floats) -> bool:
 
 
 def _paths(
-    run: Evaluation, curves: Floats, weights: Floats, others: Mapping[str, Floats], least_gap: float
+    run: Evaluation,
+    curves: Floats,
+    weights: Floats,
+    others: Mapping[str, Floats],
+    ranks: Mapping[str, _Ranked],
+    least_gap: float,
 ) -> list[_Way]:
     """The way to each region, after at most two splits."""
 
     def best(chosen: NDArray[np.bool_]) -> _Split | None:
         shares = weights[chosen] / weights.sum()
         gaps = weighted.centred(curves[chosen], shares)
+        weighed = np.ascontiguousarray(gaps.T * shares)
         splits = (
-            _best_split(run.plan.columns[name], at[chosen], gaps, shares) for name, at in others.items()
+            _best_split(run.plan.columns[name], ranks[name], chosen, weighed, shares) for name in others
         )
         split = max(filter(None, splits), key=lambda each: float(f"{each.gain:.6g}"), default=None)
         if split is None or not split.gain >= REGION_GAIN * (shares @ (gaps**2).sum(axis=1)) > 0:
@@ -150,33 +160,49 @@ def _paths(
     ]
 
 
-def _best_split(column: Column, positions: Floats, gaps: Floats, shares: Floats) -> _Split | None:
-    """`gaps` are the rows' curves less their mean, so a side's total alone gives the gain."""
-    missing, is_level = np.isnan(positions), column.kind == "categorical"
-    if is_level:  # the rarer levels stay together, on the second side
-        positions = np.where(np.isin(positions, column.heaviest()) | missing, positions, np.inf)
-    marks, codes = np.unique(positions[~missing], return_inverse=True)
-    if not len(marks):
+def _best_split(
+    column: Column, ranked: _Ranked, chosen: NDArray[np.bool_], weighed: Floats, shares: Floats
+) -> _Split | None:
+    """`weighed` is (points, rows): the curves less their mean, so a side's total alone gives the gain."""
+    every_mark, is_level, codes = ranked[0], column.kind == "categorical", ranked[1][chosen]
+    count = len(every_mark) + 1  # with the missing value last
+    sizes, totals = (
+        np.bincount(codes, shares, count),
+        np.array([np.bincount(codes, each, count) for each in weighed]),
+    )
+    order = np.flatnonzero(sizes[:-1])
+    if not len(order):
         return None
-    totals = weighted.totals(codes, (gaps * shares[:, None])[~missing], len(marks))
-    sizes, order = np.bincount(codes, shares[~missing]), np.arange(len(marks))
     if is_level:
-        direction = np.linalg.svd(totals / np.sqrt(sizes)[:, None], full_matrices=False)[2][0]
-        order = np.argsort(
-            (totals @ direction * np.sign(direction[np.abs(direction).round(6).argmax()]) / sizes).round(9),
-            kind="stable",
+        own = totals[:, order].T
+        direction = np.linalg.svd(own / np.sqrt(sizes[order])[:, None], full_matrices=False)[2][0]
+        scores = own @ direction * np.sign(direction[np.abs(direction).round(6).argmax()]) / sizes[order]
+        order = order[np.argsort(scores.round(9), kind="stable")]
+
+    best, running = None, np.cumsum(totals[:, order], axis=1)
+    for gaps_first in (False, True)[: 1 + bool(sizes[-1])]:
+        first, total = (
+            np.cumsum(sizes[order]) + gaps_first * sizes[-1],
+            running + totals[:, -1:] if gaps_first else running,
         )
-    best = None
-    for gaps_first in (False, True)[: 1 + missing.any()]:
-        first = np.cumsum(sizes[order]) + gaps_first * shares[missing].sum()
-        total = np.cumsum(totals[order], axis=0) + gaps_first * (shares[missing] @ gaps[missing])
         second = shares.sum() - first
-        allowed = np.minimum(first, second) >= REGION_SHARE
-        gains = np.where(allowed, (total**2).sum(axis=1) * (1 / first + 1 / second.clip(1e-12)), 0)
+        gains = np.where(
+            np.minimum(first, second) >= REGION_SHARE,
+            np.einsum("pm,pm->m", total, total) * (1 / first + 1 / second.clip(1e-12)),
+            0,
+        )
         at = int((gains >= gains.max() * (1 - 1e-6)).argmax())
         if gains[at] > (best.gain if best else 0):
-            best = _split_at(column, marks[order], at, gaps_first, float(gains[at]))
+            best = _split_at(column, every_mark[order], at, gaps_first, float(gains[at]))
     return best
+
+
+def _rank(column: Column, positions: Floats) -> _Ranked:
+    missing = np.isnan(positions)
+    if column.kind == "categorical":  # the rarer levels stay together, on the second side
+        positions = np.where(np.isin(positions, column.heaviest()) | missing, positions, np.inf)
+    marks = np.unique(positions[~missing])
+    return marks, np.searchsorted(marks, positions)
 
 
 def _split_at(column: Column, marks: Floats, at: int, gaps_first: bool, gain: float) -> _Split:
@@ -185,9 +211,9 @@ def _split_at(column: Column, marks: Floats, at: int, gaps_first: bool, gain: fl
         is_turned = np.isinf(first).any() or (0 < len(second) < len(first) and np.isfinite(second).all())
         return _Split(column, np.sort(second if is_turned else first), gaps_first != bool(is_turned), gain)
     last = float(marks[at])
-    if column.kind == "numeric" and at + 1 < len(marks) and np.isfinite(last):
+    if column.kind == "numeric" and at + 1 < len(marks) and abs(last) < 1e200:
         # The plainest number that parts the same rows.
-        raised = (float(np.ceil(np.round(last * 10.0**digits, 6)) / 10.0**digits) for digits in range(-9, 12))
+        raised = (math.ceil(round(last * 10.0**digits, 6)) / 10.0**digits for digits in range(-9, 12))
         last = (
             last
             if column.marks.dtype.kind == "i"
@@ -196,10 +222,32 @@ def _split_at(column: Column, marks: Floats, at: int, gaps_first: bool, gain: fl
     return _Split(column, np.array([last]), gaps_first, gain)
 
 
-def _region(run: Evaluation, name: str, path: _Way) -> Region:
-    sides = [split.first_side(split.column.positions(split.column.series)) == side for split, side in path]
-    chosen, weights = np.logical_and.reduce(sides), run.problem.weights
-    rows, grid = run.part_of_rows(chosen, 1), run.plan.grids[name].values.to_frame()
-    (curve,) = run.engine.working_on("regions").means(rows.frame, rows.weights, [grid])
-    conditions = tuple(split.condition(side) for split, side in path)
-    return Region(conditions, float(weights[chosen].sum() / weights.sum()), weighted.by_output(curve))
+def _with_curves(run: Evaluation, found: Sequence[tuple[str, int, list[_Way]]]) -> Iterator[Regions]:
+    """All regions' curves come from one more sweep of the rows."""
+    rows, engine = run.rows(), run.engine.working_on("regions")
+    grids = [run.plan.grids[name].values.to_frame() for name, _, _ in found]
+    codes, totals = [_region_of(rows.frame, paths) for _, _, paths in found], [np.zeros(1)] * len(found)
+    for part in (slice(at, at + _AT_A_TIME) for at in range(0, len(rows) * bool(found), _AT_A_TIME)):
+        for number, curves in enumerate(engine.curves(rows.frame[part], grids)):
+            members = (codes[number][part] == np.arange(len(found[number][2]))[:, None]) * rows.weights[part]
+            totals[number] = totals[number] + np.einsum("gr,rpo->gpo", members, curves)
+    weights = run.problem.weights
+    for (name, output, paths), own, total in zip(found, codes, totals, strict=True):
+        shares = np.bincount(_region_of(run.problem.frame, paths), weights) / weights.sum()
+        means = total / np.bincount(own, rows.weights)[:, None, None]
+        regions = (
+            Region(
+                tuple(split.condition(side) for split, side in path), float(share), weighted.by_output(curve)
+            )
+            for path, share, curve in zip(paths, shares, means, strict=True)
+        )
+        yield Regions(name, output, tuple(regions))
+
+
+def _region_of(frame: pd.DataFrame, paths: Sequence[_Way]) -> Indices:
+    def holds(split: _Split, side: bool) -> NDArray[np.bool_]:
+        return np.asarray(split.first_side(split.column.positions(frame[split.column.name])) == side)
+
+    return np.asarray(
+        np.argmax([np.logical_and.reduce([holds(*each) for each in path]) for path in paths], axis=0)
+    )

@@ -109,6 +109,9 @@ def make_predictor(
         shown=outputs.shown,
         classes=len(outputs.labels) if outputs.are_classes else 0,
         batch_rows=adapter.batch_rows,
+        read_linear=adapter.read_linear,
+        offset=adjustment.offset,
+        divisor=adjustment.divisor,
     )
 
 

@@ -89,7 +89,10 @@ def attempt(adapter: Adapter, feeds: Iterable[Feed], rows: pd.DataFrame) -> Floa
 
 def is_known_steady(adapter: Adapter) -> bool:
     """Such a model is a library's own code throughout, and predicts each row by itself."""
-    return adapter.is_steady or (adapter.read_trees is not None and not hasattr(adapter.fitted, "steps"))
+    holds_others = any(
+        hasattr(adapter.fitted, name) for name in ("steps", "estimators", "calibrated_classifiers_")
+    )
+    return adapter.is_steady or (adapter.read_trees is not None and not holds_others)
 
 
 def refusal(

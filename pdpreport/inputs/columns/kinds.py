@@ -23,7 +23,7 @@ def kind_of(values: pd.Series, expect: Expect, is_categorical: bool) -> Kind:
 
 def why_no_curve(values: pd.Series, kind: Kind, expect: Expect, is_named: bool) -> str | None:
     """A clause for the reviewer, or None. A column that the user has named is never taken for a label."""
-    if kind == "numeric" and values.dtype.kind in "iuf" and _finite_values(values.iloc[:_HEAD]) > 1:
+    if kind == "numeric" and values.dtype.kind in "iuf" and _varies(values):
         return None
     present = values.dropna()
     if present.empty:
@@ -49,6 +49,11 @@ def why_no_curve(values: pd.Series, kind: Kind, expect: Expect, is_named: bool) 
     if distinct > max(_FEW_LEVELS, _NEARLY_ALL * len(present)):
         return "nearly every row has its own value, as in an identifier or free text"
     return None
+
+
+def _varies(numbers: pd.Series) -> bool:
+    head = np.asarray(numbers.array[:_HEAD].to_numpy(dtype=float, na_value=np.nan))
+    return len(set(head[np.isfinite(head)].tolist())) > 1
 
 
 def _finite_values(numbers: pd.Series) -> int:

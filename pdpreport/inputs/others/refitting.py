@@ -84,12 +84,16 @@ class _Refit:
                 partial(_on_columns, own, adapter.response),
                 adapter.margin and partial(_on_columns, own, adapter.margin),
             )
-            adapter = replace(adapter, response=response, margin=margin, read_trees=None)
+            adapter = replace(adapter, response=response, margin=margin, read_trees=None, read_linear=None)
         if (
             len(adapter.classes) == 2 and len(self.outputs.labels) == 1
         ):  # the model is a function that gives the second
             adapter = replace(
-                adapter, response=partial(_second_class, adapter.response), margin=None, read_trees=None
+                adapter,
+                response=partial(_second_class, adapter.response),
+                margin=None,
+                read_trees=None,
+                read_linear=None,
             )
         return adapter
 

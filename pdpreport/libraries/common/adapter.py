@@ -9,7 +9,7 @@ from typing import Any, Literal
 import pandas as pd
 
 from pdpreport.errors import PdpReportError
-from pdpreport.libraries.common.forest import Ensemble
+from pdpreport.libraries.common.readable import Ensemble, Reader
 from pdpreport.results.explanation import Link, Quantity
 from pdpreport.results.pieces import Notice
 
@@ -90,7 +90,8 @@ class Adapter:
     is_steady: bool = False  # it is known to predict each row by itself, and alike each time
     batch_rows: int | None = None  # for a model whose every call costs much
     notices: tuple[Notice, ...] = ()
-    read_trees: Callable[[], Ensemble] | None = None  # None for a model that is of no tree family
+    read_trees: Reader | None = None  # None for a model that holds no trees
+    read_linear: Reader | None = None  # for one that has coefficients alone
 
     @property
     def takes_any_columns(self) -> bool:

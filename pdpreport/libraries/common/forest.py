@@ -1,6 +1,6 @@
 """One format for the trees of every library."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from pdpreport.base.arrays import Floats, Indices
 from pdpreport.errors import PdpReportError
-from pdpreport.libraries.common.links import InverseLink
 
 NODE = np.dtype(
     [
@@ -60,16 +59,6 @@ class Forest:
     columns: Indices  # the model's columns that some node splits on
     baseline: Floats  # (outputs,)
     divisor: float
-
-
-@dataclass(frozen=True)
-class Ensemble:
-    """Trees with the way into them and out of them."""
-
-    forest: Forest
-    numbers: Callable[[Any], Floats]  # the model's input -> (forest.columns, rows), as the trees compare it
-    inverse_link: InverseLink | None = None
-    tolerance: float = 1e-9  # how far the library's own rounding may take it, as a share of its predictions
 
 
 def make_forest(trees: Sequence[Tree], column_count: int, baseline: Any, divisor: float = 1.0) -> Forest:

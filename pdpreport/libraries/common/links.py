@@ -25,6 +25,12 @@ def logistic(margins: Floats) -> None:
     np.divide(1, margins, out=margins)
 
 
+def probit(margins: Floats) -> None:
+    from scipy.special import ndtr
+
+    ndtr(margins, out=margins)
+
+
 def softmax(margins: Floats) -> None:
     margins -= margins.max(axis=1, keepdims=True)
     np.exp(margins, out=margins)

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from pdpreport.libraries.common.adapter import Columns, Expect, Expectations, FittedRange
-from pdpreport.libraries.common.forest import Ensemble, UnreadableError
+from pdpreport.libraries.common.forest import Forest, UnreadableError
+from pdpreport.libraries.common.readable import Ensemble
 
 # For each position among a model's columns, the values at which it is split.
 Splits = Callable[[], Mapping[int, Sequence[float]]]
@@ -16,10 +17,10 @@ Splits = Callable[[], Mapping[int, Sequence[float]]]
 
 def splits_of(read_trees: Callable[[], Ensemble] | None) -> Mapping[int, Any]:
     try:
-        forest = read_trees().forest if read_trees else None
+        forest = read_trees().terms if read_trees else None
     except UnreadableError:
         forest = None
-    if forest is None:
+    if not isinstance(forest, Forest):
         return {}
     nodes = forest.nodes[(forest.nodes["left"] > 0) & (forest.nodes["words"] == 0)]
     order = np.argsort(nodes["column"], kind="stable")

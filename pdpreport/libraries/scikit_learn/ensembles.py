@@ -1,16 +1,18 @@
-"""scikit-learn's trees, forests and both kinds of gradient boosting."""
+"""scikit-learn's trees, forests, bagging and three kinds of boosting."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from pdpreport.base.arrays import Floats
 from pdpreport.libraries.common import links
-from pdpreport.libraries.common.adapter import if_own_class
-from pdpreport.libraries.common.forest import Ensemble, Forest, Tree, UnreadableError, make_forest
+from pdpreport.libraries.common.adapter import class_name, if_own_class
+from pdpreport.libraries.common.forest import Forest, Tree, UnreadableError, make_forest
 from pdpreport.libraries.common.links import InverseLink
 from pdpreport.libraries.common.matrices import as_numbers
+from pdpreport.libraries.common.readable import Ensemble
 
 _INVERSE_LINKS: dict[str, InverseLink | None] = {
     "IdentityLink": None,
@@ -24,6 +26,10 @@ _INVERSE_LINKS: dict[str, InverseLink | None] = {
 def own_reader(model: Any) -> Callable[[], Ensemble] | None:
     readers = dict.fromkeys(("DecisionTree", "ExtraTree", "ExtraTrees", "RandomForest"), _read_forest)
     readers |= {"GradientBoosting": _read_gradient_boosting, "HistGradientBoosting": _read_histogram_boosting}
+    if class_name(getattr(model, "estimator_", None))[1].startswith(
+        ("DecisionTree", "ExtraTreeC", "ExtraTreeR")
+    ):
+        readers |= {"Bagging": _read_bagging, "AdaBoost": _read_adaboost}
     read = readers.get(type(model).__name__.removesuffix("Classifier").removesuffix("Regressor"))
     return read and if_own_class(model, "sklearn", read)
 
@@ -39,6 +45,41 @@ def _read_forest(model: Any) -> Ensemble:
         trees.append(_tree(member, values[:, 0, :] if is_classifier else values[:, :, 0]))
     baseline = np.zeros(trees[0].values.shape[1])
     return _in_single_precision(make_forest(trees, model.n_features_in_, baseline, len(trees)), None)
+
+
+def _read_bagging(model: Any) -> Ensemble:
+    trees, classes = [], len(getattr(model, "classes_", "1"))
+    for member, columns in zip(model.estimators_, model.estimators_features_, strict=True):
+        values = np.zeros((member.tree_.node_count, classes))
+        values[:, np.asarray(getattr(member, "classes_", [0]), dtype=np.intp)] = member.tree_.value[:, 0, :]
+        tree = _tree(member, values)
+        trees.append(replace(tree, column=columns[tree.column.clip(0)]))
+    return _in_single_precision(make_forest(trees, model.n_features_in_, np.zeros(classes), len(trees)), None)
+
+
+def _read_adaboost(model: Any) -> Ensemble:
+    if not hasattr(model, "classes_"):
+        raise UnreadableError("it predicts their median, which takes each tree's own answer at every point")
+    trees, classes = [], len(model.classes_)
+    for member, weight in zip(model.estimators_, model.estimator_weights_, strict=False):
+        shares = member.tree_.value[:, 0, :]
+        if getattr(model, "algorithm", "") == "SAMME.R":
+            logs = np.log(shares.clip(np.finfo(float).eps))
+            votes = (classes - 1) * (logs - logs.mean(axis=1, keepdims=True))
+        else:
+            votes = np.where(
+                shares.argmax(axis=1)[:, None] == np.arange(classes), weight, -weight / (classes - 1)
+            )
+        trees.append(_tree(member, np.diff(votes) if classes == 2 else votes))
+    forest = make_forest(
+        trees, model.n_features_in_, np.zeros(1 if classes == 2 else classes), model.estimator_weights_.sum()
+    )
+
+    def softened(scores: Floats) -> None:
+        scores /= classes - 1
+        links.softmax(scores)
+
+    return _in_single_precision(forest, links.logistic if classes == 2 else softened)
 
 
 def _read_gradient_boosting(model: Any) -> Ensemble:

@@ -1,6 +1,5 @@
 """scikit-learn estimators, and anything else that follows their interface."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -12,8 +11,7 @@ from pdpreport.libraries.common import dispatch
 from pdpreport.libraries.common.adapter import Adapter, descends_from, not_fitted, packages_of, predicts_as
 from pdpreport.libraries.common.classifiers import on_trial
 from pdpreport.libraries.common.constraints import without_constraints
-from pdpreport.libraries.common.forest import Ensemble
-from pdpreport.libraries.scikit_learn.ensembles import own_reader
+from pdpreport.libraries.scikit_learn.composites import reader_of
 from pdpreport.libraries.scikit_learn.names import column_names, inner_names
 from pdpreport.libraries.scikit_learn.pipelines import (
     expectations,
@@ -22,7 +20,6 @@ from pdpreport.libraries.scikit_learn.pipelines import (
     unwrapped,
     wrapped_by,
 )
-from pdpreport.libraries.scikit_learn.separate_steps import read_behind_steps, steps_and_estimator
 from pdpreport.results.explanation import Link
 from pdpreport.results.pieces import Notice
 
@@ -49,7 +46,7 @@ def adapt(given: Any) -> Adapter:
         description = f"{type(given).__name__} around {description}"
     elif model is not last:
         description += " in a scikit-learn pipeline"
-    columns = column_names(given)
+    columns, (read, has_trees) = column_names(given), reader_of(given) if only_hand_on else (None, False)
     return replace(
         adapter,
         fitted=model,
@@ -62,7 +59,8 @@ def adapt(given: Any) -> Adapter:
         expect=partial(expectations, given)
         if only_hand_on
         else lambda columns: without_constraints(expectations(given, columns)),
-        read_trees=_tree_reader(given) if only_hand_on else None,
+        read_trees=read if has_trees else None,
+        read_linear=None if has_trees else read,
     )
 
 
@@ -170,9 +168,3 @@ def _regressor_link(regressor: Any) -> Link:
         return "log" if regressor.inverse_func is np.exp else "other"
     loss = getattr(regressor, "_base_loss", getattr(regressor, "_loss", None))
     return "log" if type(getattr(loss, "link", None)).__name__ == "LogLink" else "identity"
-
-
-def _tree_reader(model: Any) -> Callable[[], Ensemble] | None:
-    steps, estimator = steps_and_estimator(model)
-    read = dispatch.adapt(estimator).read_trees if has_own_entry(estimator) else own_reader(estimator)
-    return read and partial(read_behind_steps, steps, read)

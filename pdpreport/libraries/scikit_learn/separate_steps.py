@@ -1,15 +1,15 @@
 """The estimator inside pipelines and searches, and whether the steps before it keep columns apart."""
 
 import sys
-from collections.abc import Callable
 from dataclasses import replace
+from functools import reduce
 from typing import Any
 
 import numpy as np
 
-from pdpreport.base.arrays import Floats
 from pdpreport.libraries.common.adapter import class_name
-from pdpreport.libraries.common.forest import Ensemble, UnreadableError
+from pdpreport.libraries.common.forest import UnreadableError
+from pdpreport.libraries.common.readable import Blend, Ensemble, Reader
 
 # Each output column of these depends on one input column.
 _COLUMN_BY_COLUMN = {
@@ -44,17 +44,24 @@ def steps_and_estimator(model: Any) -> tuple[list[Any], Any]:
     return [], model
 
 
-def read_behind_steps(steps: list[Any], read: Callable[[], Ensemble]) -> Ensemble:
+def read_behind_steps(steps: list[Any], read: Reader) -> Ensemble | Blend:
     for step in steps:
         _require_separate_columns(step)
-    ensemble = read()
 
-    def numbers(data: Any) -> Floats:
-        for step in steps:
-            data = step.transform(data)
-        return ensemble.numbers(data)
+    def behind(ensemble: Ensemble) -> Ensemble:
+        return replace(
+            ensemble,
+            numbers=lambda data: ensemble.numbers(
+                reduce(lambda rows, step: step.transform(rows), steps, data)
+            ),
+        )
 
-    return replace(ensemble, numbers=numbers)
+    found = read()
+    return (
+        replace(found, members=list(map(behind, found.members)))
+        if isinstance(found, Blend)
+        else behind(found)
+    )
 
 
 def _require_separate_columns(step: Any) -> None:

@@ -119,12 +119,12 @@ def _hashes(file: SourceFile | None, fingerprint: str | None) -> str:
 
 
 def _engines(method: Method, terms: Terms) -> str:
-    if method.engine != "trees and predict":
+    if not method.engine.endswith(" and predict"):
         return method.engine + "".join(f", not trees, because {each.reason}" for each in method.fallbacks)
     exceptions = defaultdict(list)
     for each in method.fallbacks:
         exceptions[each.statistic, each.reason].append(" × ".join(map(terms.label, each.features)))
-    return "trees, but:" + "".join(
+    return f"{method.engine.removesuffix(' and predict')}, but:" + "".join(
         f"\npredict for the {statistic} of {', '.join(names)}, because {reason}"
         for (statistic, reason), names in exceptions.items()
     )

@@ -1,6 +1,5 @@
 """The report's typefaces. They come from packages, so that pages break alike on every machine."""
 
-import base64
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -15,16 +14,6 @@ SANS_STACK = f"'{SANS}', 'Segoe UI', 'Helvetica Neue', Arial, sans-serif"
 def font_file(family: str, weight: str) -> Path:
     package = "font_" + family.lower().replace(" ", "_")
     return Path(str(files(package) / "files" / f"{family.replace(' ', '')}-{weight}.ttf"))
-
-
-def font_rules() -> str:
-    """CSS that embeds each face that the PDF uses."""
-    return "".join(
-        f'@font-face {{ font-family: "{family}"; font-weight: {weight}; src: url("data:font/ttf;base64,'
-        f'{base64.b64encode(font_file(family, name).read_bytes()).decode()}"); }}'
-        for family in (SANS, SERIF)
-        for weight, name in ((400, "Regular"), (600, "Semibold"))
-    )
 
 
 def has_glyphs(text: str) -> bool:
@@ -42,3 +31,16 @@ def _advances() -> dict[int, float]:
         return {
             code: font["hmtx"][name][0] / font["head"].unitsPerEm for code, name in font.getBestCmap().items()
         }
+
+
+def font_faces() -> tuple[str, dict[str, Path]]:
+    """CSS for each face that the PDF uses, and the file behind each of its URLs."""
+    faces = [
+        (family, *weight) for family in (SANS, SERIF) for weight in ((400, "Regular"), (600, "Semibold"))
+    ]
+    files = {f"font:{number}": font_file(family, name) for number, (family, _, name) in enumerate(faces)}
+    rules = (
+        f'@font-face {{ font-family: "{family}"; font-weight: {weight}; src: url("{url}"); }}'
+        for (family, weight, _), url in zip(faces, files, strict=True)
+    )
+    return "".join(rules), files

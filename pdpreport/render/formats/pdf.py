@@ -10,10 +10,11 @@ import warnings
 from collections.abc import Iterator
 from datetime import datetime
 from types import ModuleType
+from typing import Any
 
 from pdpreport.base.signals import finishing_first
 from pdpreport.errors import PdpReportError, PdpReportWarning, first_line
-from pdpreport.render.drawing.fonts import font_rules
+from pdpreport.render.drawing.fonts import font_faces
 from pdpreport.render.publication import Publication
 from pdpreport.render.templating import whole_page
 from pdpreport.results.storage import ATTACHMENT
@@ -71,7 +72,7 @@ def write_pdf(html: str, created: str, archived_results: bytes | None) -> bytes:
     with _logged() as records, finishing_first(at_once=True):
         try:
             document = weasyprint.HTML(string=html, url_fetcher=fetcher)
-            weasyprint.CSS(string=font_rules(), font_config=fonts, url_fetcher=fetcher)  # fills `fonts`
+            _add_fonts(weasyprint, fonts)
             pdf: bytes = document.write_pdf(
                 font_config=fonts, attachments=attachments, pdf_tags=True, **options
             )
@@ -83,6 +84,16 @@ def write_pdf(html: str, created: str, archived_results: bytes | None) -> bytes:
             fonts.__del__()  # removes its folder of fonts, which would stay if it were never collected
     _judge(records, archive=bool(archived_results))
     return pdf
+
+
+def _add_fonts(weasyprint: ModuleType, fonts: Any) -> None:
+    rules, files = font_faces()
+
+    class OwnFonts(weasyprint.urls.URLFetcher):  # type: ignore[misc, name-defined]
+        def fetch(self, url: str, headers: object = None) -> Any:
+            return weasyprint.urls.URLFetcherResponse(url, files[url].read_bytes())
+
+    weasyprint.CSS(string=rules, font_config=fonts, url_fetcher=OwnFonts())
 
 
 def _judge(records: list[logging.LogRecord], archive: bool) -> None:

@@ -68,7 +68,7 @@ def test_every_curve_equals_a_plain_loop(report):
         assert_matches_loop(curves, *cases[name])
 
 
-def test_the_trees_engine_serves_samples_and_segments(report, tmp_path):
+def test_the_direct_engine_serves_samples_and_segments(report, tmp_path):
     results = stored(report, tmp_path)["explanation"]
     engines = {each["name"]: each["engine"] for each in results["compared"]}
     assert engines["later"] == engines["web"] == results["method"]["engine"]

@@ -8,14 +8,28 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.ensemble import GradientBoostingRegressor, HistGradientBoostingClassifier, RandomForestRegressor
+from sklearn.ensemble import (
+    GradientBoostingRegressor,
+    HistGradientBoostingClassifier,
+    HistGradientBoostingRegressor,
+    RandomForestRegressor,
+)
 from sklearn.linear_model import LinearRegression
 
 import pdpreport
-from pdpreport.compute.engines.trees import passes, trees_engine
+from pdpreport.compute.engines.direct import direct_engine, tree_passes
 from pdpreport.libraries.common.forest import DamagedError, Tree, make_forest
 from pdpreport.libraries.scikit_learn import ensembles
-from tests.compute.engines.support import assert_trees_match, mixed_table, numeric_table, opened, target
+from tests.compute.engines.support import (
+    assert_engine_matches,
+    assert_trees_match,
+    mixed_table,
+    numeric_table,
+    observed_grids,
+    opened,
+    own_predictions,
+    target,
+)
 from tests.support import assert_matches_loop, html_text, library, stored
 
 
@@ -60,6 +74,9 @@ def test_other_models_do_not_import_numba():
     run_python(
         "import sys, numpy, pdpreport\n"
         "pdpreport.partial_dependence(lambda rows: rows.sum(axis=1), numpy.arange(12.0).reshape(4, 3))\n"
+        "from sklearn.linear_model import Ridge\n"
+        "rows = numpy.arange(12.0).reshape(4, 3)\n"
+        "pdpreport.partial_dependence(Ridge().fit(rows, rows[:, 0]), rows)\n"
         "assert 'numba' not in sys.modules"
     )
 
@@ -69,7 +86,7 @@ def test_kernels_work_where_no_cache_can_be_written():
     # Code given with -c has no file, so numba finds no place for a cache, as in a read-only install.
     run_python(
         "import numba\n"
-        "from pdpreport.compute.engines.trees.kernels.compiling import kernel\n"
+        "from pdpreport.compute.compiling import kernel\n"
         "def double(x): return 2 * x\n"
         "try: numba.njit(double, cache=True)\n"
         "except RuntimeError: assert kernel(double)(4) == 8\n"
@@ -85,25 +102,6 @@ def test_a_start_from_another_model_leads_to_predict(table):
 def test_linear_leaves_lead_to_predict(table):
     model = library("lightgbm").LGBMRegressor(n_estimators=3, linear_tree=True, verbose=-1).fit(*table)
     assert_falls_back(model, table[0], "leaves hold linear models")
-
-
-def test_catboost_categories_lead_to_predict():
-    frame, signal = mixed_table(0, dtype=object)
-    frame = frame.drop(columns="region")
-    model = library("catboost").CatBoostRegressor(3, verbose=0, allow_writing_files=False)
-    assert_falls_back(model.fit(frame, signal, cat_features=["shop"]), frame, "CatBoost's own way")
-
-
-def test_an_offset_on_one_row_is_noticed(table, forest):
-    frame = table[0].assign(extra=0.0)
-    frame.loc[2, "extra"] = 1.0
-    assert_falls_back(forest, frame, "may be adjusted by 'extra'", offset="extra")
-
-
-def test_an_exposure_that_divides_the_prediction_is_noticed(table):
-    frame = table[0].assign(years=np.linspace(0.5, 1, 200))
-    model = RandomForestRegressor(3, random_state=0).fit(frame, np.exp(table[1]))
-    assert_falls_back(model, frame, "may be adjusted by 'years'", exposure="years")
 
 
 def test_an_exposure_that_only_weighs_keeps_the_trees(table, forest):
@@ -179,13 +177,19 @@ def test_damaged_trees_are_refused_before_any_walk(damage):
         make_forest([tree(**damage), tree()], 2, [0.0])
 
 
-@pytest.mark.parametrize("counted_nodes", [0, 10**6], ids=["walk", "bitsets"])
-def test_small_blocks_and_passes_give_the_same(table, forest, monkeypatch, counted_nodes):
-    sizes = {"PASS_VALUES": 2000, "PASS_POINTS": 30, "ENCODED_VALUES": 200, "CURVE_VALUES": 1}
-    sizes |= {"COUNTED_ROWS": 24, "WALKED_ROWS": 16, "COUNTED_NODES_PER_TREE": counted_nodes}
-    for name, size in sizes.items():
-        monkeypatch.setattr(trees_engine, name, size)
-    assert_trees_match(forest, table[0])
+@pytest.mark.parametrize("bitset_nodes", [0, 10**6], ids=["walk", "bitsets"])
+def test_small_blocks_and_passes_give_the_same(monkeypatch, bitset_nodes):
+    for name, size in {"PASS_VALUES": 2000, "PASS_POINTS": 30, "ENCODED_VALUES": 200}.items():
+        monkeypatch.setattr(direct_engine, name, size)
+    for name, size in {"PIECE_VALUES": 1, "WALKED_VALUES": 1, "BITSET_NODES_PER_TREE": bitset_nodes}.items():
+        monkeypatch.setattr(tree_passes, name, size)
+    (frame, signal), random = mixed_table(0, rows=2_200), np.random.default_rng(0)
+    for model in (HistGradientBoostingClassifier(max_iter=2), HistGradientBoostingRegressor(max_iter=3)):
+        model.set_params(categorical_features="from_dtype").fit(frame, target(signal, "multiclass"))
+        with opened(model, frame, engine="trees") as (problem, engine):
+            assert_engine_matches(
+                engine, own_predictions(model), problem.frame, observed_grids(frame, random, 4), random
+            )
 
 
 def test_long_grids(table, forest):
@@ -210,8 +214,8 @@ def test_each_kernel_is_compiled_for_one_signature(table, forest):
 
     assert_trees_match(forest, table[0])
     assert_trees_match(forest, table[0].astype(np.float32)[:9])
-    for kernel in (passes.walk, passes.climb, passes.descend, passes.find_reach):
-        assert len(kernel.signatures) == 1
+    for kernel in ("walk", "climb", "mark", "descend", "scatter", "find_reach"):
+        assert len(getattr(tree_passes, kernel).signatures) == 1
 
 
 def test_the_record_names_what_the_trees_left_to_predict_and_why(table, forest, monkeypatch, tmp_path):
@@ -227,7 +231,7 @@ def test_the_record_names_what_the_trees_left_to_predict_and_why(table, forest, 
 
 
 def test_a_fault_of_the_engine_itself_is_on_record_or_an_error(table, forest, monkeypatch, tmp_path):
-    monkeypatch.setattr("pdpreport.compute.engines.trees.ownership.Ownership.strays", lambda *_: 1 / 0)
+    monkeypatch.setattr("pdpreport.compute.engines.direct.ownership.Ownership.strays", lambda *_: 1 / 0)
     report = pdpreport.explain(forest, table[0], grid_points=3, features="tied")
     assert_matches_loop(report.table("pd"), forest.predict, table[0])
     fallbacks = stored(report, tmp_path)["explanation"]["method"]["fallbacks"]

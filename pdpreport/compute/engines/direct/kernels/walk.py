@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pdpreport.base.arrays import Floats, Indices
-from pdpreport.compute.engines.trees.kernels.compiling import kernel
-from pdpreport.compute.engines.trees.kernels.splits import goes_right
+from pdpreport.compute.compiling import kernel
+from pdpreport.compute.engines.direct.kernels.splits import goes_right
 
 
 @kernel

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pdpreport.base.arrays import Floats, Indices
-from pdpreport.compute.engines.trees.kernels.compiling import inlined, kernel
+from pdpreport.compute.compiling import inlined, kernel
 
 
 @inlined

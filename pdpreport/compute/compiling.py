@@ -1,6 +1,9 @@
 """How kernels are compiled, and the single instructions that they need."""
 
+import hashlib
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -12,6 +15,8 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 def kernel(function: F) -> F:
     """Compile on first use, and keep the result on disk for later runs."""
+    # numba notices only changes to a kernel's own file, and would run stale code after one to its helpers.
+    function.__qualname__ += f"_{_sources_in(Path(function.__code__.co_filename).parent)}"
     compile_with: Any = numba.njit
     # Kernels allocate nothing, and counting references to their arrays would take a third of their time.
     options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
@@ -19,6 +24,12 @@ def kernel(function: F) -> F:
         return cast(F, compile_with(function, cache=True, **options))
     except RuntimeError:  # numba can write neither beside the package nor in the user's cache
         return cast(F, compile_with(function, **options))
+
+
+@cache
+def _sources_in(folder: Path) -> str:
+    files = [Path(__file__), *sorted(folder.glob("*.py"))]
+    return hashlib.sha256(b"".join(map(Path.read_bytes, files))).hexdigest()[:8]
 
 
 def inlined(function: F) -> F:
@@ -35,4 +46,4 @@ def _instruction(emit: Callable[[Any, Any], Any]) -> Callable[[Any], int]:
 
 
 count_bits = _instruction(lambda builder, word: builder.ctpop(word))
-lowest_bit = _instruction(lambda builder, word: builder.cttz(word, ir.Constant(ir.IntType(1), 1)))
+lowest_bit = _instruction(lambda builder, word: builder.cttz(word, ir.Constant(ir.IntType(1), 0)))

@@ -1,0 +1,88 @@
+"""A model as the direct engine takes it: trees or coefficients, with the way into them and out of them."""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from pdpreport.base.arrays import Floats, Indices
+from pdpreport.base.words import listed
+from pdpreport.libraries.common.forest import Forest, UnreadableError
+from pdpreport.libraries.common.links import InverseLink
+from pdpreport.libraries.common.matrices import as_numbers
+
+
+@dataclass(frozen=True)
+class Linear:
+    """margin = baseline + coefficients × columns."""
+
+    coefficients: Floats  # (columns, outputs)
+    columns: Indices  # the model's columns that have a coefficient other than zero
+    baseline: Floats  # (outputs,)
+
+
+@dataclass(frozen=True)
+class Ensemble:
+    terms: Forest | Linear
+    numbers: Callable[[Any], Floats]  # the model's input -> (terms.columns, rows), as the model compares it
+    inverse_link: InverseLink | None = None
+    tolerance: float = 1e-9  # how far the library's own rounding may take it, as a share of its predictions
+    offset_is_baseline: bool = False  # an offset takes the baseline's place, and is not added to it
+
+
+@dataclass(frozen=True)
+class Blend:
+    """The weighted mean of its members' predictions."""
+
+    members: Sequence[Ensemble]
+    shares: Sequence[float]
+
+
+Reader = Callable[[], Ensemble | Blend]
+
+
+def as_blend(model: Ensemble | Blend) -> Blend:
+    return model if isinstance(model, Blend) else Blend([model], [1.0])
+
+
+def blended(models: Sequence[Ensemble | Blend], weights: Sequence[float] | None = None) -> Blend:
+    blends, shares = list(map(as_blend, models)), np.array(weights or [1.0] * len(models), dtype=float)
+    return Blend(
+        [member for each in blends for member in each.members],
+        [
+            float(share * own)
+            for each, share in zip(blends, shares / shares.sum(), strict=True)
+            for own in each.shares
+        ],
+    )
+
+
+def linear(
+    coefficients: Any, baseline: Any, design: Callable[[Any], Any], inverse_link: InverseLink | None
+) -> Ensemble:
+    """`coefficients` is (columns,) or (columns, outputs). `design` makes the columns of the input."""
+    tolerance = 1e-5 if np.asarray(coefficients).dtype == np.float32 else 1e-9
+    matrix = np.array(coefficients, dtype=float).reshape(len(coefficients), -1)
+    columns = np.flatnonzero(matrix.any(axis=1))
+    terms = Linear(matrix[columns], columns, np.zeros(matrix.shape[1]) + np.ravel(baseline))
+    return Ensemble(
+        terms, lambda data: as_numbers(design(data), columns, np.float64), inverse_link, tolerance
+    )
+
+
+def followed_by(ensemble: Ensemble, last: InverseLink) -> Ensemble:
+    """With a further step after its own link."""
+
+    def both(margins: Floats) -> None:
+        for step in filter(None, [ensemble.inverse_link, last]):
+            step(margins)
+
+    return replace(ensemble, inverse_link=both)
+
+
+def require_separate_terms(named: Iterable[Collection[str]], columns: Iterable[Any]) -> None:
+    """Given the names in each term of a formula, refuse one that is made of several columns."""
+    known = set(columns)
+    if mixed := next((found for names in named if len(found := known.intersection(names)) > 1), None):
+        raise UnreadableError(f"a term of its formula mixes {listed(sorted(mixed))}")

@@ -1,0 +1,137 @@
+"""How to read any scikit-learn model: linear ones, and those that calibrate, average or transform others."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import scipy.sparse
+
+from pdpreport.base.arrays import Floats
+from pdpreport.libraries.common import dispatch, links
+from pdpreport.libraries.common.adapter import class_name, descends_from, predicts_as
+from pdpreport.libraries.common.forest import UnreadableError
+from pdpreport.libraries.common.links import InverseLink
+from pdpreport.libraries.common.readable import Blend, Ensemble, Reader, blended, followed_by, linear
+from pdpreport.libraries.scikit_learn.ensembles import own_reader
+from pdpreport.libraries.scikit_learn.pipelines import has_own_entry
+from pdpreport.libraries.scikit_learn.separate_steps import read_behind_steps, steps_and_estimator
+
+_LINEAR_BASES = ("LinearModel", "LinearClassifierMixin", "_GeneralizedLinearRegressor", "BaseSGDRegressor")
+
+
+def reader_of(model: Any) -> tuple[Reader | None, bool]:
+    """And whether the model holds trees."""
+    steps, estimator = steps_and_estimator(model)
+    read, has_trees = _bare_reader(estimator)
+    return read and partial(read_behind_steps, steps, read), has_trees
+
+
+def _bare_reader(model: Any) -> tuple[Reader | None, bool]:
+    if has_own_entry(model):
+        adapter = dispatch.adapt(model)
+        return adapter.read_trees or adapter.read_linear, adapter.read_trees is not None
+    package, name = class_name(model)
+    if package != "sklearn" or not predicts_as(model, "sklearn"):
+        return None, False
+    if name == "CalibratedClassifierCV":
+        return _of_members(
+            [each.estimator for each in model.calibrated_classifiers_], partial(_calibrated, model)
+        )
+    if name in ("VotingClassifier", "VotingRegressor"):
+        return _of_members(model.estimators_, lambda members: blended(members, model._weights_not_none))
+    if name == "TransformedTargetRegressor" and isinstance(model.inverse_func, np.ufunc):
+        return _of_members(
+            [model.regressor_],
+            lambda members: followed_by(
+                _single(members[0]), lambda values: model.inverse_func(values, out=values)
+            ),
+        )
+    if any(descends_from(model, base) for base in _LINEAR_BASES):
+        return partial(_read_linear, model), False
+    read = own_reader(model)
+    return read, read is not None
+
+
+def _of_members(
+    members: Sequence[Any], join: Callable[[list[Ensemble | Blend]], Ensemble | Blend]
+) -> tuple[Reader | None, bool]:
+    readers, have_trees = zip(*map(reader_of, members), strict=True)
+
+    def read() -> Ensemble | Blend:
+        for member, reader in zip(members, readers, strict=True):
+            if reader is None:
+                raise UnreadableError(
+                    f"its {type(steps_and_estimator(member)[1]).__name__} has neither trees nor coefficients "
+                    "that can be read"
+                )
+        return join([reader() for reader in readers])
+
+    return (read if all(readers) or any(have_trees) else None), any(have_trees)
+
+
+def _single(member: Ensemble | Blend) -> Ensemble:
+    if isinstance(member, Blend):
+        raise UnreadableError("it transforms the mean of several models")
+    return member
+
+
+def _read_linear(model: Any) -> Ensemble:
+    coefficients = model.coef_.toarray() if scipy.sparse.issparse(model.coef_) else model.coef_
+    link: InverseLink | None = None
+    if hasattr(model, "predict_proba"):
+        is_one_against_rest = (
+            getattr(model, "multi_class", "") == "ovr" or getattr(model, "solver", "liblinear") == "liblinear"
+        )
+        link = (
+            links.logistic
+            if len(coefficients) == 1
+            else _shared_out
+            if is_one_against_rest
+            else links.softmax
+        )
+    elif type(getattr(getattr(model, "_base_loss", None), "link", None)).__name__ == "LogLink":
+        link = links.exponential
+    return linear(np.transpose(coefficients), model.intercept_, lambda data: data, link)
+
+
+def _shared_out(margins: Floats) -> None:
+    links.logistic(margins)
+    margins /= margins.sum(axis=1, keepdims=True)
+
+
+def _calibrated(model: Any, members: list[Ensemble | Blend]) -> Ensemble | Blend:
+    found = []
+    for fold, member in zip(model.calibrated_classifiers_, map(_single, members), strict=True):
+        # A calibrator is given the decision function where there is one, and else the probabilities.
+        has_scores = hasattr(fold.estimator, "decision_function")
+        scores = replace(member, inverse_link=None) if has_scores else member
+        found.append(followed_by(scores, partial(_calibrate, fold, has_scores)))
+    return blended(found) if found[1:] else found[0]
+
+
+def _calibrate(fold: Any, has_scores: bool, scores: Floats) -> None:
+    """In place. Of two classes, the scores may be the second's alone."""
+    outputs = scores.shape[1]
+    if fold.method == "temperature":
+        sides = [-scores if has_scores else 1 - scores] * (outputs == 1) + [scores]
+        logits = np.concatenate(sides, axis=1)
+        if not has_scores:  # the log would magnify what rounding leaves of a zero
+            logits = np.log(logits * (logits > 1e-14) + 1e-12)
+        logits *= fold.calibrators[0].beta_
+        links.softmax(logits)
+        scores[:] = logits[:, -outputs:]
+        return
+    for output, calibrator in enumerate(fold.calibrators, start=outputs - len(fold.calibrators)):
+        own = scores[:, output]
+        if fold.method == "isotonic":
+            own[:] = np.interp(own, calibrator.X_thresholds_, calibrator.y_thresholds_)
+        else:
+            own[:] = -(calibrator.a_ * own + calibrator.b_)
+            links.logistic(own)
+    if outputs == 2:
+        scores[:, 0] = 1 - scores[:, 1]
+    elif outputs > 2:
+        scores += ~scores.any(axis=1, keepdims=True)  # where every class gets nothing, all get the same
+        scores /= scores.sum(axis=1, keepdims=True)
