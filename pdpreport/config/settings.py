@@ -86,11 +86,17 @@ class Settings:
         "response; link, for log-odds or the log of a log-link model; or relativity, for ratios to a base.",
     )
     rows: Literal["auto", "all"] | Annotated[int, Meta(ge=1)] = option(
-        "auto", "word", "N", "Rows to average: a number, all, or auto (all with trees, else at most 2,000)."
+        "auto",
+        "word",
+        "N",
+        "Rows to average: a number, all, or auto (all for trees and linear models, else at most 2,000).",
     )
     seed: Annotated[int, Meta(ge=0)] = option(0, "word", "N", "Seed of the row sample.")
     engine: Literal["auto", "predict", "trees"] = option(
-        "auto", "word", "NAME", "predict calls the model; trees reads its trees; auto uses trees if it can."
+        "auto",
+        "word",
+        "NAME",
+        "predict calls the model; trees reads its trees; auto reads trees or coefficients if it can.",
     )
     jobs: int | None = option(None, "word", "N", "Workers on this machine. Default: one for each core.")
     scheduler: str | None = option(

@@ -7,6 +7,7 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 from sklearn.tree import DecisionTreeRegressor
 
 import pdpreport
@@ -174,3 +175,9 @@ def test_init_proposes_them_and_the_results_verify_and_redraw(tmp_path, monkeypa
     )
     with pytest.warns(pdpreport.PdpReportWarning, match="special of months"):
         pdpreport.load("r.json", config={"features": {"months": {"special": [-9]}}})
+
+
+def test_a_pair_whose_values_are_all_codes_can_be_plotted():
+    report = explain(values={"months": [-9, -7]}, pairs=[("months", "other")])
+    ax = report.plot(("months", "other"), Figure().subplots())
+    assert [label.get_text() for label in ax.get_xticklabels()] == ["no record (−9)", "never (−7)"]

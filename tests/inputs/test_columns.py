@@ -145,9 +145,9 @@ def test_a_column_without_a_curve_is_listed_and_still_passed(values, reason):
 
 
 def test_thousands_of_levels_give_a_curve_of_the_heaviest():
-    frame = pd.DataFrame({"shop": [f"s{n}" for n in [*range(3000), *range(3000), *range(20)]]})
+    frame = pd.DataFrame({"shop": [f"s{n}" for n in [*range(3000), *range(3000), *range(100)]]})
     table = curves(problem_of(lambda rows: rows.shop.str.len(), frame))
-    assert set(table["value"]) == {f"s{n}" for n in range(20)}
+    assert set(table["value"]) == {f"s{n}" for n in range(100)}
 
 
 def test_free_text_has_a_curve_only_on_request():

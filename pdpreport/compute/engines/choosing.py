@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from pdpreport.compute.engines.direct.direct_engine import checked_engine
-from pdpreport.compute.engines.direct.parts import read_model, trees_refused, why_unreadable
+from pdpreport.compute.engines.direct.direct_model import read_model, trees_refused, why_unreadable
 from pdpreport.compute.engines.predict_engine import PredictEngine
 from pdpreport.compute.engines.sweep import Engine
 from pdpreport.compute.engines.workers.cluster import open_cluster

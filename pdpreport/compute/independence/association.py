@@ -6,6 +6,7 @@ which correlation does not, but not what shows only in three features at once.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -74,12 +75,15 @@ def _departures(
 
     for first in range(0, len(features), _BLOCK):  # each block against itself and the later features
         own, later = starts[first : first + _BLOCK + 1] - starts[first], slice(starts[first], None)
-        observed = (weighed[:, later][:, : own[-1]].T @ member[:, later]).astype(float) / total
-        ratio = observed / np.outer(margins[later][: own[-1]], margins[later])
-        for at, terms in enumerate((observed * (ratio - 1), 2 * observed * np.log(ratio + (ratio == 0)))):
-            by_feature = np.add.reduceat(
-                np.add.reduceat(terms, own[:-1]), starts[first:-1] - starts[first], axis=1
+        observed = np.multiply(weighed[:, later][:, : own[-1]].T @ member[:, later], 1 / total, dtype=float)
+        squares = observed * observed * (1 / margins[later]) / margins[later][: own[-1], None]
+        observed *= np.log(np.maximum(observed, 1e-300))
+        for at, terms in enumerate((squares, observed)):
+            by_feature = np.array([terms[start:end].sum(axis=0) for start, end in pairwise(own)])
+            both[at, first : first + _BLOCK, first:] = np.add.reduceat(
+                by_feature, starts[first:-1] - starts[first], axis=1
             )
-            both[at, first : first + _BLOCK, first:] = by_feature
+    alone = np.add.reduceat(margins * np.log(margins), starts[:-1])
+    both = np.stack([both[0] - 1, 2 * (both[1] - np.add.outer(alone, alone))])
     phi2, g = (np.triu(both) + np.triu(both, 1).transpose(0, 2, 1)).clip(0)
     return phi2, g

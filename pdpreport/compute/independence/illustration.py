@@ -1,5 +1,7 @@
 """Show why a curve is unreliable: a concrete example, and where the rows lie beside the closest partner."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -21,16 +23,18 @@ def find_example(
     """The stretch of the partner beside which one of the grid's values is rarest."""
     tried = feature.column.positions(grid)
     stretches, tried_places = int(partner.cells.max()) + 1, feature.place(tried)
-    ranked = []
-    for stretch in range(stretches):
+    ranked: list[Any] = []
+    for stretch in sorted(range(stretches), key=lambda at: at in (0, stretches - 1)):
         inside = np.flatnonzero(partner.cells == stretch)
         if len(inside) < max(min_rows, _FEWEST_ROWS) or not len(where := _stretch(partner, inside)):
+            continue
+        # An outermost bin of a number runs out to its extremes, which makes a vague example.
+        vague = len(where) == 2 and stretch in (0, stretches - 1)
+        if vague and ranked and min(ranked)[0][:2] == (0, False):
             continue
         present = weighted.mean(feature.places[inside] >= 0, weights[inside])
         describe = _by_range if feature.column.is_continuous and present >= 0.5 else _by_level
         usual, usual_share, reached, clarity = describe(feature, inside, weights, tried, tried_places)
-        # An outermost bin of a number runs out to its extremes, which makes a vague example.
-        vague = len(where) == 2 and stretch in (0, stretches - 1)
         point = int(np.lexsort((-clarity, reached.round(2)))[0])
         if reached[point] <= _RARE:
             order = (round(float(reached[point]), 2), vague, -clarity[point] * np.sqrt(weights[inside].sum()))
@@ -52,6 +56,8 @@ def joint_counts(feature: Ranked, partner: Ranked, weights: Floats) -> JointCoun
 
 
 def _values(column: Column, positions: Floats) -> Values:
+    if column.series.dtype == np.float64 and np.isfinite(positions).all():  # they are their own positions
+        return tuple(positions.tolist())
     return plain(column.observed_at(positions))
 
 

@@ -4,9 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pdpreport.base.arrays import Floats, Indices
-from pdpreport.compute.compiling import kernel, lowest_bit
+from pdpreport.compute.compiling import kernel
 
 Ranks = NDArray[np.int32]
+_ALL = ~np.uint64(0)
 FAR = 255  # beyond any limit, so that a distance fits a byte
 
 
@@ -20,9 +21,10 @@ def measure(
     and `widest` is room for a number for each row.
     """
     for number, probe in enumerate(probes):
+        places, here = partners[0], partners[0, probe]
         for row in range(len(own)):
-            widest[row] = 0
-        for partner in range(len(partners)):
+            widest[row] = abs(np.int32(places[row] - here))
+        for partner in range(1, len(partners)):
             places, here = partners[partner], partners[partner, probe]
             for row in range(len(own)):
                 widest[row] = max(widest[row], np.int32(abs(np.int32(places[row] - here))))
@@ -36,23 +38,27 @@ def measure(
 
 @kernel
 def add_lonely(
-    near: NDArray[np.uint64], starts: Indices, ends: Indices, weights: Floats, onward: Indices, shares: Floats
+    near: NDArray[np.uint64],
+    starts: Indices,
+    ends: Indices,
+    weights: Floats,
+    seen: NDArray[np.uint64],
+    shares: Floats,
 ) -> None:
     """Add to each value's share the weights of the probes that no row from its start to its end is near.
 
-    `near` is (probes, words), with a word to spare. `onward` is room for one number more than that.
+    `near` is (words of rows, probes), and `seen` is room for a word for each probe.
     """
-    words = near.shape[1]
-    onward[words] = 64 * words
-    for probe in range(len(near)):
-        rows, weight = near[probe], weights[probe]
-        for word in range(words - 1, -1, -1):  # the first near row from each word on
-            onward[word] = 64 * word + lowest_bit(rows[word]) if rows[word] else onward[word + 1]
-        for value in range(len(starts)):
-            start = np.uint64(starts[value])
-            bits, later = (
-                rows[start >> np.uint64(6)] >> (start & np.uint64(63)),
-                onward[(start >> np.uint64(6)) + np.uint64(1)],
-            )
-            here = starts[value] + lowest_bit(bits)
-            shares[value] += weight * np.float64((here if bits else later) >= ends[value])
+    for value in range(len(starts)):
+        start, end = starts[value], ends[value]
+        for probe in range(len(seen)):
+            seen[probe] = 0
+        for word in range(start >> 6, (end + 63) >> 6):
+            inside, rows = _ALL << np.uint64(max(start - 64 * word, 0)), near[word]
+            inside &= _ALL >> np.uint64(max(64 * word + 64 - end, 0))
+            for probe in range(len(seen)):
+                seen[probe] |= rows[probe] & inside
+        total = 0.0
+        for probe in range(len(seen)):
+            total += weights[probe] * (seen[probe] == 0)
+        shares[value] += total

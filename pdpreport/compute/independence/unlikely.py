@@ -53,7 +53,7 @@ def make_probes(feature: Places, weights: Floats, count: int) -> Probes:
 
 
 def unlikely_shares(probes: Probes, partners: Sequence[Places], values: Places) -> Shares:
-    places, words = probes.places, len(probes.order) // 64 + 1
+    places, words = probes.places, -(-len(probes.order) // 64)
     apart, nearest = np.empty((len(probes.at), 64 * words), np.uint8), np.empty(len(probes.at), np.intp)
     apart[:, len(places) :] = FAR
     measure(
@@ -75,7 +75,8 @@ def unlikely_shares(probes: Probes, partners: Sequence[Places], values: Places) 
         np.zeros(len(tried)),
         np.packbits(np.less_equal(apart, limit, out=apart.view(bool)), bitorder="little").view("<u8"),
     )
-    add_lonely(near.reshape(-1, words), starts, ends, probes.shares, np.empty(words + 1, np.intp), shares)
+    by_word = np.ascontiguousarray(near.reshape(-1, words).T)
+    add_lonely(by_word, starts, ends, probes.shares, np.empty(len(apart), np.uint64), shares)
 
     # In sparse data more than 1% of real rows stand alone. That excess is no fault of PD, so it comes off.
     excess = max(float(probes.shares[nearest > limit].sum()) - REAL_ROWS_BEYOND, 0.0)

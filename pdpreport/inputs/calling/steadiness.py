@@ -60,5 +60,8 @@ def _other_company(rows: pd.DataFrame, answer: Floats) -> Iterator[tuple[pd.Data
     neighbours = rows.take(np.roll(np.arange(len(rows)), 1)).reset_index(drop=True)
     numbers = np.arange(rows.shape[1])
     choices = [numbers >> bit & 1 == side for bit in range(len(numbers).bit_length()) for side in (0, 1)]
-    copies = [rows.assign(**dict(neighbours.loc[:, changed].items())) for changed in choices]
+    copies = [
+        pd.concat([rows.loc[:, ~changed], neighbours.loc[:, changed]], axis=1)[rows.columns]
+        for changed in choices
+    ]
     yield pd.concat([rows, *copies], ignore_index=True), answer

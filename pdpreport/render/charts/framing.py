@@ -70,8 +70,8 @@ def framed(
 ) -> Chart:
     """On the curves' scale, and as tall as its levels need."""
     prediction, axis, (width, height) = terms.explanation.prediction, axis_of(feature), size
-    names = levels or [terms.value(feature.name, value) for value in level_order(feature)]
-    labels, key = fitted_labels(names, LEVEL_LETTERS) if axis == "levels" else ([], "")
+    names = (terms.value(feature.name, value) for value in level_order(feature))
+    labels, key = fitted_labels(levels or list(names), LEVEL_LETTERS) if axis == "levels" else ([], "")
     asides, codes = ([], "") if axis == "levels" else _asides(feature, series, terms)
     is_probability = prediction.quantity == "probability" and prediction.scale == "response"
     picture = Profile(

@@ -211,13 +211,18 @@ def pair_cells(feature: Feature, values: Values, terms: Terms) -> tuple[MapAxis,
             range(len(values)), key=lambda at: every.index(values[at]) if values[at] in every else -1
         )
         return MapAxis(levels=[terms.value(feature.name, values[at]) for at in in_order]), in_order
-    asides = [value for value in values if feature.is_aside(value)]
-    at = np.array(positions(feature, values[: len(values) - len(asides)]))
-    centres = np.sort(at) if len(at) > 1 else np.array([-0.5, 0.5]) + at.sum()
-    middles = (centres[:-1] + centres[1:])[: len(at) - 1] / 2
-    edges = [2 * centres[0] - middles[0], *middles, 2 * centres[-1] - middles[-1]] if len(at) > 1 else centres
-    names = [terms.value(feature.name, value) for value in asides]
-    axis = MapAxis(list(map(float, edges)), feature.kind == "date", names, terms.style_of(feature.name))
+    names = [terms.value(feature.name, value) for value in values if feature.is_aside(value)]
+    at = np.array(positions(feature, values[: len(values) - len(names)]))
+    centres = np.sort(at)
+    middles = (centres[:-1] + centres[1:]) / 2
+    edges = (
+        [2 * centres[0] - middles[0], *middles, 2 * centres[-1] - middles[-1]]
+        if len(at) > 1
+        else [*(at - 0.5), *(at + 0.5)]
+    )
+    axis = MapAxis(
+        list(map(float, edges)), feature.kind == "date" and bool(edges), names, terms.style_of(feature.name)
+    )
     return axis, [*np.argsort(at).tolist(), *range(len(at), len(values))]
 
 

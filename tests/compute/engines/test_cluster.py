@@ -39,8 +39,8 @@ def cluster():
 def test_gives_the_same_bits_as_this_machine_and_leaves_nothing_behind(cluster):
     frame, signal = numeric_table(0, gaps=False)
     model = LogisticRegression().fit(frame, target(signal, "multiclass"))
-    there = pdpreport.partial_dependence(model, frame, scheduler=cluster.scheduler_address)
-    assert there["pd"].tolist() == pdpreport.partial_dependence(model, frame)["pd"].tolist()
+    there = pdpreport.partial_dependence(model, frame, engine="predict", scheduler=cluster.scheduler_address)
+    assert there["pd"].tolist() == pdpreport.partial_dependence(model, frame, engine="predict")["pd"].tolist()
     wait_until(lambda: not cluster.scheduler.tasks)
 
 

@@ -81,7 +81,7 @@ def test_threads_follow_the_callers_scikit_learn_configuration():
         by_name = make_column_transformer(("passthrough", ["smooth", "tied"]))
         model = make_pipeline(StandardScaler(), by_name, LogisticRegression())
         model.fit(frame, target(signal, "multiclass"))
-        with opened(model, frame, jobs=2) as (problem, engine):
+        with opened(model, frame, jobs=2, engine="predict") as (problem, engine):
             engine.workers.recover = pytest.fail
             grids = observed_grids(problem.frame, random, points=3)[:2]
             assert_engine_matches(engine, own_predictions(model), problem.frame, grids, random)

@@ -68,11 +68,11 @@ def test_every_curve_equals_a_plain_loop(report):
         assert_matches_loop(curves, *cases[name])
 
 
-def test_the_direct_engine_serves_samples_and_segments(report, tmp_path):
+def test_the_trees_engine_serves_samples_and_segments(report, tmp_path):
     results = stored(report, tmp_path)["explanation"]
     engines = {each["name"]: each["engine"] for each in results["compared"]}
     assert engines["later"] == engines["web"] == results["method"]["engine"]
-    assert engines["scorecard"] == "predict"
+    assert engines["scorecard"] == {"trees": "linear", "predict": "predict"}[engines["later"]]
 
 
 def test_the_fit_of_each_equals_scikit_learns(report):

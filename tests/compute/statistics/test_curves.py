@@ -75,10 +75,10 @@ def test_a_mostly_zero_column_gets_a_grid_across_its_other_values():
     assert points[-1] > 80
 
 
-def test_of_many_levels_the_twenty_heaviest_are_drawn_and_the_rest_counted(tmp_path):
+def test_of_many_levels_all_are_listed_and_twenty_drawn(tmp_path):
     rows = pd.DataFrame({"x": np.repeat([f"level {n:02}" for n in range(30)], np.arange(30) + 2)})
     report = pdpreport.explain(lambda rows: rows["x"].str[-2:].astype(float), rows)
-    assert list(report.table("pd")["value"]) == [f"level {n}" for n in range(10, 30)]
+    assert list(report.table("pd")["value"]) == [f"level {n:02}" for n in range(30)]
     assert report.table("binned")["rows"].sum() == len(rows)
     assert "Not drawn: 10 other levels." in html_text(report, tmp_path)
 

@@ -13,7 +13,7 @@ import pandas as pd
 from pdpreport.base.arrays import Floats
 from pdpreport.base.cores import worker_count
 from pdpreport.compute.engines.batches import mixed_rows
-from pdpreport.compute.engines.direct.parts import DirectModel, Part, trees_refused, why_unreadable
+from pdpreport.compute.engines.direct.direct_model import DirectModel, Part, trees_refused, why_unreadable
 from pdpreport.compute.engines.direct.passes import Pass, Piece
 from pdpreport.compute.engines.direct.proving import check_model, own_predictions, require_agreement
 from pdpreport.compute.engines.predict_engine import PredictEngine

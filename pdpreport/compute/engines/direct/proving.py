@@ -7,7 +7,7 @@ import pandas as pd
 
 from pdpreport.base.arrays import Floats
 from pdpreport.compute.engines.batches import mixed_rows
-from pdpreport.compute.engines.direct.parts import DirectModel, Part
+from pdpreport.compute.engines.direct.direct_model import DirectModel, Part
 from pdpreport.inputs.problem import Predictor, Problem
 from pdpreport.libraries.common.forest import UnreadableError
 
