@@ -70,8 +70,8 @@ max_change = 0.05
 
 ### `[samples]` and `[challengers]`
 
-Each key is a name, and its value a file, relative to the config file. `fit` under `[settings]` names the function for
-refits, as `file.py:name`. See [comparisons](comparisons.md).
+Each key is a name, and its value a file, relative to the config file. `fit` under `[settings]` names the
+function for refits, as `file.py:name`. See [comparisons](comparisons.md).
 
 The [release guide](release.md) says how expectations and checks are judged.
 """
