@@ -134,10 +134,11 @@ def explain(
         if baseline is None
         else (baseline if isinstance(baseline, Report) else load(baseline))._review.explanation
     )
-    assembly = assemble(adapt(model), as_table(X), y, weights, checked)
-    others = gather(assembly, configured.overridden(given), Reading(), ())
     call = python_call(checked, y is not None, weights is not None, config, baseline is not None, given)
-    explanation = run(assembly.problem, checked, notes, earlier, others, None, call, silent)
+    with warnings.catch_warnings():  # a forest's own threads can leave the caller's filters garbled
+        assembly = assemble(adapt(model), as_table(X), y, weights, checked)
+        others = gather(assembly, configured.overridden(given), Reading(), ())
+        explanation = run(assembly.problem, checked, notes, earlier, others, None, call, silent)
     return Report(with_sources(explanation, config, baseline))
 
 
@@ -158,12 +159,13 @@ def partial_dependence(model: Any, X: Any, weights: Any = None, **settings: Any)
         raise PdpReportError(
             "partial_dependence gives the plain curves alone. For by and refits, use explain."
         )
-    problem = make_problem(model, X, None, weights, checked)
-    for notice in problem.notices:
-        if notice.code == "unsteady-model":  # a bare table has no place for findings
-            warnings.warn(notice.message, PdpReportWarning, stacklevel=2)
-    with evaluate(plan_curves(problem, checked), problem) as evaluation:
-        return tidy.pd_table(evaluation.curves(), problem.kinds, problem.predictor.shown_labels)
+    with warnings.catch_warnings():  # as in `explain`
+        problem = make_problem(model, X, None, weights, checked)
+        for notice in problem.notices:
+            if notice.code == "unsteady-model":  # a bare table has no place for findings
+                warnings.warn(notice.message, PdpReportWarning, stacklevel=2)
+        with evaluate(plan_curves(problem, checked), problem) as evaluation:
+            return tidy.pd_table(evaluation.curves(), problem.kinds, problem.predictor.shown_labels)
 
 
 def load(path: Location, *, config: ConfigSource | None = None) -> Report:

@@ -74,6 +74,18 @@ def test_threads_change_no_bit_and_leave_no_setting_behind(model):
     assert_matches_loop(three[three["feature"] == "count"], model.predict, frame)
 
 
+@pytest.mark.parametrize("compute", [pdpreport.partial_dependence, pdpreport.explain])
+def test_a_model_that_changes_the_warning_filters_leaves_the_callers_as_they_were(compute):
+    def model(rows):
+        warnings.filterwarnings("ignore", "left by the model")
+        return rows["smooth"]
+
+    frame, _ = numeric_table(0, gaps=False)
+    before = list(warnings.filters)
+    compute(model, frame, jobs=1)
+    assert warnings.filters == before
+
+
 def test_threads_follow_the_callers_scikit_learn_configuration():
     frame, signal = numeric_table(0, gaps=False)
     random = np.random.default_rng(0)
