@@ -8,9 +8,11 @@ import numpy as np
 import pytest
 
 import pdpreport
-from pdpreport.render.document.blocks import plain_text, texts_in
+from pdpreport.render.charts.specs import Chart
+from pdpreport.render.document.blocks import leaves, plain_text, texts_in
 from pdpreport.render.document.outline import report_sections
-from pdpreport.review.wording.caveats import ale_sentence
+from pdpreport.review.wording.caveats import ale_sentence, caveat
+from pdpreport.review.wording.comparisons import level_sentence
 from pdpreport.review.wording.joint import regions_sentence
 from tests.support import feature_row, loop_pd, messages, normal_frame, rows_of, stored
 
@@ -147,10 +149,11 @@ def test_a_change_is_quoted_as_it_is_stored(run):
 def test_a_gap_to_ale_is_quoted_with_its_share_and_never_as_agreement(run):
     for reading in (each for each in run.report._review.features if each.ale):
         said, ale = ale_sentence(reading, run.report._review.terms), reading.feature.ale
-        gaps = np.subtract(ale.pd[0], ale.ale[0])[list(reading.ale.points)]
-        assert all(
-            reads_as(figure, 100 * np.ptp(gaps)) for figure in re.findall(r"up to ([\d.]+) point", said)
-        )
+        drawn, local = (np.array(each[0])[list(reading.ale.points)] for each in (ale.pd, ale.ale))
+        apart = np.abs(np.subtract.outer(drawn, drawn) - np.subtract.outer(local, local)).max()
+        figures = re.findall(r"change between two values, ALE and the curve differ by up to ([\d.]+)", said)
+        assert figures or "same shape" in said or "neither the curve nor ALE" in said
+        assert all(reads_as(figure, 100 * apart) for figure in figures)
         assert "agree" not in said
 
 
@@ -167,6 +170,16 @@ def test_a_segments_gap_is_the_largest_in_its_table(run):
     shifts = run.report.table("shifts").query("kind == 'segment'")
     figure = claims(r"For sex “\w”, .*?(?:largest gap|largest difference in shape) is # point", run.text)[0]
     assert reads_as(figure, 100 * shifts["shape_change"].max())
+
+
+def test_level_shifts_are_given_in_each_direction_that_they_have(run):
+    review, shifts = run.report._review, run.report.table("shifts")
+    for each in review.compared:
+        said, own = level_sentence(each, review.terms), shifts[shifts["name"] == each.compared.name]
+        for word, sign in (("lower", -1), ("higher", 1)):
+            furthest = 100 * (sign * own["level_shift"]).max()
+            figures = re.findall(rf"([\d.]+) points? {word}", said)
+            assert [reads_as(figure, furthest) for figure in figures] == [True] * int(furthest > 0)
 
 
 def test_a_region_rises_or_falls_by_what_its_curve_does(run):
@@ -196,3 +209,19 @@ def test_small_probabilities_keep_their_digits_and_a_square_gets_no_reassurance(
     assert "is 0.97% when g is x, and 31% when it is y" in feature_row(report, "g")["summary"]
     tied = pdpreport.explain(lambda rows: rows.a + rows.square, rows)._review
     assert "neither the curve nor ALE shows its effect alone" in ale_sentence(tied.readings["a"], tied.terms)
+
+
+def test_a_small_unlikely_share_beside_a_shaded_level_says_how_it_was_counted():
+    rows = normal_frame(1000, "a").assign(g=lambda rows: np.where(rows.a > 1.9, "rare", "usual"))
+    review = pdpreport.explain(lambda rows: rows.a + (rows.g == "rare"), rows)._review
+    first, shaded = caveat(review.readings["g"].feature, review.terms)
+    assert first.startswith("Counting each value by how common it is, few of the rows")
+    assert shaded == "The curve rests mostly on unlikely rows where g is rare."
+
+
+def test_the_guide_counts_the_features_that_have_two_charts(run):
+    section = report_sections(run.report._review, "standard")["features"]
+    (count,) = claims(r"The first (\d+) features?, picked", " ".join(map(plain_text, texts_in(section))))
+    cards = [each for each in section.blocks if getattr(each, "role", "") == "article"]
+    charts = [sum(isinstance(block, Chart) for block in leaves(card)) for card in cards]
+    assert charts == [2] * int(count)

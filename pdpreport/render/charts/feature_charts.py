@@ -177,7 +177,7 @@ def _ranges(feature: Feature, review: Review, output: int) -> Iterator[tuple[Any
             "edges",
             spread.low[output],
             spread.high[output],
-            f"Middle {percent(BAND[1] - BAND[0])} of rows’ own curves",
+            f"Middle {percent(BAND[1] - BAND[0])} of rows’ own curves, centred",
         )
     for band in uncertainty.bands if uncertainty else ():
         if band.feature == feature.name:

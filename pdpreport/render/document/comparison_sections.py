@@ -177,7 +177,7 @@ def _refits(review: Review, detail: Detail) -> Box | None:
             sentences(
                 f"The model was fitted again {uncertainty.refits} times, each on a random "
                 f"{uncertainty.rows:,} of the rows.",
-                f"The shaded band on each feature's chart is a {percent(CONFIDENCE)} interval for its shape. "
+                f"The shaded band on a feature's chart is a {percent(CONFIDENCE)} interval for its shape. "
                 "It shows how much another training table would change the curve, and not whether the model "
                 "is right.",
                 review.explanation.settings.data_role is None

@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
-from pdpreport.base.words import capitalised, sentences
+from pdpreport.base.words import capitalised, plural, sentences
 from pdpreport.config.config_file import Detail
 from pdpreport.render.charts.feature_charts import curve_chart
 from pdpreport.render.charts.real_rows import binned_chart
 from pdpreport.render.charts.specs import HALF, Chart
 from pdpreport.render.document.blocks import Block, Box, Key, Paragraph, box, leaves
 from pdpreport.render.document.feature_pages import feature_pages
-from pdpreport.render.document.feature_parts import heading, remarks, turns, undrawn_note
+from pdpreport.render.document.feature_parts import heading, missing_band, remarks, turns, undrawn_note
 from pdpreport.render.document.parts import (
     anchor,
     importance_texts,
@@ -67,8 +67,9 @@ def features_section(review: Review, detail: Detail) -> Box:
         )
         and "Of a number with many values, the rarest at each end are not drawn.",
         parts
-        and "The leading and the flagged come first, beside a chart of the unchanged rows, which includes "
-        "the effect of all that varies with the feature.",
+        and f"The first {plural(len(parts), 'feature')}, picked by rank, checks and findings, also "
+        f"{'have' if parts[1:] else 'has'} a chart of the unchanged rows, which includes the effect of all "
+        "that varies with the feature.",
         "Every chart has its own scale.",
     )
     return section(
@@ -127,7 +128,7 @@ def _small_card(reading: FeatureReading, review: Review, importance: str) -> Box
         heading(reading, review, importance),
         chart,
         Paragraph(curve_sentences(reading, terms), "after"),
-        small(short_caveat(reading, terms), undrawn_note(reading, terms)),
+        small(short_caveat(reading, terms), missing_band(reading, review), undrawn_note(reading, terms)),
         remarks(reading, review),
         anchor=anchor(reading),
         role="article",

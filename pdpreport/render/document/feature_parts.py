@@ -7,10 +7,11 @@ from pdpreport.render.charts.labels import level_order
 from pdpreport.render.document.blocks import Block, Heading, Paragraph, Span, Text
 from pdpreport.render.document.linking import feature_anchor
 from pdpreport.render.document.parts import check_list, checks_of, strong
+from pdpreport.results.evidence_types import Band
 from pdpreport.review.judgements.checks import subject_of
 from pdpreport.review.judgements.readings import FeatureReading
 from pdpreport.review.summary import Review
-from pdpreport.review.wording.comparisons import change_sentence, legs_sentence
+from pdpreport.review.wording.comparisons import bandless_sentence, change_sentence, legs_sentence
 from pdpreport.review.wording.numbers import percent
 from pdpreport.review.wording.terms import Terms
 
@@ -75,8 +76,17 @@ def remarks(reading: FeatureReading, review: Review) -> list[object]:
 
 
 def turns(reading: FeatureReading, review: Review) -> str:
-    bands = review.explanation.uncertainty.bands if review.explanation.uncertainty else ()
-    return sentences(*(legs_sentence(band, review.terms) for band in bands if band.feature == reading.name))
+    said = (legs_sentence(band, review.terms) for band in _bands(reading, review))
+    return sentences(*said, missing_band(reading, review))
+
+
+def missing_band(reading: FeatureReading, review: Review) -> str:
+    return sentences(*(bandless_sentence(band, review.terms) for band in _bands(reading, review)))
+
+
+def _bands(reading: FeatureReading, review: Review) -> list[Band]:
+    uncertainty = review.explanation.uncertainty
+    return [band for band in uncertainty.bands if band.feature == reading.name] if uncertainty else []
 
 
 _LIMITS: dict[str, str] = {

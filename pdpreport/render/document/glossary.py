@@ -95,7 +95,7 @@ _TERMS = (
         "Unlikely rows",
         r"(?i)unlikely|no real row",
         f"Changed rows that lie further from every real row than {percent(1 - REAL_ROWS_BEYOND)} of real "
-        "rows do.",
+        "rows do. A curve’s share counts each value by how common it is.",
     ),
 )
 

@@ -128,10 +128,9 @@ def _notes_on_evidence(explanation: Explanation) -> dict[str, Text]:
         ),
         "Refits": (
             "The band is the centred curve plus or minus Student’s t times the standard deviation of the "
-            "refits’ "
-            "curves (Molnar et al. 2023). A rise or fall is confirmed if the refits show it too, beyond "
-            "their own scatter, allowing "
-            "for its having been picked as the largest."
+            "refits’ curves (Molnar et al. 2023). A rise or fall is confirmed if the refits show it too, "
+            "beyond their own scatter, allowing for its having been picked as the largest. So a gap between "
+            "two bands alone confirms nothing."
         )
         * bool(uncertainty),
         "Groups of rows": bool(explanation.regions)

@@ -34,7 +34,9 @@ def caveat(feature: Feature, terms: Terms, curve: str = "this curve") -> tuple[s
     elif not found.partners:
         first = f"No other feature was found to vary with {label}. Unlikely rows: {share_text(feature)}."
     elif rate(feature) == "low":
-        few = f"Few of the rows behind {curve} are unlikely ({share_text(feature)})"
+        # Beside a point that is shaded as unlikely, a small share would look like a contradiction.
+        counting = "Counting each value by how common it is, " * any(marked_points(feature))
+        few = capitalised(f"{counting}few of the rows behind {curve} are unlikely ({share_text(feature)})")
         none = f"None of the rows behind {curve} was found unlikely"
         first = f"{few if found.unlikely_share else none}, judged against {_partners(feature, terms)}."
     else:
@@ -56,8 +58,9 @@ def ale_sentence(reading: FeatureReading, terms: Terms, ale: str = "ALE") -> str
     gap, feature = reading.ale, reading.feature
     if gap is None:
         return ""
+    differ = f"On the change between two values, {ale} and the curve differ by up to {terms.size(gap.gap)}"
     if is_nearly_fixed(feature):
-        both = f"{ale} differs from the curve by up to {terms.size(gap.gap)}, but " * gap.material
+        both = f"{differ}, but " * gap.material
         said = (
             f"{both}its partners nearly fix {terms.label(feature.name)}, so neither "
             f"{'the curve nor ALE ' * (not both)}shows its effect alone."
@@ -66,10 +69,7 @@ def ale_sentence(reading: FeatureReading, terms: Terms, ale: str = "ALE") -> str
     if gap.gap <= terms.explanation.prediction.noise[feature.lead]:
         return f"{ale} has the same shape."
     share = percent(gap.gap / max(gap.pd_range, gap.ale_range))
-    said = (
-        f"{ale} differs from the curve by up to {terms.size(gap.gap)}, which is {share} of the wider one's "
-        "range"
-    )
+    said = f"{differ} ({share} of the wider one's range)"
     return f"{said}. For what a small change does to real rows, read ALE." if gap.material else f"{said}."
 
 

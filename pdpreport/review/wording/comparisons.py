@@ -58,11 +58,10 @@ def level_sentence(reading: ComparedReading, terms: Terms) -> str:
     shifts = [-each.level_shift for each in reading.changes if each.output == reading.changes[0].output]
     if not any(shifts):
         return "Its curves lie at the same level."
-    largest = max(shifts, key=abs)
-    return (
-        f"Over all features, its curves' levels lie up to {terms.size(abs(largest))} "
-        f"{'higher' if largest > 0 else 'lower'}."
-    )
+    lower, higher = f"{terms.size(abs(min(shifts)))} lower", f"{terms.size(abs(max(shifts)))} higher"
+    if min(shifts) < 0 < max(shifts):
+        return f"In level, its curves lie between {lower} and {higher}."
+    return f"In level, its curves lie up to {higher if max(shifts) > 0 else lower}."
 
 
 def moved_sentence(reading: ComparedReading, terms: Terms) -> str:
@@ -96,6 +95,14 @@ def legs_sentence(band: Band, terms: Terms) -> str:
         doubted
         and f"{'They' if real else 'The refits'} do not confirm {listed(map(leg, doubted), 3, 'or')}.",
     )
+
+
+def bandless_sentence(band: Band, terms: Terms) -> str:
+    """A band of no width would otherwise pass for certainty."""
+    lead = terms.features[band.feature].lead
+    widest = max(high - low for low, high in zip(band.low[lead], band.high[lead], strict=True))
+    is_bandless = widest <= terms.explanation.prediction.noise[lead] and bool(unconfirmed(band))
+    return "It has no band because the refits all agree, but not with this curve." * is_bandless
 
 
 def origin_sentence(explanation: Explanation) -> str:

@@ -13,7 +13,7 @@ from sklearn.preprocessing import StandardScaler
 
 import pdpreport
 from pdpreport import PdpReportError
-from tests.support import normal_frame, stored
+from tests.support import html_text, normal_frame, stored
 
 ROWS = normal_frame(200, "ab")
 Y = ROWS["a"] + np.random.default_rng(5).normal(size=200)
@@ -136,6 +136,9 @@ def test_refits_that_all_ignore_a_level_do_not_confirm_it(tmp_path):
     model = HistGradientBoostingRegressor(max_iter=20, min_samples_leaf=20).fit(
         rows, y
     )  # a half has about 12
-    bands = stored(explain(model, rows, y, grid_points=5), tmp_path)["explanation"]["uncertainty"]["bands"]
-    (leg,) = bands[1]["legs"]
+    report = explain(model, rows, y, grid_points=5)
+    band = stored(report, tmp_path)["explanation"]["uncertainty"]["bands"][1]
+    (leg,) = band["legs"]
     assert (leg["size"] > 1, leg["is_real"]) == (True, False)
+    assert_allclose(band["low"], band["high"], atol=1e-9)
+    assert html_text(report, tmp_path).count("It has no band because the refits all agree") == 1
