@@ -11,6 +11,8 @@ from llvmlite import ir
 from numba.extending import intrinsic
 
 F = TypeVar("F", bound=Callable[..., Any])
+# Kernels allocate nothing, and counting references to their arrays would take a third of their time.
+_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
 
 
 def kernel(function: F) -> F:
@@ -18,12 +20,10 @@ def kernel(function: F) -> F:
     # numba notices only changes to a kernel's own file, and would run stale code after one to its helpers.
     function.__qualname__ += f"_{_sources_in(Path(function.__code__.co_filename).parent)}"
     compile_with: Any = numba.njit
-    # Kernels allocate nothing, and counting references to their arrays would take a third of their time.
-    options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
     try:
-        return cast(F, compile_with(function, cache=True, **options))
+        return cast(F, compile_with(function, cache=True, **_OPTIONS))
     except RuntimeError:  # numba can write neither beside the package nor in the user's cache
-        return cast(F, compile_with(function, **options))
+        return cast(F, compile_with(function, **_OPTIONS))
 
 
 @cache
@@ -33,9 +33,9 @@ def _sources_in(folder: Path) -> str:
 
 
 def inlined(function: F) -> F:
-    """A helper for kernels."""
+    """A helper that only kernels may call. LLVM inlines it in less time than numba would."""
     compile_with: Any = numba.njit
-    return cast(F, compile_with(function, inline="always"))
+    return cast(F, compile_with(function, forceinline=True, no_cpython_wrapper=True, **_OPTIONS))
 
 
 def _instruction(emit: Callable[[Any, Any], Any]) -> Callable[[Any], int]:
@@ -47,3 +47,7 @@ def _instruction(emit: Callable[[Any, Any], Any]) -> Callable[[Any], int]:
 
 count_bits = _instruction(lambda builder, word: builder.ctpop(word))
 lowest_bit = _instruction(lambda builder, word: builder.cttz(word, ir.Constant(ir.IntType(1), 0)))
+# The word itself, hidden from the optimiser. It would turn arithmetic on a comparison back into a branch.
+opaque = _instruction(
+    lambda builder, word: builder.asm(ir.FunctionType(word.type, [word.type]), "", "=r,0", [word], False)
+)

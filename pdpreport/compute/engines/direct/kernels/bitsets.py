@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pdpreport.base.arrays import Floats, Indices
-from pdpreport.compute.compiling import count_bits, inlined, kernel, lowest_bit
+from pdpreport.compute.compiling import count_bits, inlined, kernel, lowest_bit, opaque
 from pdpreport.compute.engines.direct.kernels.row_sets import WORDS, both, count, either, load, store, without
 from pdpreport.compute.engines.direct.kernels.splits import goes_right
 
@@ -37,7 +37,8 @@ def mark(
         while span > 1:
             half = span // 2
             for row in range(rows):
-                below[row] += half * (values[row] > thresholds[np.uint64(below[row] + half)])
+                is_above = values[row] > thresholds[np.uint64(below[row] + half)]
+                below[row] += half * opaque(np.uint64(is_above))
             span -= half
         for row in range(rows):
             bit, word = _ONE << np.uint64(row & 63), np.uint64(row >> 6)
