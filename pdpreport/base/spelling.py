@@ -27,10 +27,10 @@ def bare_name_key(name: str) -> str:
 
 
 def level_key(level: Any) -> str:
-    """A level without its type and padding, so that 1, 1.0, " 1" and True are the same one."""
+    """A level without its type, padding and kind of space: 1, 1.0, " 1" and True are the same one."""
     if isinstance(level, np.datetime64 | pd.Timestamp):
         return str(pd.Timestamp(level).isoformat(sep=" ")).removesuffix(" 00:00:00")
-    text = unicodedata.normalize("NFC", str(level)).strip()
+    text = " ".join(unicodedata.normalize("NFC", str(level)).split())
     if _NUMBER.fullmatch(text):
         return format(Decimal(text).normalize() + 0, "f")
     return _TRUTH.get(text.casefold(), text)

@@ -120,6 +120,19 @@ def test_a_file_gives_the_curves_of_the_dataframe(read):
     assert_matches_loop(curves(read(SAVED_AS["semicolons and decimal commas"])), MODEL.predict, X)
 
 
+@pytest.mark.parametrize("space", ["\u00a0", "\u202f", "  "])
+@pytest.mark.parametrize("is_its_own_level", [False, True])
+def test_another_kind_of_space_is_the_same_level_unless_the_model_knows_both(
+    space, is_its_own_level, read, tmp_path
+):
+    clean = X.replace({"city": {"Oslo": "New York"}})
+    typed = clean.assign(city=clean.city.mask(X.index % 2 == 0, clean.city.str.replace(" ", space)))
+    fitted_on = typed if is_its_own_level else clean
+    problem = read(text(typed.assign(y=Y)), dumped(encoding(Ridge()).fit(fitted_on, Y), tmp_path))
+    assert list(problem.frame.city) == list(fitted_on.city)
+    assert not messages(problem, "unseen-levels")
+
+
 def test_what_was_decided_in_reading_is_noted(read):
     assert messages(read(SAVED_AS["clean"])) == ""
     assert "taken from row 4, below 2 other rows" in messages(read(SAVED_AS["titles"]))
