@@ -175,6 +175,7 @@ def test_each_field_is_checked_or_named_as_not_checked(work, monkeypatch):
         assert done.exit_code in (1, 2) or (excuses and excuses[0] in done.output), path
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("version", ["0.1.0", "0.0.1", "9.0", "none"])
 @pytest.mark.parametrize(
     "path", [("passed",), ("checks", 0, "status"), ("findings",), ("findings", 0, "severity")]

@@ -105,6 +105,7 @@ def test_the_ranking_does_not_depend_on_the_bases():
     assert_allclose(sizes[0], sizes[1], rtol=1e-3)
 
 
+@pytest.mark.slow
 def test_a_level_shift_of_the_predictions_is_no_change_and_a_baseline_is_taken_to_the_new_base():
     def dearer(rows):
         return 1.5 * GLM.predict(rows)
@@ -160,6 +161,7 @@ def test_a_rating_table_has_each_band_beside_its_rows():
     )
 
 
+@pytest.mark.slow
 def test_relativities_verify(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     joblib.dump(TREES, "model.joblib")

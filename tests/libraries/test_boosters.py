@@ -58,6 +58,7 @@ def fit_catboost(task, folder):
     return model, PLAIN, bare, folder / "model.cbm", {"prediction_type": "RawFormulaVal"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("task", TARGETS)
 @pytest.mark.parametrize("fit", [fit_lightgbm, fit_xgboost, fit_catboost])
 def test_a_wrapper_its_booster_and_its_file_give_the_same_true_curves(fit, task, tmp_path):

@@ -100,6 +100,7 @@ def test_a_rare_flag_is_no_stray():
     assert (report.table("features")["feature"][0], messages(report, "stray-values")) == ("flag", "")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("towns", "counties"), [(60, 6), (150, 3), (16, 4)])
 def test_levels_nested_in_others_give_the_share_that_cannot_exist(towns, counties):
     town = pd.Series(np.random.default_rng(0).integers(0, towns, 600))

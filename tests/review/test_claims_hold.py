@@ -16,6 +16,7 @@ from pdpreport.review.wording.comparisons import level_sentence
 from pdpreport.review.wording.joint import regions_sentence
 from tests.support import feature_row, loop_pd, messages, normal_frame, rows_of, stored
 
+pytestmark = pytest.mark.slow
 NUMBER = r"(-?[\d.,]*\d)"
 
 

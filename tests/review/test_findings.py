@@ -270,6 +270,7 @@ def test_every_code_has_a_case():
     assert {*CASES, "independence"} == set(get_args(Code)) == set(TOPICS)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("code", CASES)
 def test_a_code_is_raised_by_its_cause_alone(code, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

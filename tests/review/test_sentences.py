@@ -39,6 +39,7 @@ def test_shapes_and_their_sentences(curve, shape, words):
     assert row["summary"] == f"As x goes from 0 to 20, the average prediction {words}."
 
 
+@pytest.mark.slow
 @given(st.lists(st.integers(-40, 60), min_size=21, max_size=21))
 def test_every_claim_of_a_sentence_holds_for_its_curve(steps):
     y = np.cumsum(steps).astype(float)

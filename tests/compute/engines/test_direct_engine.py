@@ -70,6 +70,7 @@ def test_other_models_are_refused_by_name(table):
         pdpreport.partial_dependence(LinearRegression().fit(*table), table[0], engine="trees")
 
 
+@pytest.mark.slow
 def test_other_models_do_not_import_numba():
     run_python(
         "import sys, numpy, pdpreport\n"
@@ -177,6 +178,7 @@ def test_damaged_trees_are_refused_before_any_walk(damage):
         make_forest([tree(**damage), tree()], 2, [0.0])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("bitset_nodes", [0, 10**6], ids=["walk", "bitsets"])
 def test_small_blocks_and_passes_give_the_same(monkeypatch, bitset_nodes):
     for name, size in {"PASS_VALUES": 2000, "PASS_POINTS": 30, "ENCODED_VALUES": 200}.items():

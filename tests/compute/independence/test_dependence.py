@@ -54,6 +54,7 @@ def synthetic(seed, count):
     return dependent, independent
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("unrelated", [0, 50])
 @pytest.mark.parametrize("seed", range(12))
 def test_the_unlikely_share_tells_dependent_features_from_independent_ones(seed, unrelated):

@@ -58,6 +58,7 @@ def test_each_interval_is_the_textbook_one(kind):
     assert_allclose(sorted([found.low * found.predicted, found.high * found.predicted]), expected)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_well_specified_model_raises_no_miss_in_95_runs_of_100(kind):
     model, draw, settings = KINDS[kind]

@@ -51,6 +51,7 @@ def report(request):
     )
 
 
+@pytest.mark.slow
 def test_every_curve_equals_a_plain_loop(report):
     cases = {
         "later": (chance(MODEL), LATER, WEIGHTS[250:]),

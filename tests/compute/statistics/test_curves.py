@@ -147,6 +147,7 @@ def test_bins_equal_a_group_by_and_withhold_small_ones():
     assert 0 < bins["actual"].isna().sum() < len(bins)
 
 
+@pytest.mark.slow
 def test_a_sample_is_seeded_and_states_an_error_that_matches_its_scatter(tmp_path):
     rows, settings = normal_frame(3000, "ab"), {"rows": 300, "values": {"a": [1.0]}, "features": "a"}
 
