@@ -17,6 +17,7 @@ from pdpreport.errors import PdpReportError, suggestion
 # A feature's value. Dates are ISO 8601 text, and None is the missing value.
 Value = bool | int | float | str | None
 Scale = Literal["response", "link", "relativity"]
+Task = Literal["probability", "mean", "quantile", "ranking", "hazard", "unknown"]  # what a prediction is
 Names = tuple[str, ...]
 Points = Annotated[tuple[Value, ...], Meta(min_length=1, max_length=MAX_GRID_POINTS)]
 Edges = Annotated[tuple[int | float | str, ...], Meta(min_length=2, max_length=MAX_BINS + 1)]

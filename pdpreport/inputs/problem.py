@@ -7,7 +7,7 @@ from typing import Any, Literal
 import pandas as pd
 
 from pdpreport.base.arrays import Floats, Indices
-from pdpreport.config.settings import Scale
+from pdpreport.config.settings import Scale, Task
 from pdpreport.libraries.common.adapter import Expect
 from pdpreport.libraries.common.readable import Reader
 from pdpreport.results.explanation import LeftOut, Link, Quantity
@@ -37,6 +37,9 @@ class Predictor:
     read_linear: Reader | None = None
     offset: str | None = None  # the column that is added to the margin
     divisor: str | None = None  # and the one that divides the response
+    task: Task = "mean"
+    quantile: float | None = None  # the level that a quantile model predicts, such as 0.9
+    threshold: float | None = None  # of two classes, the response at which the model chooses the second
 
     @property
     def shown_labels(self) -> list[str]:

@@ -10,11 +10,11 @@ import pandas as pd
 from pdpreport.config.settings import Value
 from pdpreport.render.charts.labels import level_order
 from pdpreport.render.charts.specs import Numbers
-from pdpreport.results.evidence_types import MAIN
-from pdpreport.results.explanation import Bin, Feature
+from pdpreport.results.evidence_types import MAIN, Bin
+from pdpreport.results.explanation import Feature
 from pdpreport.results.positions import position
 from pdpreport.review.summary import Review
-from pdpreport.review.wording.fit_sentences import bin_text
+from pdpreport.review.wording.bins import bin_text
 
 RATING_COLUMNS = "feature output band value curve weight rows actual predicted ratio"
 

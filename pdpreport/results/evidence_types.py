@@ -62,6 +62,21 @@ class Fit:
 
 
 @dataclass(frozen=True)
+class Bin:
+    """Unchanged rows, on the response scale. A bin has edges, or a level, or is `missing` or `other`."""
+
+    role: Literal["range", "level", "missing", "other"]
+    lower: Value
+    upper: Value
+    level: Value
+    rows: int
+    weight: float
+    predicted: Numbers
+    predicted_sd: Numbers
+    actual: Numbers | None  # None without a target, or when too few rows would stand behind it
+
+
+@dataclass(frozen=True)
 class BinFit:
     """Over the bin's rows that have an actual. Each list of numbers is by output."""
 

@@ -10,7 +10,7 @@ from typing import Literal
 from pdpreport.config.config_file import Config
 from pdpreport.config.reading import Reading
 from pdpreport.config.settings import Scale, Settings, Value
-from pdpreport.results.evidence_types import Actuals, Breach, Compared, Fit, Regions, Uncertainty
+from pdpreport.results.evidence_types import Actuals, Bin, Breach, Compared, Fit, Regions, Uncertainty
 from pdpreport.results.pieces import (
     ByOutput,
     Change,
@@ -94,21 +94,6 @@ class Spread:
     contrast: Contrast | None
     sampling_error: float | None  # largest of a point, in the leading output's units; None with every row
     lines: tuple[ByOutput, ...]  # individual curves, only on request
-
-
-@dataclass(frozen=True)
-class Bin:
-    """Unchanged rows, on the response scale. A bin has edges, or a level, or is `missing` or `other`."""
-
-    role: Literal["range", "level", "missing", "other"]
-    lower: Value
-    upper: Value
-    level: Value
-    rows: int
-    weight: float
-    predicted: Numbers
-    predicted_sd: Numbers
-    actual: Numbers | None  # None without a target, or when too few rows would stand behind it
 
 
 @dataclass(frozen=True)

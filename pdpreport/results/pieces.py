@@ -56,7 +56,9 @@ class SourceFile:
 class Notice:
     """Something about the inputs that the reviewer should know. A `note` is no finding."""
 
-    code: Literal["version-mismatch", "unseen-levels", "note", "unsteady-model", "outside-training"]
+    code: Literal[
+        "version-mismatch", "unseen-levels", "note", "unsteady-model", "outside-training", "no-actuals"
+    ]
     message: str
     feature: str | None = None
     of_file: bool = False  # it is about how a file was read, so a run on objects in memory lacks it

@@ -32,6 +32,7 @@ Code = Literal[
     "special-values",
     "fit-too-good",
     "fit-gap",
+    "no-actuals",
     "baseline-fit",
     "fit-differs",
     "challenger-better",

@@ -9,7 +9,7 @@ from pdpreport.base.arrays import Floats, Indices
 from pdpreport.compute import weighted
 from pdpreport.compute.distributions import Column
 from pdpreport.compute.evaluation import Evaluation
-from pdpreport.results.explanation import Bin
+from pdpreport.results.evidence_types import Bin
 
 
 def binned_view(run: Evaluation, column: Column) -> tuple[Bin, ...]:

@@ -10,8 +10,8 @@ from pdpreport.render.charts.framing import axis_of, framed, positions, quantity
 from pdpreport.render.charts.labels import level_order
 from pdpreport.render.charts.specs import Chart, Series, Swatch
 from pdpreport.results.definitions import CONFIDENCE
-from pdpreport.results.evidence_types import MAIN, BinFit
-from pdpreport.results.explanation import Bin, Explanation, Feature
+from pdpreport.results.evidence_types import MAIN, Bin, BinFit
+from pdpreport.results.explanation import Explanation, Feature
 from pdpreport.results.positions import position
 from pdpreport.review.judgements.misses import thin_below
 from pdpreport.review.judgements.readings import FeatureReading

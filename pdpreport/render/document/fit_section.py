@@ -13,7 +13,8 @@ from pdpreport.results.evidence_types import MAIN, Fit
 from pdpreport.results.explanation import Explanation
 from pdpreport.review.judgements.fit import fits_of
 from pdpreport.review.summary import Review
-from pdpreport.review.wording.fit_sentences import METRICS, bin_text, fit_sentence, measure, table_name
+from pdpreport.review.wording.bins import bin_text
+from pdpreport.review.wording.fit_sentences import METRICS, fit_sentence, measure, table_name
 from pdpreport.review.wording.numbers import percent, significant
 
 _MOST_MISSES = 5

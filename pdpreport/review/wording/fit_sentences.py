@@ -1,10 +1,8 @@
 """How well the model fits, in words."""
 
-from collections.abc import Sequence
-
-from pdpreport.base.words import listed, plural, sentences
-from pdpreport.results.evidence_types import MAIN, BinFit, Difference
-from pdpreport.results.explanation import Bin, Explanation, Skill
+from pdpreport.base.words import listed, sentences
+from pdpreport.results.evidence_types import MAIN, Difference
+from pdpreport.results.explanation import Explanation, Skill
 from pdpreport.results.pieces import Metric
 from pdpreport.review.judgements.fit import (
     NEARLY_PERFECT,
@@ -15,7 +13,6 @@ from pdpreport.review.judgements.fit import (
     too_good,
     winner,
 )
-from pdpreport.review.judgements.misses import Miss
 from pdpreport.review.wording.numbers import rounded, significant
 from pdpreport.review.wording.terms import Terms
 
@@ -140,31 +137,6 @@ def challenger_sentences(explanation: Explanation, most: int = 99) -> list[str]:
         for table in sorted(dict.fromkeys(each.table for each in fit.differences), key=MAIN.__eq__)[:most]
         if (found := telling_difference(fit, table))
     ]
-
-
-def bin_text(name: str, found: Bin | BinFit, terms: Terms) -> str:
-    """The end bins take in the tails."""
-    if found.role != "range":
-        return "any rarer level" if found.role == "other" else terms.amount(name, found.level)
-    ranges = [each for each in terms.features[name].bins if each.role == "range"]
-    edges = terms.features[name].bins[0].lower, ranges[-1].upper if ranges else None
-    if found.lower == edges[0] and found.upper != edges[1]:
-        return f"up to {terms.amount(name, found.upper)}"
-    if found.upper == edges[1] and found.lower != edges[0]:
-        return f"over {terms.amount(name, found.lower)}"
-    return f"{terms.value(name, found.lower)} to {terms.amount(name, found.upper)}"
-
-
-def miss_sentences(misses: Sequence[Miss], terms: Terms) -> str:
-    worst = misses[0]
-    actual, predicted = worst.bin.actual[worst.output], worst.bin.predicted[worst.output]
-    which = f" for {terms.output_name(worst.output)}" * (len(worst.bin.actual) > 1)
-    figures = [terms.response(each, abs(actual - predicted)) for each in (predicted, actual)]
-    return (
-        f"In {plural(len(misses), 'bin')}, the actuals differ from the predictions by more than chance. The "
-        f"weightiest is on {table_name(worst.table)}, where {terms.label(worst.feature)} is "
-        f"{bin_text(worst.feature, worst.bin, terms)}: predicted {figures[0]}{which}, actual {figures[1]}."
-    )
 
 
 def table_name(name: str) -> str:

@@ -9,6 +9,7 @@ from pdpreport.review.judgements.fit import leading_score
 from pdpreport.review.judgements.judged import Flag, Judged
 from pdpreport.review.judgements.movement import changes_beyond_charts
 from pdpreport.review.judgements.reliability import marked_points
+from pdpreport.review.wording.bins import miss_sentences
 from pdpreport.review.wording.caveats import ale_sentence, caveat, unexamined_sentence
 from pdpreport.review.wording.claims import breach_text
 from pdpreport.review.wording.comparisons import (
@@ -26,7 +27,6 @@ from pdpreport.review.wording.fit_sentences import (
     difference_sentence,
     implausible_sentences,
     measure,
-    miss_sentences,
     since_baseline_sentence,
     too_good_sentences,
 )
@@ -62,6 +62,7 @@ TOPICS: dict[Code, str] = {
     "independence": "Independence",
     "unseen-levels": "Unseen levels",
     "fit-gap": "Fit",
+    "no-actuals": "No actuals",
     "largest-effect": "Largest effect",
     "baseline-change": "Since the baseline",
     "baseline-structure": "Changed inputs",
