@@ -50,6 +50,16 @@ class Settings:
         None, "word", "COL", "Exposure column of a count model. Rows are weighted by it and shown as rates."
     )
     offset: str | None = option(None, "word", "COL", "Column added to the model's margin, never swept.")
+    task: Task | None = option(
+        None,
+        "word",
+        "TASK",
+        "What is predicted: probability, mean, quantile, ranking, hazard or unknown. "
+        "Default: what the model states, or a mean.",
+    )
+    quantile: Annotated[float, Meta(gt=0, lt=1)] | None = option(
+        None, "word", "LEVEL", "Level of the quantile that is predicted, such as 0.9. Sets task to quantile."
+    )
     grid: Literal["even", "quantile", "unique"] = option(
         "even", "word", "KIND", "Spacing of a number's grid: even, quantile or unique (every observed value)."
     )
@@ -190,6 +200,8 @@ def _check_relations(settings: Settings) -> None:
         raise PdpReportError(f"percentiles run from 0 to 100: use ({100 * low:g}, {100 * high:g}).")
     if settings.jobs is not None and settings.jobs < 1 and settings.jobs != -1:
         raise PdpReportError("jobs must be 1 or more. Leave it out to use every core.")
+    if settings.quantile is not None and settings.task not in (None, "quantile"):
+        raise PdpReportError(f"quantile is given, but task is {settings.task}. Leave out one of the two.")
     if 0 < settings.refits < 3:
         raise PdpReportError("A band needs at least 3 refits, and 15 are advised.")
     for key in ("features", "outputs"):

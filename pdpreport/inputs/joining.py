@@ -13,6 +13,7 @@ from pdpreport.errors import PdpReportError
 from pdpreport.inputs.calling.model_input import ModelInput, kept_rows, model_input
 from pdpreport.inputs.calling.outputs import Outputs, describe_outputs
 from pdpreport.inputs.calling.probing import Probe, attempt
+from pdpreport.inputs.calling.thresholds import own_threshold
 from pdpreport.inputs.columns.restoring import read_column
 from pdpreport.inputs.columns.table import Table, side_by_side
 from pdpreport.inputs.data_files.cells import Typed
@@ -49,6 +50,9 @@ def join(adapter: Adapter, table: Table, roles: Roles, weighting: Weighting, set
         read = model_input(adapter, table, roles, weighting, settings)
     adapter = read.probe.adapter
     outputs = describe_outputs(adapter, read.probe, roles.targets, settings)
+    if outputs.are_classes:
+        threshold = own_threshold(read.probe, outputs, side_by_side(read.columns.values()))
+        outputs = replace(outputs, threshold=threshold)
 
     exposure, offset = (_as_read(role, read, weighting) for role in (roles.exposure, roles.offset))
     if exposure and outputs.quantity != "value":
@@ -87,9 +91,9 @@ def read_roles(
 
     names = settings.class_names or ()
     classes = (*map(str, adapter.classes), *(names.values() if isinstance(names, dict) else names))
-    number = Expect("number")
+    number, is_value = Expect("number"), adapter.quantity == "value" and settings.task != "probability"
     target = Expect("category", classes) if adapter.classes else Expect()
-    targets = tuple(read(role, number if adapter.quantity == "value" else target) for role in roles.targets)
+    targets = tuple(read(role, number if is_value else target) for role in roles.targets)
     others = (role and read(role, number) for role in (roles.weight, roles.exposure, roles.offset))
     return Roles(targets, *others), typed
 

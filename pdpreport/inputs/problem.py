@@ -38,8 +38,8 @@ class Predictor:
     offset: str | None = None  # the column that is added to the margin
     divisor: str | None = None  # and the one that divides the response
     task: Task = "mean"
-    quantile: float | None = None  # the level that a quantile model predicts, such as 0.9
-    threshold: float | None = None  # of two classes, the response at which the model chooses the second
+    quantile: float | None = None  # the level, such as 0.9; None where several quantiles are shown
+    threshold: float | None = None  # of two classes, the response above which the model chooses the second
 
     @property
     def shown_labels(self) -> list[str]:

@@ -1,6 +1,7 @@
 """CatBoost's classifiers, regressors and plain models."""
 
 import json
+import re
 import tempfile
 from collections.abc import Sequence
 from dataclasses import replace
@@ -15,9 +16,14 @@ from numpy.typing import NDArray
 from pdpreport.base.arrays import Floats
 from pdpreport.libraries.common import links
 from pdpreport.libraries.common.adapter import (
+    MEAN,
+    MEDIAN,
+    UNKNOWN,
     Adapter,
+    Aim,
     Expect,
     Library,
+    descends_from,
     expect_each,
     if_own_class,
     not_fitted,
@@ -34,6 +40,8 @@ from pdpreport.libraries.common.readable import Ensemble
 _CLASS_LOSSES = ("Logloss", "CrossEntropy", "MultiClass", "MultiClassOneVsAll", "Focal")
 _MULTILABEL_LOSSES = ("MultiLogloss", "MultiCrossEntropy")
 _LOG_LOSSES = ("Poisson", "Tweedie")
+_MEAN_LOSSES = ("RMSE", "MultiRMSE", "Huber", "LogCosh", *_LOG_LOSSES)  # and those whose names start so
+_RANKING_LOSSES = ("YetiRank", "PairLogit", "Query", "Stochastic", "LambdaMart", "GroupQuantile")
 # A symmetric tree is spelled out in full, which doubles its size with each level.
 MOST_NODES = 20_000_000
 _INVERSE_LINKS: dict[str, InverseLink] = {
@@ -71,6 +79,7 @@ def adapt(model: Any) -> Adapter:
         "CatBoost model" if is_plain else type(model).__name__,
         predicting("Exponent") if is_plain and loss in _LOG_LOSSES else model.predict,
         None if isinstance(model, catboost.CatBoostRanker) else predicting("RawFormulaVal"),
+        aim=_aim(model),
         columns=stored_names(model.feature_names_, "{}"),
         width=len(expects),
         expect=partial(with_constraints, expect, model.get_all_params().get("monotone_constraints"), None),
@@ -85,12 +94,27 @@ def adapt(model: Any) -> Adapter:
         return replace(adapter, response=probabilities, quantity="probability", heads=heads)
     if loss in _CLASS_LOSSES or isinstance(model, catboost.CatBoostClassifier):
         classes = tuple(model.classes_) or (0, 1)
-        return replace(adapter, response=probabilities, quantity="probability", classes=classes)
+        threshold = float(dict(model.get_metadata()).get("binclass_probability_threshold", 0.5))
+        return replace(
+            adapter, response=probabilities, quantity="probability", classes=classes, threshold=threshold
+        )
     return adapter
 
 
 def _loss(model: Any) -> str:
     return str(model.get_all_params().get("loss_function")).partition(":")[0]
+
+
+def _aim(model: Any) -> Aim:
+    loss, _, options = str(model.get_all_params().get("loss_function")).partition(":")
+    if loss in ("Quantile", "MultiQuantile"):
+        levels = re.search(r"alpha=([^;]+)", options)
+        return Aim("quantile", tuple(map(float, levels[1].split(",")))) if levels else MEDIAN
+    if loss.startswith(_RANKING_LOSSES) or descends_from(model, "CatBoostRanker"):
+        return Aim("ranking")
+    if loss.startswith(_MEAN_LOSSES) or (loss, options) == ("Lq", "q=2"):
+        return MEAN
+    return {"MAE": MEDIAN, "Cox": Aim("hazard")}.get(loss, UNKNOWN)
 
 
 def _idle_positions(model: Any) -> set[int]:

@@ -1,5 +1,6 @@
 """LightGBM's scikit-learn wrappers and bare boosters."""
 
+import re
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -14,7 +15,11 @@ from pdpreport.base.spelling import level_key
 from pdpreport.errors import PdpReportError
 from pdpreport.libraries.common import links
 from pdpreport.libraries.common.adapter import (
+    MEAN,
+    MEDIAN,
+    UNKNOWN,
     Adapter,
+    Aim,
     Columns,
     Expect,
     Expectations,
@@ -46,13 +51,15 @@ def adapt(model: Any) -> Adapter:
     if not is_bare and not getattr(model, "fitted_", False):
         raise not_fitted(model)
     booster = model if is_bare else model.booster_
-    header = _section(booster.model_to_string(num_iteration=1).partition("\n\n")[0])
+    text = booster.model_to_string(num_iteration=1)
+    header, parameters = _section(text.partition("\n\n")[0]), dict(re.findall(r"(?m)^\[(\w+): (.*)\]$", text))
     expect = partial(_expect, header["feature_infos"].split(), booster.pandas_categorical or [])
     adapter = Adapter(
         model,
         "LightGBM booster" if is_bare else type(model).__name__,
         model.predict,
         partial(model.predict, raw_score=True),
+        aim=_aim(header.get("objective", "custom").split()[0], parameters),
         columns=stored_names(booster.feature_name(), "Column_{}"),
         width=booster.num_feature(),
         expect=partial(with_constraints, expect, header.get("monotone_constraints"), None),
@@ -70,6 +77,14 @@ def adapt(model: Any) -> Adapter:
             adapter, quantity="probability", classes=tuple(range(max(int(header["num_class"]), 2)))
         )
     return adapter
+
+
+def _aim(objective: str, parameters: Section) -> Aim:
+    if objective == "quantile":
+        return Aim("quantile", (float(parameters["alpha"]),) if "alpha" in parameters else ())
+    if objective in ("lambdarank", "rank_xendcg"):
+        return Aim("ranking")
+    return {"regression_l1": MEDIAN, "mape": UNKNOWN, "custom": UNKNOWN}.get(objective, MEAN)
 
 
 def _expect(ranges: list[str], level_lists: list[list[Any]], columns: Columns) -> Expectations:

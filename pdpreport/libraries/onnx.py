@@ -89,7 +89,10 @@ def adapt(model: Any) -> Adapter:
     if classes:  # the output called "probabilities" may hold scores, so its values decide
         labels = partial(runner, output=graph.output[0].name)
         adapter = replace(
-            adapter, response=partial(_by_class, runner, classes), settle=partial(_as_labelled, labels)
+            adapter,
+            response=partial(_by_class, runner, classes),
+            settle=partial(_as_labelled, labels),
+            decide=labels,
         )
     expects = [_expect(onnx, graph, name, dtype) for name, (dtype, _) in types.items()]
     if len(inputs) > 1:

@@ -14,7 +14,9 @@ from pdpreport.base.spelling import level_key
 from pdpreport.errors import PdpReportError
 from pdpreport.libraries.common import links
 from pdpreport.libraries.common.adapter import (
+    MEAN,
     Adapter,
+    Aim,
     Expect,
     Library,
     descends_from,
@@ -47,12 +49,17 @@ def adapt(results: Any) -> Adapter:
     if not hasattr(results, "params") or not hasattr(results, "model"):
         raise PdpReportError(f"This {type(results).__name__} is not fitted. Give what its fit() returns.")
     model = results.model
-    given = model._get_init_kwds()
+    given, is_cox = model._get_init_kwds(), descends_from(model, "PHReg")
     adapter = Adapter(
         results,
         f"statsmodels {type(model).__name__}",
-        results.predict,
-        link=_link(model),
+        partial(_hazard_ratio, results) if is_cox else results.predict,
+        link="log" if is_cox else _link(model),
+        aim=Aim("hazard")
+        if is_cox
+        else Aim("quantile", (float(results.q),))
+        if hasattr(results, "q")
+        else MEAN,
         offset_keyword="offset" if "offset" in given else None,
         fitted_with=frozenset(key for key in ("offset", "exposure") if _was_given(model, key)),
         offset_was_log_of=partial(_offset_was_log_of, model),
@@ -67,11 +74,15 @@ def adapt(results: Any) -> Adapter:
         adapter = _with_formula(adapter, model, str(formula))
     else:
         adapter = _with_design(adapter, model, model.data.xnames or ())
-    if adapter.link != "identity" or descends_from(model, "MultinomialModel"):
+    if (adapter.link != "identity" and not is_cox) or descends_from(model, "MultinomialModel"):
         adapter = replace(adapter, margin=partial(adapter.response, which="linear"))
     if type(model).__name__ in _LINEAR:
         adapter = replace(adapter, read_linear=partial(_read_linear, results, adapter.constant))
     return _as_classifier(adapter, model)
+
+
+def _hazard_ratio(results: Any, data: Any, **options: Any) -> Any:
+    return results.predict(exog=data, pred_type="hr", **options).predicted_values
 
 
 def _read_linear(results: Any, constant: int | None) -> Ensemble:

@@ -1,6 +1,7 @@
 """XGBoost's scikit-learn wrappers and bare boosters."""
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -17,7 +18,11 @@ from pdpreport.base.arrays import Floats
 from pdpreport.errors import PdpReportError
 from pdpreport.libraries.common import links
 from pdpreport.libraries.common.adapter import (
+    MEAN,
+    MEDIAN,
+    UNKNOWN,
     Adapter,
+    Aim,
     Columns,
     Expect,
     Expectations,
@@ -38,6 +43,12 @@ from pdpreport.results.pieces import Notice
 _SCORE_OBJECTIVES = ("binary:logitraw", "binary:hinge")
 _LOGISTIC = ("binary:logistic", "reg:logistic")
 _LOG = ("count:poisson", "reg:gamma", "reg:tweedie", "survival:cox", "survival:aft")
+_AIMS = {
+    "reg:absoluteerror": MEDIAN,
+    "reg:expectileerror": UNKNOWN,
+    "survival:cox": Aim("hazard"),
+    "survival:aft": UNKNOWN,  # a time, fitted to bounds that no one target holds
+}
 
 
 def adapt(model: Any) -> Adapter:
@@ -60,6 +71,7 @@ def adapt(model: Any) -> Adapter:
         "XGBoost booster" if is_bare else type(model).__name__,
         predict,
         margin,
+        aim=UNKNOWN if callable(getattr(model, "objective", None)) else _aim(learner["objective"]),
         columns=booster.feature_names and tuple(booster.feature_names),
         width=booster.num_features(),
         expect=partial(with_constraints, expect, declared, None),
@@ -79,6 +91,16 @@ def adapt(model: Any) -> Adapter:
     if objective == "multi:softmax":  # its own prediction is the winning class
         predict = partial(_softmax, margin)
     return replace(adapter, response=getattr(model, "predict_proba", predict), quantity="probability")
+
+
+def _aim(objective: dict[str, Any]) -> Aim:
+    name = objective["name"]
+    if name == "reg:quantileerror":
+        levels = re.findall(r"[\d.][\d.eE+-]*", objective["quantile_loss_param"]["quantile_alpha"])
+        return Aim("quantile", tuple(round(float(level), 6) for level in levels))  # stored as float32
+    if name.startswith("rank:") or name in _SCORE_OBJECTIVES:
+        return Aim("ranking")
+    return _AIMS.get(name, MEAN)
 
 
 def _predict_bare(booster: Any, data: Any, output_margin: bool = False, base_margin: Any = None) -> Any:

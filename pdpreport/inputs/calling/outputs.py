@@ -5,13 +5,19 @@ from dataclasses import dataclass, replace
 from pdpreport.base.arrays import Floats
 from pdpreport.base.spelling import level_finder
 from pdpreport.base.words import plural
-from pdpreport.config.settings import Settings
+from pdpreport.config.settings import Settings, Task
 from pdpreport.errors import PdpReportError, quoted, suggestion
 from pdpreport.inputs.calling.probing import Probe
 from pdpreport.inputs.roles.given import Role
 from pdpreport.libraries.common.adapter import Adapter
 from pdpreport.libraries.common.classifiers import could_be_probabilities
 from pdpreport.results.explanation import Quantity
+
+_OWN_TASKS: dict[Quantity, Task] = {
+    "probability": "probability",
+    "score": "ranking",
+    "outlier score": "unknown",
+}
 
 
 @dataclass(frozen=True)
@@ -21,11 +27,44 @@ class Outputs:
     labels: tuple[str, ...]
     names: tuple[str, ...]
     shown: tuple[int, ...]
+    task: Task = "mean"
+    quantiles: tuple[float, ...] = ()  # the level of each output, where they are quantiles
+    threshold: float | None = None
+
+    @property
+    def quantile(self) -> float | None:
+        """The level, if all that are shown have the same."""
+        levels = {self.quantiles[at] for at in self.shown} if self.quantiles else set()
+        return levels.pop() if len(levels) == 1 else None
 
 
 def describe_outputs(
     adapter: Adapter, probe: Probe, targets: tuple[Role, ...], settings: Settings
 ) -> Outputs:
+    outputs = _labelled(adapter, probe, targets, settings)
+    task = _task(adapter, outputs.quantity, settings)
+    if task != "quantile":
+        return replace(outputs, task=task)
+    levels = (settings.quantile,) if settings.quantile else adapter.aim.levels
+    if not levels:
+        raise PdpReportError("The model predicts a quantile. Give its level, such as 0.9, as quantile.")
+    count = len(outputs.labels)
+    return replace(outputs, task=task, quantiles=levels if len(levels) == count else levels[:1] * count)
+
+
+def _task(adapter: Adapter, quantity: Quantity, settings: Settings) -> Task:
+    stated = "quantile" if settings.quantile else settings.task
+    if quantity == "value":
+        return stated or adapter.aim.task
+    own = _OWN_TASKS[quantity]
+    if stated not in (None, own, "ranking", "unknown"):
+        raise PdpReportError(
+            f"task cannot be {stated}, because the model's numbers are each a {quantity}. Leave it out."
+        )
+    return stated or own
+
+
+def _labelled(adapter: Adapter, probe: Probe, targets: tuple[Role, ...], settings: Settings) -> Outputs:
     quantity = _quantity(adapter, probe.answer, targets, settings)
     count = probe.answer.shape[1]
     are_classes = quantity in ("probability", "score") and not adapter.heads
@@ -48,11 +87,19 @@ def describe_outputs(
             "outputs. Give a function from a DataFrame to the numbers that should be explained."
         )
     names = _display_names(labels, settings)
+    if len(adapter.aim.levels) == count > 1 and not settings.class_names:
+        names = tuple(f"quantile {level:g}" for level in adapter.aim.levels)
     return Outputs(quantity, are_classes, labels, names, _shown(labels, names, are_classes, settings))
 
 
 def _quantity(adapter: Adapter, answer: Floats, targets: tuple[Role, ...], settings: Settings) -> Quantity:
     """Numbers between 0 and 1 are called probabilities only when the model or the user speaks of classes."""
+    if settings.task == "probability" and adapter.quantity in (None, "value"):
+        if not could_be_probabilities(answer):
+            raise PdpReportError(
+                "task is probability, but the model's numbers lie outside 0 to 1 or do not add up to 1."
+            )
+        return "probability"
     if adapter.quantity is not None:
         return adapter.quantity
     count = answer.shape[1]

@@ -112,6 +112,9 @@ def make_predictor(
         read_linear=adapter.read_linear,
         offset=adjustment.offset,
         divisor=adjustment.divisor,
+        task=outputs.task,
+        quantile=outputs.quantile,
+        threshold=outputs.threshold,
     )
 
 

@@ -22,8 +22,9 @@ def actual_values(targets: Sequence[pd.Series], adapter: Adapter, outputs: Outpu
         return None
     if all(target.isna().all() for target in targets):
         raise PdpReportError("The target has no values. Fill it in, or leave the target out.")
-    if adapter.gives_variance and len(targets) == 1:  # which is then not shown
-        return np.column_stack([as_floats(targets[0], "target")] * 2)
+    are_of_one_target = adapter.gives_variance or len(set(outputs.quantiles)) > 1  # a variance is not shown
+    if are_of_one_target and len(targets) == 1:
+        return np.column_stack([as_floats(targets[0], "target")] * len(outputs.labels))
     needed = adapter.heads[-1][0] + 1 if adapter.heads else 1 if outputs.are_classes else len(outputs.labels)
     if len(targets) != needed:
         raise PdpReportError(

@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 import pandas as pd
 
+from pdpreport.config.settings import Task
 from pdpreport.errors import PdpReportError
 from pdpreport.libraries.common.readable import Ensemble, Reader
 from pdpreport.results.explanation import Link, Quantity
@@ -60,6 +61,17 @@ def expect_numbers(columns: Columns) -> Expectations:
 
 
 @dataclass(frozen=True)
+class Aim:
+    """What a model's loss makes of its prediction."""
+
+    task: Task = "mean"
+    levels: tuple[float, ...] = ()  # of quantiles: one for all outputs, or one for each
+
+
+MEAN, MEDIAN, UNKNOWN = Aim(), Aim("quantile", (0.5,)), Aim("unknown")
+
+
+@dataclass(frozen=True)
 class Adapter:
     fitted: object
     description: str
@@ -67,7 +79,10 @@ class Adapter:
     margin: Callable[..., Any] | None = None  # trusted only once a known link leads from it to the response
     quantity: Quantity | None = "value"  # None when the model does not say what its numbers are
     link: Link = "identity"  # where there is no margin to measure it by
+    aim: Aim = MEAN  # of a model that predicts values
     classes: tuple[Any, ...] = ()
+    threshold: float | None = None  # above which it says that it picks the second of two classes
+    decide: Callable[[Any], Any] | None = None  # may give each row's class, and so bear the threshold out
     heads: tuple[tuple[int, Any], ...] = ()  # each output's target and class, if there are several targets
     gives_variance: bool = False  # as a second output
     # Given rows as the model takes them, the adapter that its answers bear out.

@@ -23,6 +23,8 @@ def adapt(model: Any) -> Adapter:
     if library := library_of(model):
         adapter = library.adapt(model)
         is_changed = library.adapts_steps and not predicts_as(model, *library.packages, "sklearn")
+        if hasattr(model, "predict_proba") and adapter.decide is None:
+            adapter = replace(adapter, decide=getattr(model, "predict", None))
         return on_trial(adapter, model) if is_changed else adapter
     if any(hasattr(model, name) for name in ("predict", "predict_proba")):
         return entries()[-1].adapt(model)  # it follows scikit-learn's interface

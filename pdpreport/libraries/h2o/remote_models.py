@@ -7,7 +7,18 @@ from typing import Any
 import pandas as pd
 
 from pdpreport.errors import PdpReportError
-from pdpreport.libraries.common.adapter import Adapter, Columns, Expect, Expectations, expect_each, not_fitted
+from pdpreport.libraries.common.adapter import (
+    MEAN,
+    MEDIAN,
+    UNKNOWN,
+    Adapter,
+    Aim,
+    Columns,
+    Expect,
+    Expectations,
+    expect_each,
+    not_fitted,
+)
 from pdpreport.libraries.h2o.connection import predictions
 
 _BATCH_ROWS = 500_000  # a call takes half a second, however few rows it has
@@ -49,7 +60,10 @@ def adapt(given: Any) -> Adapter:
         partial(_predict, model, roles["offset"], len(classes)),
         quantity="probability" if classes else "value",
         link="other" if classes else "log" if is_log else "identity",
+        aim=_aim(stated),
         classes=classes,
+        threshold=output.get("default_threshold"),
+        decide=partial(_decide, model, roles["offset"]),
         columns=names,
         width=len(names),
         expect=partial(_expect, [domains.get(name) for name in names]),
@@ -58,6 +72,13 @@ def adapt(given: Any) -> Adapter:
         is_steady=True,
         batch_rows=_BATCH_ROWS,
     )
+
+
+def _aim(stated: dict[str, Any]) -> Aim:
+    distribution = stated.get("distribution")
+    if distribution == "quantile":
+        return Aim("quantile", (float(stated["quantile_alpha"]),))
+    return {"laplace": MEDIAN, "custom": UNKNOWN}.get(str(distribution), MEAN)
 
 
 def _name(column: Any) -> str | None:
@@ -75,6 +96,10 @@ def _expect(domains: list[Any], columns: Columns) -> Expectations:
         return Expect() if are_dates else Expect("number")
 
     return expect_each(columns, list(map(of_column, domains, columns)))
+
+
+def _decide(model: Any, offset_column: str | None, rows: Any) -> Any:
+    return predictions(model, rows.assign(**{offset_column: 0.0}) if offset_column else rows).iloc[:, 0]
 
 
 def _predict(model: Any, offset_column: str | None, classes: int, rows: Any, offset: Any = 0.0) -> Any:

@@ -11,14 +11,15 @@ from pdpreport.libraries.common import dispatch
 from pdpreport.libraries.common.adapter import Adapter, descends_from, not_fitted, packages_of, predicts_as
 from pdpreport.libraries.common.classifiers import on_trial
 from pdpreport.libraries.common.constraints import without_constraints
+from pdpreport.libraries.scikit_learn.aims import aim_of, stated_threshold
 from pdpreport.libraries.scikit_learn.composites import reader_of
 from pdpreport.libraries.scikit_learn.names import column_names, inner_names
 from pdpreport.libraries.scikit_learn.pipelines import (
     expectations,
     has_own_entry,
+    layers,
     unused_positions,
     unwrapped,
-    wrapped_by,
 )
 from pdpreport.results.explanation import Link
 from pdpreport.results.pieces import Notice
@@ -34,7 +35,7 @@ _OUTLIER_NOTE = Notice(
 
 def adapt(given: Any) -> Adapter:
     """Whatever is read from the parts, the predictions come from the outermost object."""
-    *wrappers, last = _layers(given)
+    *wrappers, last = layers(given)
     only_hand_on = all(predicts_as(wrapper, "sklearn", "imblearn") for wrapper in wrappers)
     if only_hand_on and has_own_entry(last):
         adapter = _behind_wrappers(given, last)
@@ -52,6 +53,9 @@ def adapt(given: Any) -> Adapter:
         fitted=model,
         whole=given,
         description=description,
+        aim=adapter.aim if adapter.classes else aim_of(last),
+        threshold=stated_threshold(last) or adapter.threshold,
+        decide=getattr(given, "predict", None),
         columns=columns,
         inner_columns=() if columns else inner_names(model),
         width=getattr(model, "n_features_in_", None) or (adapter.width if model is last else None),
@@ -64,18 +68,12 @@ def adapt(given: Any) -> Adapter:
     )
 
 
-def _layers(model: Any) -> list[Any]:
-    """From the outermost object to the estimator that predicts for it."""
-    inner = model.steps[-1][1] if hasattr(model, "steps") else wrapped_by(model)
-    return [model] if inner is None else [model, *_layers(inner)]
-
-
 def _behind_wrappers(outer: Any, estimator: Any) -> Adapter:
     """The estimator's own adapter. Only what the wrappers cannot be asked for is fetched from inside."""
     inner = dispatch.adapt(estimator)
 
     def from_inside(method: Any, data: Any, **options: Any) -> Any:
-        for layer in _layers(outer):
+        for layer in layers(outer):
             for _, step in getattr(layer, "steps", [])[:-1]:  # "passthrough" and resamplers do nothing here
                 data = step.transform(data) if hasattr(step, "transform") else data
         return method(data, **options)
@@ -128,7 +126,7 @@ def _adapt_classifier(model: Any, last: Any, name: str) -> Adapter:
         raise PdpReportError(f"This {name} was fitted on one class only, so its prediction never changes.")
     if hasattr(model, "predict_proba"):
         link: Link = "identity" if type(last).__module__.startswith(_AVERAGING) else "other"
-        return Adapter(model, name, model.predict_proba, scores, "probability", link, classes)
+        return Adapter(model, name, model.predict_proba, scores, "probability", link, classes=classes)
     if scores is None or targets:
         raise PdpReportError(
             f"This {name} gives class labels, but no probability or score for each class. "

@@ -64,6 +64,12 @@ def unwrapped(model: Any) -> Any:
     return model if (inner := wrapped_by(model)) is None else unwrapped(inner)
 
 
+def layers(model: Any) -> list[Any]:
+    """From the outermost object to the estimator that predicts for it."""
+    inner = model.steps[-1][1] if hasattr(model, "steps") else wrapped_by(model)
+    return [model] if inner is None else [model, *layers(inner)]
+
+
 def unused_positions(model: Any) -> frozenset[int]:
     """The columns that a leading ColumnTransformer drops."""
     model = unwrapped(model)
