@@ -1,16 +1,20 @@
 """Write a run's files so that a failure leaves the earlier ones whole."""
 
-import tempfile
+import os
+import secrets
+import shutil
+import stat
 from collections.abc import Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import get_args
 
 from pdpreport.base.collecting import collecting_rarely
 from pdpreport.base.progress import Progress
 from pdpreport.config.config_file import Detail
-from pdpreport.errors import PdpReportError, suggestion
+from pdpreport.errors import PdpReportError, quoted, suggestion
 from pdpreport.render.formats import FORMATS
 from pdpreport.render.publication import Publication, format_module
 from pdpreport.render.templating import check_folder
@@ -71,19 +75,56 @@ class Destination:
 
 def write_files(contents: Mapping[Path, bytes]) -> None:
     """Write every file in full beside its place, and only then move them all in."""
-    path = Path()
+    path, written = Path(), []
     try:
         with ExitStack() as stack:
             drafts = {}
             for path, content in contents.items():
                 place = path.resolve()  # a link stays a link
                 place.parent.mkdir(parents=True, exist_ok=True)
-                folder = stack.enter_context(
-                    tempfile.TemporaryDirectory(prefix=".pdpreport-", dir=place.parent)
-                )
-                drafts[path] = Path(folder, place.name)
-                drafts[path].write_bytes(content)
+                # In a temporary folder it would take on that folder's access, which on Windows is private.
+                drafts[path] = place.with_name(f".pdpreport-{secrets.token_hex(8)}")
+                stack.callback(_discard, drafts[path])
+                _write_draft(drafts[path], place, content)
             for path, draft in drafts.items():
                 draft.replace(path.resolve())
+                written.append(path)
     except OSError as error:
-        raise PdpReportError(f"Cannot write {str(path)!r}: {error.strerror}. Choose another place.") from None
+        remedy = "Choose another place."
+        if isinstance(error, PermissionError):
+            remedy = "If another program has it open, close it. Otherwise choose another place."
+        state = "No file was changed."
+        if written:
+            unwritten = quoted([other for other in contents if other not in written], len(contents))
+            state = f"Written: {quoted(written, len(contents))}. Not written: {unwritten}."
+        raise PdpReportError(f"Cannot write {str(path)!r}: {error.strerror}. {remedy} {state}") from None
+
+
+def _write_draft(draft: Path, place: Path, content: bytes) -> None:
+    """With the access of the file that it will replace, from before it holds anything."""
+    is_new = not place.exists()
+    if not is_new and os.access(place, os.W_OK):
+        place.open("r+b").close()  # fails if it is locked, while no file has been replaced yet
+    with open(draft, "xb", opener=partial(os.open, mode=0o666 if is_new else 0o600)) as file:
+        if not is_new:
+            _copy_access(place, draft)
+        file.write(content)
+
+
+def _copy_access(place: Path, draft: Path) -> None:
+    old = place.stat()
+    if hasattr(os, "chown"):
+        for owner, group in ((-1, old.st_gid), (old.st_uid, -1)):
+            with suppress(OSError):  # not everyone may give a file away
+                os.chown(draft, owner, group)
+    with suppress(OSError):  # a shared drive may have no modes
+        shutil.copystat(place, draft)
+        if draft.stat().st_gid != old.st_gid:  # what one group was allowed does not pass to another
+            draft.chmod(old.st_mode & ~stat.S_IRWXG)
+
+
+def _discard(draft: Path) -> None:
+    with suppress(OSError):
+        draft.chmod(0o600)  # Windows deletes no file that is read-only
+    with suppress(OSError):
+        draft.unlink()

@@ -3,6 +3,7 @@
 import email.policy
 import email.utils
 import hashlib
+import re
 import warnings
 from datetime import datetime
 from email.headerregistry import Address
@@ -22,6 +23,7 @@ from pdpreport.render.markup import Html
 from pdpreport.render.publication import Publication, format_module
 
 WARN_ABOVE_BYTES = 10_000_000
+_ADDRESS = re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
 _CELL = "padding: 6px 10px 6px 0; border-top: 1px solid #d5dbe0; text-align: left; vertical-align: top;"
 # Mail clients drop style sheets, SVG and scripts, so each element carries the style of its tag and its role.
 _STYLES = {
@@ -56,11 +58,13 @@ def write(publication: Publication) -> bytes:
     head = f'<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8"><title>{title}</title></head>'
     body = Html(lambda picture: f"cid:{cid}", styled=_inline_style).block(note)
 
-    message = EmailMessage(policy=email.policy.SMTP.clone(cte_type="7bit"))
-    subject = f"For review: {versioned_title(explanation)}" + " (checks not passed)" * (not review.passed)
+    message = EmailMessage(policy=email.policy.SMTP.clone(cte_type="7bit", refold_source="none"))
+    subject = f"For review: {versioned_title(explanation)}{'' if review.passed else ' (checks not passed)'}"
     message["Subject"] = one_line(subject)
-    if recipients := [_recipient(name, address) for name, address in reviewers(explanation) if address]:
-        message["To"] = recipients
+    entries = zip(explanation.config.report.reviewers, reviewers(explanation), strict=True)
+    if recipients := [found for entry, parts in entries if (found := _recipient(entry, *parts))]:
+        # One to a line. Python's own folding may encode a comma or drop quotes, which loses a recipient.
+        message.set_raw("To", ",\n ".join(recipients))
     message["Date"] = email.utils.format_datetime(datetime.fromisoformat(explanation.record.created))
     message["X-Unsent"] = "1"  # a client that knows this header opens the file as a draft
     message.set_content(printable("\n\n".join(map(_plain, leaves(note, without="illustrated")))) + "\n")
@@ -103,10 +107,19 @@ def _plain(block: Block) -> str:
     return block.text.upper() if isinstance(block, Heading) and block.level > 1 else plain_text(block.text)
 
 
-def _recipient(name: str, address: str) -> Address:
+def _recipient(entry: str, name: str, address: str) -> str | None:
+    written = set(_ADDRESS.findall(entry))
+    if not address and not written:
+        return None
+    if len(written) > 1:
+        raise PdpReportError(
+            f"The reviewer {entry!r} has several addresses. Give each an entry of its own in reviewers."
+        )
     try:
-        return Address("" if name == address else one_line(name), addr_spec=address)
+        user, _, domain = address.rpartition("@")
+        mailbox = Address(addr_spec=f"{user}@{domain.encode('idna').decode()}").addr_spec
+        return email.utils.formataddr(("" if name == address else one_line(name), mailbox))
     except Exception:  # the parser raises its own defects as well as ValueError and IndexError
         raise PdpReportError(
-            f"The reviewer's address {address!r} is not valid. Write Name <name@example.org>."
+            f"The reviewer's address in {entry!r} is not valid. Write Name <name@example.org>."
         ) from None

@@ -1,6 +1,7 @@
 """Every table as a sheet, after one that explains them. Text never turns into a formula."""
 
 import io
+import math
 from collections.abc import Callable, Mapping
 from datetime import datetime
 from functools import cache
@@ -22,6 +23,10 @@ from pdpreport.review.wording.numbers import Style, power_below
 from pdpreport.review.wording.terms import Terms
 
 _SHEET_ROWS = 1_048_576
+_CELL_LETTERS = 32_767
+_DIGITS = 15
+# Excel counts a 29 February 1900 that never was, so programs disagree on the days before it.
+_FIRST_MONTH, _LAST_MONTH = (1900, 3), (9999, 12)
 _WIDEST = 70
 _FORMATS = {"share": "0.0%", "ratio": "0.000", "count": "#,##0", "weight": "#,##0.00", "plain": "General"}
 _HEAD = {"bold": True, "bottom": 1, "bg_color": "#E3EEF7"}
@@ -94,8 +99,8 @@ def _write_table(sheet: Any, frame: pd.DataFrame, terms: Terms, formats: Formats
         )
         usual = _FORMATS.get(unit) or _of_predictions(terms, is_curve=unit == "curve")
         for row, (cell, owner) in enumerate(zip(cells, owners, strict=True), start=1):
-            if isinstance(cell, str) or (type(cell) is int and abs(cell) > 2**53):
-                sheet.write_string(row, at, printable(str(cell)), formats(text_wrap=longest > _WIDEST))
+            if (text := _as_text(cell)) is not None:
+                sheet.write_string(row, at, text, formats(text_wrap=longest > _WIDEST))
             elif not pd.isna(cell):
                 sheet.write(
                     row,
@@ -103,6 +108,18 @@ def _write_table(sheet: Any, frame: pd.DataFrame, terms: Terms, formats: Formats
                     cell,
                     formats(num_format=_of_value(cell, owner, terms) if unit == "value" else usual),
                 )
+
+
+def _as_text(cell: Any) -> str | None:
+    """Text, and the values that Excel would refuse or change. None for all others."""
+    if isinstance(cell, str):
+        text = printable(cell)
+        return text if len(text) <= _CELL_LETTERS else text[: _CELL_LETTERS - 1] + "…"
+    if isinstance(cell, pd.Timestamp):
+        is_held = _FIRST_MONTH <= (cell.year, cell.month) <= _LAST_MONTH
+        return None if is_held else str(cell.tz_localize(None)).removesuffix(" 00:00:00")
+    is_too_long = type(cell) is int and abs(cell) >= 10**_DIGITS
+    return str(cell) if is_too_long or (isinstance(cell, float) and math.isinf(cell)) else None
 
 
 def _of_predictions(terms: Terms, is_curve: bool) -> str:

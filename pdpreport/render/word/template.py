@@ -8,8 +8,11 @@ from typing import Any
 import docx
 from docx.document import Document
 from docx.enum.style import WD_STYLE_TYPE
+from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
+from docx.opc.packuri import PackURI
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls, qn
+from docx.parts.numbering import NumberingPart
 from docx.shared import Mm, Pt, RGBColor
 
 from pdpreport.base.zipping import unzipped, zipped
@@ -17,6 +20,7 @@ from pdpreport.config.limits import MAX_WORD_TEMPLATE_BYTES
 from pdpreport.errors import PdpReportError
 
 TABLE, CELL, NOTE, LEAD_IN = "Report Table", "Report Cell", "Report Note", "Report Lead-in"
+BULLET = "List Bullet"
 _NAVY, _GREY = "0C3357", "46545F"
 # Size, whether bold, colour, and the space before and after. A template's own style of that name is kept.
 _STYLES = {
@@ -25,6 +29,7 @@ _STYLES = {
     "Heading 1": (15, True, _NAVY, 16, 4),
     "Heading 2": (11.5, True, _NAVY, 10, 2),
     "Caption": (9, False, _GREY, 2, 6),
+    BULLET: (None, False, None, 0, 2),
     "toc 1": (None, False, None, 0, 1),
     CELL: (9, False, None, 1.5, 1.5),
     NOTE: (9, False, _GREY, 2, 4),
@@ -125,7 +130,35 @@ def _with_styles(document: Document) -> Document:
         )
         properties = f"<w:tblPr {nsdecls('w')}><w:tblBorders>{rules}</w:tblBorders>{margins}</w:tblPr>"
         styles.add_style(TABLE, WD_STYLE_TYPE.TABLE).element.append(parse_xml(properties))
+    _give_bullets(document, style_named(document, BULLET))
     return document
+
+
+def _give_bullets(document: Document, style: Any) -> None:
+    """A style holds no bullet of its own: it points to a list in another part of the file."""
+    try:
+        part: Any = document.part.part_related_by(RELATIONSHIP_TYPE.NUMBERING)
+    except KeyError:
+        empty = parse_xml(f"<w:numbering {nsdecls('w')}/>")
+        name, package = PackURI("/word/numbering.xml"), document.part.package
+        part = NumberingPart(name, CONTENT_TYPE.WML_NUMBERING, empty, package)
+        document.part.relate_to(part, RELATIONSHIP_TYPE.NUMBERING)
+    lists = part.element
+    own = [
+        number
+        for source in filter(None, (style, style.base_style))
+        for number in source.element.xpath("w:pPr/w:numPr/w:numId/@w:val")
+    ]
+    if own and own[0] in lists.xpath("w:num/@w:numId"):
+        return
+    number = 1 + max(map(int, lists.xpath("w:abstractNum/@w:abstractNumId")), default=0)
+    bullets = parse_xml(
+        f'<w:abstractNum {nsdecls("w")} w:abstractNumId="{number}"><w:lvl w:ilvl="0">'
+        '<w:numFmt w:val="bullet"/><w:lvlText w:val="•"/><w:pPr><w:ind w:left="360" w:hanging="360"/></w:pPr>'
+        "</w:lvl></w:abstractNum>"
+    )
+    lists.insert_element_before(bullets, "w:num", "w:numIdMacAtCleanup")
+    style.element.get_or_add_pPr().get_or_add_numPr().get_or_add_numId().val = lists.add_num(number).numId
 
 
 def style_named(document: Document, name: str) -> Any:

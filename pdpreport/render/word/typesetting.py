@@ -42,7 +42,7 @@ from pdpreport.render.word.fields import (
     linking,
     open_field,
 )
-from pdpreport.render.word.template import CELL, LEAD_IN, NOTE, TABLE, style_named
+from pdpreport.render.word.template import BULLET, CELL, LEAD_IN, NOTE, TABLE, style_named
 
 _DPI = 220
 _UNKNOWN_PAGE = "→"
@@ -98,7 +98,7 @@ class Layout:
                 paragraph.paragraph_format.keep_with_next = block.style in ("meta", "headline") or None
             case Items():
                 for item in block.items:
-                    self.paragraph(place, item, "List Bullet")
+                    self.paragraph(place, item, BULLET)
             case Table():
                 self._table(block, place)
             case Chart():
