@@ -75,6 +75,10 @@ def reading_notes(columns: Mapping[str, Typed]) -> list[Notice]:
             decisions[f"The text {marker!r} was read as a missing value"].append(name)
         for marker in typed.kept_as_levels:
             decisions[f"The text {marker!r} was read as a level, not as a missing value,"].append(name)
+        if typed.dash_is_zero:
+            decisions["A dash was read as zero"].append(name)
+        if typed.currency:
+            decisions[f"Amounts in {typed.currency} were read as plain numbers"].append(name)
         if typed.date_format not in (None, ISO):
             example = pd.Timestamp("2024-01-31 18:30").strftime(typed.date_format)
             decisions[f"Dates were read as in {example} for 31 January 2024"].append(name)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Real
 
 import numpy as np
@@ -11,6 +11,15 @@ import pandas as pd
 from pdpreport.base.arrays import Floats
 from pdpreport.base.spelling import level_finder
 from pdpreport.errors import PdpReportError
+from pdpreport.inputs.data_files.amounts import (
+    DASHES,
+    amount_in,
+    amounts_in,
+    as_numerals,
+    currency_of,
+    dash_is_zero,
+    marks_of,
+)
 from pdpreport.inputs.data_files.dates import are_written_as, read_dates
 from pdpreport.inputs.data_files.numerals import Decimals, Mark, count_numbers, plain_numbers, read_numbers
 from pdpreport.libraries.common.adapter import Expect
@@ -39,6 +48,8 @@ class Typed:
     read_as_missing: tuple[str, ...] = ()
     kept_as_levels: tuple[str, ...] = ()  # markers that could have meant either
     date_format: str | None = None
+    currency: str | None = None
+    dash_is_zero: bool = False
     # Back to the file's own spelling, for a model that turns out to have been fitted on that.
     as_written: Callable[[pd.Series], pd.Series] | None = None
 
@@ -62,7 +73,8 @@ def read_cells(cells: pd.Series, expect: Expect, style: CellStyle) -> Typed:
     if not is_text:
         typed = _read_values(text.mask(text.isin(["", *markers])), cells, expect, style)
         if typed is not None:
-            return Typed(typed.values, tuple(markers), (), typed.date_format)
+            missing = (marker for marker in markers if not (typed.dash_is_zero and marker in DASHES))
+            return replace(typed, read_as_missing=tuple(missing))
     return _read_levels(cells, text, markers, expect, style)
 
 
@@ -101,10 +113,20 @@ def _read_values(text: pd.Series, cells: pd.Series, expect: Expect, style: CellS
     if truth.isin(["true", "false"]).all():
         flags = (truth == "true").astype(bool)
         return Typed((flags.astype(float) if _wants_floats(text, expect) else flags).reindex(text.index))
-    numbers = read_numbers(present, style.decimals)
-    strays = present[numbers.isna()]
+    # Where the model does not store its levels, $100 is one as it is written.
+    amounts = amounts_in(present) if expect.role != "category" or expect.levels else {}
+    numerals = as_numerals(present[~present.isin(DASHES)], amounts)
+    if amounts and expect.role == "unknown" and count_numbers(numerals) < _MOSTLY * len(numerals):
+        return None
+    currency = currency_of(present, amounts)
+    numbers = read_numbers(numerals, marks_of(numerals, currency, style.decimals))
+    are_gaps = not set(DASHES).isdisjoint(style.missing or ())
+    is_zero = not are_gaps and bool(numbers.notna().all()) and dash_is_zero(cells, numerals, amounts)
+    if is_zero:
+        numbers = numbers.reindex(text.index[text.notna() | cells.str.strip().isin(DASHES)], fill_value=0)
+    strays = present[numbers.reindex(present.index).isna()]
     if strays.empty:
-        return Typed(numbers.reindex(text.index))
+        return Typed(numbers.reindex(text.index), currency=currency, dash_is_zero=is_zero)
     if expect.role == "unknown" and (dates := read_dates(present, style.date_format)):
         return Typed(dates[0].reindex(text.index), date_format=dates[1])
     is_meant_as_numbers = len(strays) <= (1 - _MOSTLY) * len(present) or count_numbers(strays) == len(strays)
@@ -120,6 +142,12 @@ def _wants_floats(text: pd.Series, expect: Expect) -> bool:
 def _not_a_number(strays: pd.Series, expect: Expect) -> PdpReportError:
     others = f" (and {len(strays) - 1:,} more)" if len(strays) > 1 else ""
     remedy = "" if expect.role == "number" else " If the column is text, name it in --categorical."
+    if strays.iloc[0].endswith("%") and (share := amount_in(strays.iloc[0][:-1])):
+        return PdpReportError(
+            f"Row {strays.index[0]} of column {strays.name!r} has the percentage {strays.iloc[0]!r}{others}, "
+            f"which the model may take as {share.number} or as a hundredth of that. Save the column as "
+            f"plain numbers, in the model's unit.{remedy}"
+        )
     if count_numbers(strays) == len(strays):
         return PdpReportError(
             f"Row {strays.index[0]} of column {strays.name!r} has {strays.iloc[0]!r:.60}{others}, with "
@@ -149,7 +177,7 @@ def _read_levels(
     values = _objects(text.mask(gaps).str.normalize("NFC"))
     kept = tuple(marker for marker in markers if marker not in missing)
     written = dict(zip(values[~gaps], cells[~gaps], strict=True)) if (values != cells)[~gaps].all() else {}
-    return Typed(values, tuple(missing), kept, None, _translator(written) if written else None)
+    return Typed(values, tuple(missing), kept, as_written=_translator(written) if written else None)
 
 
 def _as_level_dates(values: pd.Series, expect: Expect, style: CellStyle) -> pd.Series:

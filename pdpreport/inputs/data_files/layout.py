@@ -10,6 +10,7 @@ from pdpreport.base.words import listed, plural
 from pdpreport.config.reading import Reading
 from pdpreport.errors import PdpReportError
 from pdpreport.inputs.columns.table import Table, check_names
+from pdpreport.inputs.data_files.amounts import amounts_in, as_numerals
 from pdpreport.inputs.data_files.cells import MARKERS, CellStyle
 from pdpreport.inputs.data_files.numerals import Decimals, count_numbers, mark_shown
 from pdpreport.results.pieces import Notice
@@ -131,7 +132,7 @@ def _repeated_headers(body: pd.DataFrame, header: list[str]) -> list[int]:
 def _starts_with_units(head: pd.DataFrame) -> bool:
     """Whether the first row holds units or descriptions. A row of gaps is data."""
     first = head.iloc[0].str.strip() if len(head) > 2 else pd.Series([], dtype=TEXT)
-    if first.empty or count_numbers(first):
+    if first.empty or count_numbers(first) or amounts_in(first):
         return False
     above_numbers = [
         cell
@@ -148,6 +149,9 @@ def _numbers_in(column: pd.Series) -> pd.Series | None:
     """The distinct numbers of a column that holds nothing else but gaps."""
     distinct = pd.Series(column.unique()).str.strip()
     values = distinct[~distinct.str.lower().isin([*MARKERS, ""])]
+    if len(values) and count_numbers(values) == len(values):
+        return values
+    values = as_numerals(values, amounts_in(values))
     return values if 0 < len(values) == count_numbers(values) else None
 
 

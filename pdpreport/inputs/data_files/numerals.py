@@ -80,6 +80,8 @@ def _column_mark(text: pa.Array, present: pd.Series, decimals: Decimals) -> Mark
 
 def _fits(text: pa.Array, mark: Mark) -> pa.Array:
     whole = rf"(\d+|[1-9]\d{{0,2}}([{_OTHER[mark]} '’\x{{a0}}\x{{202f}}]\d{{3}})+)"
+    if mark == ".":  # and in lakhs, as 12,34,567
+        whole = rf"({whole}|[1-9]\d?(,\d\d)+,\d{{3}})"
     number = rf"({whole}([{mark}]\d*)?|[{mark}]\d+)(e[+-]?\d+)?"
     return pc.match_substring_regex(text, rf"^[+-]?({number}|inf|infinity)$", ignore_case=True)
 

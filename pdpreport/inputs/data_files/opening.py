@@ -7,6 +7,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -15,11 +16,12 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from pdpreport.base.spelling import name_finder
 from pdpreport.config.reading import Reading
 from pdpreport.errors import PdpReportError, first_line, quoted
 from pdpreport.inputs.columns.table import Table, as_table, check_names, check_size
 from pdpreport.inputs.data_files.delimited import read_delimited
-from pdpreport.inputs.data_files.workbooks import read_workbook
+from pdpreport.inputs.data_files.workbooks import WORKBOOK, read_workbook, sheet_like
 from pdpreport.results.pieces import Notice
 
 _PACKED: dict[bytes, Callable[[Any], Any]] = {
@@ -27,7 +29,6 @@ _PACKED: dict[bytes, Callable[[Any], Any]] = {
     rb"BZh\d1AY": bz2.open,
     rb"\xfd7zXZ": lzma.open,
 }
-_WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _CHUNK = 2**24
 _ENOUGH_TO_PROJECT = 2**28  # unpacking all the way to the limit would take many seconds
 
@@ -40,7 +41,7 @@ def read_table(path: Path, reading: Reading, names: Collection[str]) -> Table:
         check_size(size=path.stat().st_size)
         with path.open("rb") as file:
             start = file.read(32)
-        if start.startswith(_WORKBOOK):
+        if start.startswith(WORKBOOK):
             return read_workbook(path, reading, names)
         if reading.sheet is not None:
             raise PdpReportError(f"{path.name} is not a workbook, so it has no sheets. Leave out --sheet.")
@@ -53,6 +54,18 @@ def read_table(path: Path, reading: Reading, names: Collection[str]) -> Table:
         raise PdpReportError(
             f"{path.name} cannot be read, and may be damaged. {first_line(error)}"
         ) from error
+
+
+def read_alike(path: Path, reading: Reading, names: Collection[str]) -> Table:
+    """Another table, with the main one's options. Its sheet and its header's row may be its own."""
+    reading = replace(reading, sheet=sheet_like(path, reading.sheet, names))
+    if reading.header_row:
+        with suppress(PdpReportError):
+            table = read_table(path, reading, names)
+            if all(map(name_finder(table.names), names)):
+                return table
+        reading = replace(reading, header_row=None)
+    return read_table(path, reading, names)
 
 
 def _unpacked(path: Path, start: bytes) -> bytes:

@@ -18,6 +18,7 @@ from pdpreport.inputs.columns.table import Table, check_size
 from pdpreport.inputs.data_files.layout import HEAD_ROWS, TEXT, find_header, table_from_cells
 from pdpreport.results.pieces import Notice
 
+WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # how its file starts
 _LAST_CELL = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')
 
 
@@ -42,6 +43,37 @@ def read_workbook(path: Path, reading: Reading, names: Collection[str]) -> Table
     return table
 
 
+def sheet_like(path: Path, wanted: str | None, names: Collection[str]) -> str | None:
+    """The sheet of that name, or else the one that has these columns. None where there is no choice."""
+    try:
+        if zipfile.is_zipfile(path):
+            _check_unpacked_size(path)
+        with path.open("rb") as file:
+            if not file.read(4).startswith(WORKBOOK):
+                return None
+            file.seek(0)
+            book = CalamineWorkbook.from_filelike(file)
+        if wanted is not None and (found := name_finder(book.sheet_names)(wanted)):
+            return found
+        filled = _filled_sheets(book)
+        if len(filled) == 1:
+            return None
+        heads = {name: book.get_sheet_by_name(name).to_python(nrows=HEAD_ROWS) for name in filled}
+    except (OSError, CalamineError, zipfile.BadZipFile):  # reading it will say what is wrong
+        return None
+    fitting = [
+        sheet
+        for sheet, head in heads.items()
+        if any(all(map(name_finder(map(str, row)), names)) for row in head)
+    ]
+    if len(fitting) != 1:
+        raise PdpReportError(
+            f"Its workbook has the sheets {quoted(filled)}, of which {len(fitting) or 'none'} have the "
+            "model's columns. Save its sheet as a file of its own."
+        )
+    return fitting[0]
+
+
 def _check_unpacked_size(path: Path) -> None:
     with zipfile.ZipFile(path) as archive:
         check_size(size=sum(entry.file_size for entry in archive.infolist()))
@@ -60,12 +92,17 @@ def _choose_sheet(book: Any, wanted: str | None) -> str:
                 f"The workbook has no sheet {wanted!r}. {suggestion(wanted, book.sheet_names)}"
             )
         return found
-    filled: list[str] = book.sheet_names
-    if len(filled) > 1:
-        filled = [name for name in filled if book.get_sheet_by_name(name).height > 1] or filled[:1]
+    filled = _filled_sheets(book)
     if len(filled) > 1:
         raise PdpReportError(f"The workbook has the sheets {quoted(filled)}. Choose one with --sheet.")
     return filled[0]
+
+
+def _filled_sheets(book: Any) -> list[str]:
+    sheets: list[str] = book.sheet_names
+    if len(sheets) == 1:
+        return sheets
+    return [name for name in sheets if book.get_sheet_by_name(name).height > 1] or sheets[:1]
 
 
 def _text(cell: Any, mark: str) -> str:

@@ -18,7 +18,7 @@ from pdpreport.inputs.calling.model_input import kept_rows
 from pdpreport.inputs.columns.kinds import kind_of
 from pdpreport.inputs.columns.restoring import restore
 from pdpreport.inputs.columns.table import Table, as_table
-from pdpreport.inputs.data_files.opening import read_table
+from pdpreport.inputs.data_files.opening import read_alike
 from pdpreport.inputs.model_files.loading import load_function, load_model, source_file
 from pdpreport.inputs.others.challengers import read_challenger
 from pdpreport.inputs.others.refitting import make_refitter
@@ -68,19 +68,17 @@ def _check_names(named: Mapping[str, Any], noun: str) -> None:
 
 def _table(given: Any, main: Assembly, reading: Reading) -> tuple[Table, Any, Any, SourceFile | None]:
     if _is_file(given):
-        # Its sheet and its header's row are its own, and only a workbook has sheets.
-        own = replace(reading, sheet=None, header_row=0 if reading.header_row == 0 else None)
-        return (
-            read_table(Path(given), own, list(main.joined.read.names)),
-            None,
-            None,
-            source_file(Path(given)),
-        )
+        names = list(main.joined.read.names)
+        table = read_alike(Path(given), reading, names)
+        if reading.sheet is not None and table.frame.equals(main.joined.table.frame):
+            # The main table's own workbook, of which another sheet may be meant.
+            table = read_alike(Path(given), replace(reading, sheet=None), names)
+        return table, None, None, source_file(Path(given))
     parts = given if isinstance(given, tuple) else (given,)
     if not 1 <= len(parts) <= 3:
         raise PdpReportError("It must be a table, (X, y) or (X, y, weights).")
-    table, y, weights = (*parts, None, None)[:3]
-    return as_table(table), y, weights, None
+    rows, y, weights = (*parts, None, None)[:3]
+    return as_table(rows), y, weights, None
 
 
 def _segmenting(main: Assembly) -> tuple[pd.Series, Kind]:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from pdpreport.base.spelling import level_finder, name_finder
 from pdpreport.base.words import plural
-from pdpreport.errors import PdpReportError, quoted
+from pdpreport.errors import PdpReportError, nearest, quoted
 from pdpreport.inputs.assemble import Assembly, collapsed
 from pdpreport.inputs.calling.model_input import kept_rows
 from pdpreport.inputs.columns.restoring import restore, unseen_notice
@@ -37,6 +37,8 @@ def read_sample(main: Assembly, table: Table, y: Any, weights: Any) -> Problem:
     merged = collapsed(columns, main.groups)
     if problem.weight_name and not weighting.name:
         notices.append(Notice("note", "It has no weights, so its rows count equally."))
+    if problem.actual is not None and not roles.targets:
+        notices.append(_no_actuals(joined, table))
     return replace(
         problem,
         frame=pd.DataFrame({name: _in_dtype_of(problem.frame[name], merged[name]) for name in problem.frame}),
@@ -45,6 +47,18 @@ def read_sample(main: Assembly, table: Table, y: Any, weights: Any) -> Problem:
         actual=actuals_of(joined, roles, weighting),
         notices=(*weighting.notices, *notices),
     )
+
+
+def _no_actuals(joined: Joined, table: Table) -> Notice:
+    targets = [role.name for role in joined.roles.targets if role.name]
+    absent = [name for name in targets if not name_finder(table.names)(name)]
+    in_main = name_finder([*joined.table.names, *targets])
+    spare = [name for name in table.names if not in_main(name) and name != table.row_labels]
+    likely = [found for name in absent if (found := nearest(name, spare))] or spare
+    lack = f"It has no column {quoted(absent)}" if absent else "It was given no target"
+    hint = f" If the outcomes are in {quoted(likely, most=3)}, " if likely else ""
+    remedy = "rename that column." if absent else "give the sample as (X, y)."
+    return Notice("no-actuals", f"{lack}, so the model's fit on it was not measured.{hint and hint + remedy}")
 
 
 def sample_roles(main: Assembly, table: Table, y: Any, weights: Any) -> Roles:
@@ -72,6 +86,12 @@ def columns_like(
             expect = replace(expect, reading="as written")
         restored = restore(table.frame[source].rename(name), expect, table)
         columns[name] = values = kept_rows(restored.typed.values, weighting)
+        currencies = restored.typed.currency, joined.read.typed[name].currency
+        if None not in currencies and len(set(currencies)) > 1:
+            raise PdpReportError(
+                f"Its column {source!r} is in {currencies[0]}, and the main table's in {currencies[1]}. "
+                "Save both in the model's currency."
+            )
         if (like.dtype.kind == "M") != (values.dtype.kind == "M") and values.notna().any():
             raise PdpReportError(f"Its column {source!r} and the main table's are not both dates.")
         if len(rows := np.flatnonzero(values.isin(restored.unseen))):
