@@ -13,6 +13,7 @@ from pdpreport.base.words import plural
 from pdpreport.config.settings import Settings
 from pdpreport.errors import PdpReportError, quoted
 from pdpreport.inputs.assemble import Assembly
+from pdpreport.inputs.calling.outputs import Outputs
 from pdpreport.inputs.calling.predictor import make_predictor
 from pdpreport.inputs.calling.probing import probe_rows
 from pdpreport.inputs.columns.one_hot import OneHot
@@ -23,6 +24,8 @@ from pdpreport.inputs.problem import Challenger, Predictor, Problem
 from pdpreport.inputs.roles.exposure import weigh_rows
 from pdpreport.inputs.roles.given import Roles
 from pdpreport.libraries.common.adapter import Adapter
+
+_ROWS_TRIED = 5000
 
 
 @dataclass(frozen=True)
@@ -65,10 +68,16 @@ def read_challenger(
     order, problem = _order(main.problem.predictor, joined), main.problem
     own = {**joined.adjusting, **joined.read.columns}
     outputs = replace(joined.outputs, shown=tuple(order[at] for at in problem.predictor.shown))
+    if joined.adapter.quantity is None:  # a function cannot say what it predicts
+        levels = main.joined.outputs.quantiles
+        levels = tuple(levels[at] for at in np.argsort(order)) if levels else ()
+        outputs = replace(outputs, task=problem.predictor.task, quantiles=levels)
+    _check_task(main.joined.outputs, outputs, order)
     rows = probe_rows(pd.DataFrame(own))
     predictor = make_predictor(
         joined.adapter, joined.read.probe.feed, outputs, joined.adjustment, main.settings.scale, rows
     )
+    _check_blind(predictor, pd.DataFrame(own), joined, _target_columns(main))
     if predictor.scale == "link" and predictor.link != problem.predictor.link:
         raise PdpReportError(f'Its link is {predictor.link}, unlike the model\'s. Use scale="response".')
 
@@ -114,12 +123,72 @@ def _joined(main: Assembly, adapter: Adapter) -> Joined:
     settings = Settings(
         categorical=given.categorical, exposure=given.exposure, offset=given.offset, class_names=names
     )
-    joined = join(adapter, main.joined.table, main.joined.roles, main.joined.weighting, settings)
+    table, targets = main.joined.table, _target_columns(main)
+    if adapter.takes_any_columns and targets:
+        kept = {name: own for name, own in table.names.items() if name not in targets}
+        table = replace(table, frame=table.frame[list(kept)], names=kept)
+    try:
+        joined = join(adapter, table, main.joined.roles, main.joined.weighting, settings)
+    except PdpReportError as error:
+        asked_for = [name for name in targets if repr(name) in str(error.__cause__)]
+        if adapter.takes_any_columns and asked_for:
+            raise _reads_the_target(asked_for[0]) from error
+        raise
     if lost := len(main.problem.weights) - len(joined.weighting.weights):
         raise PdpReportError(
             f"It gives no prediction for {plural(lost, 'row')} with gaps. Remove those, or fill them."
         )
     return joined
+
+
+def _check_task(main: Outputs, own: Outputs, order: Sequence[int]) -> None:
+    levels = tuple(own.quantiles[at] for at in order) if own.quantiles else ()
+    if own.task != main.task or not np.allclose(levels, main.quantiles):
+        raise PdpReportError(
+            f"Its task is {_task_words(own.task, levels)}, and the model's is "
+            f"{_task_words(main.task, main.quantiles)}, so no measure is fair to both. If they predict the "
+            "same, give the challenger as a function, which takes the model's task."
+        )
+
+
+def _task_words(task: str, levels: Sequence[float]) -> str:
+    return f"quantile {', '.join(f'{level:g}' for level in levels)}" if levels else task
+
+
+def _target_columns(main: Assembly) -> list[str]:
+    """Those named as the target, and those that repeat it, if need be in other words for its classes."""
+    table, roles = main.joined.table, main.joined.roles.targets
+    named = [role.column for role in roles if role.column]
+
+    def repeats(column: pd.Series, target: pd.Series) -> bool:
+        if main.problem.predictor.classes:
+            return np.array_equal(*(pd.factorize(values.astype(str))[0] for values in (column, target)))
+        own, actual = (pd.to_numeric(values, errors="coerce").astype(float) for values in (column, target))
+        return np.array_equal(own, actual, equal_nan=True)
+
+    taken = {*named, *main.joined.read.names, *main.joined.roles.reasons()}
+    return named + [
+        name
+        for name in table.names
+        if name not in taken and any(repeats(table.frame[name], role.values) for role in roles)
+    ]
+
+
+def _check_blind(predictor: Predictor, frame: pd.DataFrame, joined: Joined, targets: Sequence[str]) -> None:
+    """A pipeline may take the target's column only to drop it, so its answers decide."""
+    for column in targets:
+        if name := joined.read.names.get(column):
+            rows = frame.take(np.random.default_rng(0).permutation(len(frame))[:_ROWS_TRIED])
+            swapped = rows.assign(**{name: rows[name].iloc[::-1].set_axis(rows.index)})
+            if not np.allclose(predictor.response(rows), predictor.response(swapped), equal_nan=True):
+                raise _reads_the_target(column)
+
+
+def _reads_the_target(column: str) -> PdpReportError:
+    return PdpReportError(
+        f"It reads the column {column!r}, which holds the target, so its fit would mean nothing. "
+        "Fit it without that column."
+    )
 
 
 def _order(main: Predictor, joined: Joined) -> tuple[int, ...]:
