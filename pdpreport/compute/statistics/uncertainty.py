@@ -20,6 +20,8 @@ from pdpreport.compute.statistics.features import swept_features
 from pdpreport.compute.statistics.partial_dependence import centred_curves
 from pdpreport.config.config_file import Config
 from pdpreport.errors import PdpReportError, cause
+from pdpreport.inputs.others.quiet import leaving_no_logs, quietly
+from pdpreport.inputs.others.refitting import REMEDY
 from pdpreport.inputs.problem import Problem, Refitter
 from pdpreport.results.definitions import CONFIDENCE, LEG_FROM
 from pdpreport.results.evidence_types import Band, Leg, Uncertainty
@@ -40,21 +42,23 @@ def compute(run: Evaluation) -> Uncertainty | None:
     )
     task, refits = partial(_refit_curves, refitter, plan, replace(run.problem, expects={})), []
     run.progress("Refits", 0, count)
-    for curves in each_result(task, range(count), run.settings):
-        refits.append(curves)
-        run.progress("Refits", len(refits), count)
+    with leaving_no_logs():
+        for curves in each_result(task, range(count), run.settings):
+            refits.append(curves)
+            run.progress("Refits", len(refits), count)
     features = [feature for feature, _ in run.once(swept_features)]
-    by_feature = [np.array(each) for each in zip(*refits, strict=True)]  # (refits, points, outputs)
-    if max(np.abs(each).max() for each in by_feature) > 0 and not any(
-        np.ptp(each, axis=0).any() for each in by_feature
+    by_feature = [np.array(curves) for curves in zip(*refits, strict=True)]  # (refits, points, outputs)
+    if max(np.abs(curves).max() for curves in by_feature) > 0 and not any(
+        np.ptp(curves, axis=0).any() for curves in by_feature
     ):
         raise PdpReportError(
             "Every refit gave the same curves, so the fit does not learn from its rows. Give fit."
         )
-    bands = tuple(_band(*each, run.prediction) for each in zip(features, by_feature, strict=True))
+    bands = tuple(_band(*pair, run.prediction) for pair in zip(features, by_feature, strict=True))
     return Uncertainty(count, len(refitter.known) // 2, refitter.is_cloned, bands)
 
 
+@quietly()
 def _refit_curves(refitter: Refitter, plan: Plan, problem: Problem, number: int) -> list[Floats]:
     random = np.random.default_rng([plan.settings.seed, number, 1])
     half = np.sort(random.permutation(refitter.known)[: len(refitter.known) // 2])
@@ -69,7 +73,7 @@ def _refit_curves(refitter: Refitter, plan: Plan, problem: Problem, number: int)
                 )
             )
     except Exception as error:
-        remedy = " Give fit, a function from X, y and weights to a new fitted model." * refitter.is_cloned
+        remedy = f" {REMEDY}" if refitter.is_cloned else ""
         raise PdpReportError(
             f"Refit {number + 1}, on half of the rows, failed. {cause(error)}{remedy}"
         ) from error

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import combinations, starmap
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ import pandas as pd
 from pdpreport.base.arrays import Floats, Indices
 from pdpreport.base.spelling import level_key, name_finder
 from pdpreport.config.settings import Scale
-from pdpreport.errors import PdpReportError, quoted
+from pdpreport.errors import PdpReportError, cause, quoted
 from pdpreport.inputs.assemble import Assembly
 from pdpreport.inputs.calling.feed import Feed, as_matrix, asked
 from pdpreport.inputs.calling.model_input import kept_rows
@@ -19,7 +20,9 @@ from pdpreport.inputs.calling.outputs import Outputs
 from pdpreport.inputs.calling.predictor import make_predictor
 from pdpreport.inputs.calling.probing import probe_rows
 from pdpreport.inputs.joining import Joined
-from pdpreport.inputs.problem import Predictor, Refitter
+from pdpreport.inputs.others.cloning import fit_clone, frozen_part, unfitted_copy
+from pdpreport.inputs.others.quiet import leaving_no_logs, quietly
+from pdpreport.inputs.problem import Predictor, Problem, Refitter
 from pdpreport.inputs.roles.exposure import Adjustment
 from pdpreport.inputs.roles.given import Role
 from pdpreport.libraries.common.adapter import Adapter
@@ -27,7 +30,11 @@ from pdpreport.libraries.common.dispatch import adapt
 
 Fitting = Callable[[Any, Any, Any], Any]
 _FEWEST_ROWS = 20
-_REMEDY = "Give fit, a function from X, y and weights to a new fitted model."
+_TRIAL_ROWS = 2000
+_MOST_TRIALS = 6
+_SAME = 0.01  # of the predictions' standard deviation: what rounding and a solver's tolerance may leave
+_SLACK = 1.5  # times the largest distance between clones with other seeds and row orders
+REMEDY = "Give fit, a function from X, y and weights to a new fitted model."
 
 
 @dataclass(frozen=True)
@@ -43,12 +50,13 @@ class _Refit:
     adjustment: Adjustment
     scale: Scale
     classes: tuple[Any, ...]
+    reseeds: bool = False  # a clone takes the seed even where the model has its own
 
     def __call__(self, rows: Indices, seed: int) -> Predictor:
         X, y = self.feed(self.frame.take(rows)), self.y.take(rows).reset_index(drop=True)
         weights = None if self.weights is None else self.weights[rows]
         if self.fit is None:
-            fitted = _cloned_and_fitted(self.model, X, y, weights, seed)
+            fitted = fit_clone(self.model, X, y, weights, seed, self.reseeds)
         else:
             if isinstance(X, pd.DataFrame):
                 X = X.assign(**dict(self.beside.take(rows).reset_index(drop=True).items()))
@@ -110,7 +118,7 @@ def make_refitter(main: Assembly, fit: Fitting | None) -> Refitter:
             f"Refits need at least {_FEWEST_ROWS} rows that have a target, not {len(known)}."
         )
     if fit is not None and not callable(fit):
-        raise PdpReportError(f"fit cannot be a {type(fit).__name__}. {_REMEDY}")
+        raise PdpReportError(f"fit cannot be a {type(fit).__name__}. {REMEDY}")
 
     def values(role: Role) -> pd.Series:
         return kept_rows(role.values, joined.weighting).rename(role.name)
@@ -120,52 +128,100 @@ def make_refitter(main: Assembly, fit: Fitting | None) -> Refitter:
     if classes:  # in the model's own spelling
         y = pd.Series(classes, name=y.name).take(problem.actual.argmax(axis=1))
     weights = values(roles.weight).to_numpy(dtype=float) if roles.weight else None
-    if fit is None:
-        _check_cloneable(model, joined)
-        if roles.exposure and not joined.adjustment.divisor:  # a model of rates
-            y, weights = pd.Series(problem.actual[:, 0], name=y.name), problem.weights
     beside = {
         role.name: values(role)
         for role in (roles.exposure, roles.offset)
         if role and role.column not in joined.read.names
     }
     parts = main.feed, joined.outputs, joined.adjustment, main.settings.scale, classes
-    return Refitter(
-        _Refit(
-            fit, model, problem.frame, pd.DataFrame(beside, index=problem.frame.index), y, weights, *parts
-        ),
-        known,
-        fit is None,
+    refit = _Refit(
+        fit, model, problem.frame, pd.DataFrame(beside, index=problem.frame.index), y, weights, *parts
     )
+    if fit is not None:
+        return Refitter(refit, known, is_cloned=False)
+    _check_cloneable(model, joined)
+    if roles.exposure and not joined.adjustment.divisor:  # a model of rates
+        refit = replace(refit, y=pd.Series(problem.actual[:, 0], name=y.name), weights=problem.weights)
+    with quietly(), leaving_no_logs():
+        return Refitter(_proven(refit, known, main), known, is_cloned=True)
 
 
 def _check_cloneable(model: Any, joined: Joined) -> None:
-    from sklearn.base import clone
-
     if joined.adjustment.offset:
-        raise PdpReportError(f"A model with an offset cannot be refitted by cloning it. {_REMEDY}")
+        raise PdpReportError(f"A model with an offset cannot be refitted by cloning it. {REMEDY}")
+    if (copy := unfitted_copy(model)) is None:
+        raise PdpReportError(f"This {joined.adapter.description} cannot be cloned to refit it. {REMEDY}")
+    if (frozen := frozen_part(copy)) is not None:
+        raise PdpReportError(
+            f"The model's {type(frozen).__name__} is frozen or prefit, so a clone would not fit it again, "
+            f"and the band would be too narrow. {REMEDY}"
+        )
+
+
+def _proven(refit: _Refit, known: Indices, main: Assembly) -> _Refit:
+    """The way of fitting a clone that gives the model back. A clone lacks all that was told to `fit`."""
+    random = np.random.default_rng(main.settings.seed)
+    rows = _trial_rows(main.problem, random)
+    own = main.problem.predictor.response(rows)
+
+    def answer(way: _Refit, order: Indices) -> Floats:
+        return way(order, int(random.integers(2**31))).response(rows)
+
+    # The report's weights need not be those that the model was fitted with.
+    ways = [refit] if refit.weights is None else [refit, replace(refit, weights=None)]
+    least, tried, failures = _SAME * _distance(own, np.nanmean(own, axis=0)), [], []
+    for way in ways:
+        try:
+            tried.append((way, answer(way, known)))
+        except Exception as error:
+            failures.append(error)
+        if tried and _distance(own, tried[-1][1]) <= least:
+            return way
     try:
-        can_fit = hasattr(clone(model), "fit")
-    except Exception:
-        can_fit = False
-    if not can_fit:
-        raise PdpReportError(f"This {joined.adapter.description} cannot be cloned to refit it. {_REMEDY}")
+        if not tried:
+            raise failures[0]
+        way, first = min(tried, key=lambda trial: _distance(own, trial[1]))
+        answers = [first]
+        while len(answers) < _MOST_TRIALS:
+            answers.append(answer(replace(way, reseeds=True), random.permutation(known)))
+            chance = max(starmap(_distance, combinations(answers, 2)))
+            if min(_distance(own, other) for other in answers) <= max(least, _SLACK * chance):
+                return way
+    except Exception as error:
+        raise PdpReportError(
+            f"A clone of the model cannot be fitted on the table. {cause(error)} {REMEDY}"
+        ) from error
+    raise _another_learner(main.settings.data_role)
 
 
-def _cloned_and_fitted(model: Any, X: Any, y: Any, weights: Floats | None, seed: int) -> Any:
-    from sklearn.base import clone
+def _trial_rows(problem: Problem, random: np.random.Generator) -> pd.DataFrame:
+    """Each has one feature from another row, as in a curve. On real rows, all overfitted models agree."""
+    frame, count = problem.frame, len(problem.features)
+    own, other = random.integers(len(frame), size=(2, _TRIAL_ROWS))
+    rows = frame.take(own).reset_index(drop=True)
+    for at, name in enumerate(problem.features):
+        rows[name] = frame[name].take(np.where(rows.index % count == at, other, own)).set_axis(rows.index)
+    return rows
 
-    copy = last = clone(model)
-    unseeded = [
-        key for key, value in copy.get_params().items() if key.endswith("random_state") and value is None
-    ]
-    copy.set_params(**dict.fromkeys(unseeded, seed))
-    steps = []
-    while hasattr(last, "steps"):
-        name, last = last.steps[-1]
-        steps.append(name)
-    copy.fit(X, y, **{} if weights is None else {"__".join([*steps, "sample_weight"]): weights})
-    return copy
+
+def _distance(first: Floats, second: Floats) -> float:
+    return float(np.sqrt(np.nanmean((first - second) ** 2)))
+
+
+def _another_learner(role: str | None) -> PdpReportError:
+    unlike = "A clone of the model, fitted on the whole table, does not predict as the model does"
+    lost = (
+        "a clone lacks what the model's file does not store and what was passed to its fit method, such as "
+        "early stopping or categories"
+    )
+    if role == "train":
+        return PdpReportError(f"{unlike}. If the model was fitted on just these rows, then {lost}. {REMEDY}")
+    reason = (
+        f"That is to be expected of {role} data, but then nothing shows that the clone is the same learner"
+        if role
+        else f"Either these are not the training rows, or {lost}"
+    )
+    return PdpReportError(f"{unlike}. {reason}. {REMEDY} Or use the training table.")
 
 
 def _on_columns(names: list[Any], method: Callable[..., Any], data: pd.DataFrame, **options: Any) -> Any:
