@@ -114,7 +114,8 @@ def plan_report(
     for counterpart in counterparts:
         grids = {name: counterpart.shared_grid(columns[name], grid) for name, grid in grids.items()}
     by = others.by and declared(describe_series(*others.by, problem.weights), config.notes(str(settings.by)))
-    plan = Plan(settings, config, columns, grids, counterparts, others, cut_segments(by) if by else {})
+    segments = cut_segments(by, problem.actual, settings.min_rows) if by else {}
+    plan = Plan(settings, config, columns, grids, counterparts, others, segments)
     # Working these out refuses what is past a limit.
     _ = plan.cuts, plan.trial_grids, [plan.pair_axes(pair) for pair in settings.pairs or ()]
     return plan

@@ -8,17 +8,30 @@ from typing import Any
 import pandas as pd
 
 from pdpreport.config.settings import Value
+from pdpreport.results.evidence_types import Span
 from pdpreport.results.pieces import Kind
 from pdpreport.review.judgements.fit import fits_of
 from pdpreport.review.judgements.movement import read_changes
 from pdpreport.review.summary import Review
+from pdpreport.review.wording.bins import bin_text
 from pdpreport.review.wording.joint import rule_text
+from pdpreport.review.wording.terms import Terms
 
 Rows = Iterator[tuple[Any, ...]]
 
 
 def cell(value: Value, kind: Kind) -> Any:
     return pd.Timestamp(value) if kind == "date" and value is not None else value
+
+
+def bin_cells(name: str, found: Span, terms: Terms) -> tuple[Any, Any, Any]:
+    """Its lower edge, upper edge and level. Where those would not say what it holds, the level is words."""
+    kind = terms.features[name].kind
+    if found.parts or found.role == "no actual" or (found.role == "level" and found.ends):
+        level = f"({bin_text(name, found, terms)})"
+    else:
+        level = "(other levels)" if found.role == "other" else cell(found.level, kind)
+    return cell(found.lower, kind), cell(found.upper, kind), level
 
 
 def output_labels(review: Review) -> list[str]:
@@ -92,17 +105,8 @@ def _fit_differences(review: Review) -> Rows:
 def _actuals(review: Review) -> Rows:
     missed = {(each.table, each.feature, each.bin, each.output) for each in review.misses}
     for actuals in review.explanation.actuals:
-        kind = review.terms.features[actuals.feature].kind
         for (at, output), each in product(enumerate(output_labels(review)), actuals.bins):
-            level = "(other levels)" if each.role == "other" else cell(each.level, kind)
-            where = (
-                actuals.table,
-                actuals.feature,
-                output,
-                cell(each.lower, kind),
-                cell(each.upper, kind),
-                level,
-            )
+            where = actuals.table, actuals.feature, output, *bin_cells(actuals.feature, each, review.terms)
             actual, predicted, ends = each.actual[at], each.predicted[at], (each.low[at], each.high[at])
             ratios = (
                 (actual / predicted, *sorted(end / predicted for end in ends))

@@ -43,16 +43,24 @@ _COLUMNS: dict[str, tuple[Unit, str]] = {
     "value_b": ("value", "The second feature's."),
     "pd": ("curve", "The curve there."),
     "curve": ("curve", "The curve at that value."),
-    "band": ("plain", "The level, or the range. A range includes its upper end."),
+    "band": (
+        "plain",
+        "The level, or the range, which includes its upper end. Levels that were merged follow their band, "
+        "each with its curve alone.",
+    ),
     "rating.value": ("value", "The level or, in a range, its base or the grid value nearest its middle."),
     "lower": ("value", "The bin's lower edge. The first bin also has the rows below it."),
     "upper": ("value", "Its upper edge, which it includes. The last bin also has the rows above it."),
-    "level": ("value", "Its level, if it has one. With no edges and no level, it has the missing values."),
+    "level": (
+        "value",
+        "Its level or, in brackets, what a merged bin holds. With no edges and no level, it has "
+        "the missing values.",
+    ),
     "rows": ("count", "The number of rows."),
     "weight": ("weight", "The rows' total weight or exposure."),
     "predicted": ("response", "The rows' mean prediction."),
     "predicted_sd": ("response", "The standard deviation of their predictions."),
-    "actual": ("response", "Their mean actual. Empty if it is unknown or too few rows have one."),
+    "actual": ("response", "Their mean actual. Empty if none is known, or the prediction is no mean."),
     "ratio": ("ratio", "Actual over predicted."),
     "actuals.low": ("ratio", f"The lower end of a {_INTERVAL} for the ratio."),
     "actuals.high": ("ratio", "Its upper end."),

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from pdpreport.errors import PdpReportError, suggestion
-from pdpreport.render.evidence_tables import EVIDENCE_TABLES, Rows, cell, output_labels
+from pdpreport.render.evidence_tables import EVIDENCE_TABLES, Rows, bin_cells, cell, output_labels
 from pdpreport.render.rating_table import RATING_COLUMNS, rating_rows
 from pdpreport.results.pieces import Curve, Kind
 from pdpreport.review.summary import Review
@@ -84,14 +84,13 @@ def _binned(review: Review) -> Rows:
     for feature in review.explanation.features:
         for at, output in enumerate(output_labels(review)):
             for each in feature.bins:
-                level = "(other levels)" if each.role == "other" else cell(each.level, feature.kind)
-                edges = cell(each.lower, feature.kind), cell(each.upper, feature.kind)
+                where = bin_cells(feature.name, each, review.terms)
                 means = (
                     each.predicted[at],
                     each.predicted_sd[at],
                     each.actual[at] if each.actual else math.nan,
                 )
-                yield feature.name, output, *edges, level, each.rows, each.weight, *means
+                yield feature.name, output, *where, each.rows, each.weight, *means
 
 
 def _pairs(review: Review) -> Rows:

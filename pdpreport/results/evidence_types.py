@@ -3,13 +3,14 @@
 They are part of the results format, under the same rules as `explanation.py`.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from pdpreport.config.settings import Value
 from pdpreport.results.pieces import ByOutput, Change, Kind, Metric, Notice, Numbers, SourceFile, Values
 
 ComparedKind = Literal["sample", "challenger", "segment"]
+Role = Literal["range", "level", "missing", "other", "no actual"]
 MAIN = "main"  # the name of the main table among the others
 
 
@@ -22,7 +23,7 @@ class Stability:
 
 @dataclass(frozen=True)
 class Compared:
-    """The plan's curves on another model or on other rows. A withheld segment has none."""
+    """The plan's curves on another model or on other rows. A segment withheld before 0.3 has none."""
 
     kind: ComparedKind
     name: str
@@ -62,28 +63,45 @@ class Fit:
 
 
 @dataclass(frozen=True)
-class Bin:
-    """Unchanged rows, on the response scale. A bin has edges, or a level, or is `missing` or `other`."""
+class Part:
+    """A level, the other levels or the missing value, within a merged bin."""
 
-    role: Literal["range", "level", "missing", "other"]
+    role: Role
+    level: Value
+    rows: int
+
+
+@dataclass(frozen=True)
+class Span:
+    """Which rows a bin holds: a range, a level, the missing value, or `other` levels.
+
+    A merged bin is a range or `other`. "no actual" pools the few rows of each bin that lack one.
+    """
+
+    role: Role
     lower: Value
     upper: Value
     level: Value
+    parts: tuple[Part, ...] = field(default=(), kw_only=True)  # of a merged bin, all but its ranges
+    # What to call the ends of its range, so that the name is true of every row. An open end is None.
+    ends: Values = field(default=(), kw_only=True)
+
+
+@dataclass(frozen=True)
+class Bin(Span):
+    """Unchanged rows, on the response scale."""
+
     rows: int
     weight: float
     predicted: Numbers
     predicted_sd: Numbers
-    actual: Numbers | None  # None without a target, or when too few rows would stand behind it
+    actual: Numbers | None  # None where no row has one, or the prediction is no mean
 
 
 @dataclass(frozen=True)
-class BinFit:
+class BinFit(Span):
     """Over the bin's rows that have an actual. Each list of numbers is by output."""
 
-    role: Literal["range", "level", "missing", "other"]
-    lower: Value
-    upper: Value
-    level: Value
     rows: int
     weight: float
     actual: Numbers

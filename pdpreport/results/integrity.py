@@ -4,6 +4,7 @@ import datetime
 from collections.abc import Sequence, Sized
 
 from pdpreport.config.logo import LOGO_PREFIXES
+from pdpreport.results.evidence_types import Bin, BinFit
 from pdpreport.results.explanation import Cells, Explanation, Feature
 from pdpreport.results.pieces import ByOutput, Kind, Values
 
@@ -27,6 +28,10 @@ def check_integrity(explanation: Explanation) -> None:
     for feature in explanation.features:
         try:
             _check_feature(feature, kinds, len(outputs))
+            _require(
+                bool(feature.bins) or explanation.data.rows < explanation.settings.min_rows,
+                "the bins are missing",
+            )
         except ValueError as error:
             raise ValueError(f"in the feature {feature.name!r}, {error}") from None
     _check_joint_results(explanation, kinds, len(outputs))
@@ -64,10 +69,9 @@ def _check_evidence(explanation: Explanation, kinds: dict[str, Kind], labels: li
     ]
     _require(set(measured) <= {*labels, None}, "a fit names an unknown output")
     for actuals in explanation.actuals:
-        for each in actuals.bins:
-            _require(each.rows > 0 and each.weight > 0, "a bin is empty")
-            _check_lengths([each.actual, each.predicted, each.low, each.high, each.chance], outputs)
-            _check_values((each.lower, each.upper, each.level), kinds[actuals.feature])
+        for fit in actuals.bins:
+            _check_bin(fit, kinds[actuals.feature])
+            _check_lengths([fit.actual, fit.predicted, fit.low, fit.high, fit.chance], outputs)
     for band in bands:
         _check_tables([band.centred, band.low, band.high], outputs, points[band.feature])
         ends = [end for leg in band.legs for end in (leg.start, leg.end)]
@@ -93,7 +97,7 @@ def _check_feature(feature: Feature, kinds: dict[str, Kind], outputs: int) -> No
     spread, dependence, histogram = feature.spread, feature.dependence, feature.histogram
     values = feature.curve.values
     _require(bool(values) and None not in values[:-1], "the grid is empty or has a gap")
-    _require(0 <= feature.lead < outputs and bool(feature.bins), "the leading output or the bins are missing")
+    _require(0 <= feature.lead < outputs, "the leading output is missing")
     _check_tables([feature.curve.pd, spread.low, spread.high, *spread.lines], outputs, len(values))
     _check_lengths([feature.importance, feature.mean_pd, spread.unevenness], outputs)
     _check_lengths([histogram.lower, histogram.upper], len(histogram.shares))
@@ -104,13 +108,11 @@ def _check_feature(feature: Feature, kinds: dict[str, Kind], outputs: int) -> No
             0 <= contrast.output < outputs and 0 <= contrast.start <= contrast.end < len(values),
             "a position is out of range",
         )
-    for each in feature.bins:
-        _require(each.rows > 0 and each.weight > 0, "a bin is empty")
+    for own in feature.bins:
+        _check_bin(own, feature.kind)
         _check_lengths(
-            [each.predicted, each.predicted_sd, each.predicted if each.actual is None else each.actual],
-            outputs,
+            [own.predicted, own.predicted_sd, own.predicted if own.actual is None else own.actual], outputs
         )
-        _check_values((each.lower, each.upper, each.level), feature.kind)
     _check_values((feature.base, *feature.suspected), feature.kind)
     _require(not feature.special or feature.kind == "numeric", "only a number can have special codes")
     if feature.whole:
@@ -135,6 +137,14 @@ def _check_feature(feature: Feature, kinds: dict[str, Kind], outputs: int) -> No
         _check_tables(
             [joint.shares], _cell_count(joint.feature, feature.kind), _cell_count(joint.partner, partner)
         )
+
+
+def _check_bin(found: Bin | BinFit, kind: Kind) -> None:
+    _require(found.rows > 0 and found.weight > 0, "a bin is empty")
+    _require(len(found.ends) in (0, 2), "a bin's range is incomplete")
+    _require(not found.ends or kind in ("numeric", "date"), "a category has a range")
+    levels = (part.level for part in found.parts)
+    _check_values((found.lower, found.upper, found.level, *found.ends, *levels), kind)
 
 
 def _check_joint_results(explanation: Explanation, kinds: dict[str, Kind], outputs: int) -> None:

@@ -16,7 +16,7 @@ from pdpreport.compute.engines.predict_engine import predict_unchanged
 from pdpreport.compute.evaluation import Evaluation
 from pdpreport.compute.fingerprints import data_fingerprints, model_fingerprint
 from pdpreport.compute.statistics.features import swept_features
-from pdpreport.errors import about
+from pdpreport.errors import PdpReportError, about
 from pdpreport.inputs.problem import Problem
 from pdpreport.results.evidence_types import Compared, Stability
 from pdpreport.results.pieces import Change
@@ -50,6 +50,11 @@ def _changes(run: Evaluation, theirs: Mapping[str, Floats], ours: Mapping[str, F
 def _samples(run: Evaluation) -> Iterator[Compared]:
     for name, sample in run.plan.others.samples.items():
         problem, count = sample.problem, run.plan.others.pinned_rows.get(("sample", name), run.settings.rows)
+        if len(problem.weights) < run.settings.min_rows:
+            raise PdpReportError(
+                f"The sample {name!r} has fewer than {run.settings.min_rows} rows, so its curves would show "
+                "those of single rows. Give a larger sample, or lower min_rows."
+            )
         with about(f"The sample {name!r}"), run.of_another(problem, rows=count) as other:
             changes = _changes(run, other.means(other.rows(), _grids(run), "curves"), run.once(_own_curves))
             yield Compared(
@@ -122,13 +127,10 @@ def _challengers(run: Evaluation) -> Iterator[Compared]:
 
 def _segments(run: Evaluation) -> Iterator[Compared]:
     for name, chosen in run.plan.segments.items():
-        if chosen.sum() < run.settings.min_rows:
-            yield Compared("segment", name, int(chosen.sum()), 0, "", ())
-            continue
         columns, ours, rows = (
             run.plan.columns,
             run.once(_own_curves),
-            run.part_of_rows(chosen, _FEWEST_OF_A_SEGMENT),
+            run.part_of_rows(chosen, max(_FEWEST_OF_A_SEGMENT, run.settings.min_rows)),
         )
         covered = {each: _covered(columns[each], grid, chosen) for each, grid in _grids(run).items()}
         grids = {

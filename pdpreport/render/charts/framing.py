@@ -28,7 +28,11 @@ Legend = Sequence[tuple[Swatch, str]]
 
 def axis_of(feature: Feature) -> Literal["numeric", "date", "levels"]:
     # A line would suggest that a 0/1 flag takes the values in between.
-    is_flag = feature.distinct <= 2 and feature.grid == "observed" and feature.bins[0].role == "level"
+    is_flag = (
+        feature.distinct <= 2
+        and feature.grid == "observed"
+        and not any(own.ends or (own.role == "range" and not own.parts) for own in feature.bins)
+    )
     if is_flag or feature.kind == "categorical" or feature.kind == "ordered":
         return "levels"
     return feature.kind

@@ -11,7 +11,7 @@ from pdpreport.config.settings import Value
 from pdpreport.results.definitions import MOST_LEVELS
 from pdpreport.results.explanation import Feature
 from pdpreport.results.pieces import Values
-from pdpreport.review.judgements.misses import thin_rows
+from pdpreport.review.judgements.misses import single_levels, thin_rows
 from pdpreport.review.wording.joint import letter
 
 _NUMBER = re.compile(r"(?<![\w.])[-−]?\d+(?:,\d{3})*(?:\.\d+)?|\d+")
@@ -43,12 +43,12 @@ def _most_telling(
     feature: Feature, levels: Sequence[Any], effect: Mapping[Value, float], most: int
 ) -> list[Any]:
     """The base, the lowest and the highest that are not thin, and then the heaviest."""
-    bins = sorted((each for each in feature.bins if each.role == "level"), key=lambda each: -each.weight)
-    least = thin_rows(sum(each.rows for each in feature.bins))
-    solid = sorted(
-        (each.level for each in bins if each.rows >= least and each.level in effect), key=effect.__getitem__
-    )
-    wanted = dict.fromkeys([feature.base, *solid[:1], *solid[-1:], *(each.level for each in bins)])
+    shares = dict(zip(feature.histogram.lower, feature.histogram.shares, strict=True))
+    least = thin_rows(sum(own.rows for own in feature.bins))
+    heaviest = sorted(levels, key=lambda level: -shares.get(level, 0))
+    are_solid = {part.level for part in single_levels(feature) if part.rows >= least}
+    solid = sorted((level for level in heaviest if level in are_solid), key=effect.__getitem__)
+    wanted = dict.fromkeys([feature.base, *solid[:1], *solid[-1:], *heaviest])
     chosen = [level for level in wanted if level in levels][:most]
     return [level for level in levels if level in chosen]
 

@@ -1,4 +1,4 @@
-"""What the charts of a feature's unchanged rows show. A bin too small to show its actual is left out."""
+"""What the charts of a feature's unchanged rows show."""
 
 import math
 from collections.abc import Sequence
@@ -10,14 +10,16 @@ from pdpreport.render.charts.framing import axis_of, framed, positions, quantity
 from pdpreport.render.charts.labels import level_order
 from pdpreport.render.charts.specs import Chart, Series, Swatch
 from pdpreport.results.definitions import CONFIDENCE
-from pdpreport.results.evidence_types import MAIN, Bin, BinFit
+from pdpreport.results.evidence_types import MAIN, BinFit, Span
 from pdpreport.results.explanation import Explanation, Feature
 from pdpreport.results.positions import position
 from pdpreport.review.judgements.misses import thin_below
 from pdpreport.review.judgements.readings import FeatureReading
 from pdpreport.review.summary import Review
+from pdpreport.review.wording.bins import bin_text
 from pdpreport.review.wording.curves import binned_sentence
 from pdpreport.review.wording.numbers import percent
+from pdpreport.review.wording.terms import Terms
 
 _UNTELLING = 1.0  # the width of an interval for actual over expected
 
@@ -85,23 +87,29 @@ def binned_chart(reading: FeatureReading, review: Review, size: tuple[float, flo
         if by_level
         else (f"Real rows: {quantity[0].lower()}{quantity[1:]}", label)
     )
-    levels = [
-        "(other levels)" if each.role == "other" else terms.value(feature.name, each.level) for each in bins
+    chart = framed(feature, terms, series, size, lead, [_label(own, feature, terms) for own in bins])
+    # On an axis, nothing else would show that a point has the missing value or a code in it.
+    mixed = [
+        f"One point is for: {bin_text(feature.name, own, terms)}"
+        for own in bins
+        if not by_level and any(feature.is_aside(part.level) for part in own.parts)
     ]
-    chart = framed(feature, terms, series, size, lead, levels)
+    chart = replace(chart, key="; ".join(filter(None, [chart.key, *mixed])))
     return titled(chart, title, binned_sentence(feature, terms), *axes, legend, **changes)
 
 
 def ratio_series(feature: Feature, output: int, explanation: Explanation) -> Series:
     """Actual over expected on the curve's own axis, where there are rows enough for it to tell anything."""
+    by_level = axis_of(feature) == "levels"
     bins = [
         each
         for each in _in_order(feature, _measured(feature, explanation))
         if each.role != "other"
+        and not (each.parts and by_level)
+        and not any(feature.is_aside(part.level) for part in each.parts)
         and each.rows >= thin_below(explanation)
         and each.high[output] - each.low[output] < _UNTELLING * each.predicted[output]
     ]
-    by_level = axis_of(feature) == "levels"
     x = (
         positions(feature, tuple(each.level for each in bins))
         if by_level
@@ -117,12 +125,29 @@ def _measured(feature: Feature, explanation: Explanation) -> Sequence[BinFit]:
 
 
 def _in_order(feature: Feature, bins: Sequence[Any]) -> list[Any]:
-    """Of levels, those that the curve's chart has, and the bin of all others if it is just the rest."""
+    """Of levels, those that the curve's chart has, and the others if they are just the rest."""
+    bins = [own for own in bins if own.role != "no actual"]
     if axis_of(feature) != "levels":
-        return list(bins)
-    order, own = level_order(feature), {each.level: each for each in bins if each.role != "other"}
-    drawn = [own[level] for level in order if level in own]
-    return drawn + [each for each in bins if each.role == "other" and len(drawn) == len(own)]
+        return bins
+    order = {level: at for at, level in enumerate(level_order(feature))}
+    places = {
+        own: [
+            order[part.level] for part in own.parts or [own] if part.role != "other" and part.level in order
+        ]
+        for own in bins
+    }
+    drawn = sorted(
+        (own for own in bins if places[own]),
+        key=lambda own: (bool(own.parts) and feature.kind == "categorical", min(places[own])),
+    )
+    rest = [own for own in bins if not places[own]]
+    return drawn + rest if all(own.role == "other" for own in rest) else drawn
+
+
+def _label(found: Span, feature: Feature, terms: Terms) -> str:
+    if found.parts:
+        return bin_text(feature.name, found, terms)
+    return "(other levels)" if found.role == "other" else terms.value(feature.name, found.level)
 
 
 def _actuals(
@@ -139,8 +164,12 @@ def _actuals(
     return Series(looks.ACTUAL, x, values("actual"), "point", values("low"), values("high"), "whiskers", thin)
 
 
-def _middle(each: Bin | BinFit, feature: Feature) -> float:
-    middle = (position(each.lower, feature.kind) + position(each.upper, feature.kind)) / 2
-    return (
-        math.nextafter(middle, math.inf) if each.role == "range" else middle
-    )  # never a special code's place
+def _middle(found: Span, feature: Feature) -> float:
+    if found.role == "other":  # codes, and perhaps the missing value: at the commonest
+        return position(max(found.parts, key=lambda part: part.rows, default=found).level, feature.kind)
+    ends = [part.level for part in found.parts if not feature.is_aside(part.level)] or [
+        found.lower,
+        found.upper,
+    ]
+    middle = (position(ends[0], feature.kind) + position(ends[-1], feature.kind)) / 2
+    return math.nextafter(middle, math.inf) if found.role == "range" else middle  # never a code's place

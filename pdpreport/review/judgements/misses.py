@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pdpreport.config.settings import Value
-from pdpreport.results.evidence_types import BinFit
+from pdpreport.results.evidence_types import BinFit, Part
 from pdpreport.results.explanation import Explanation, Feature
 
 FALSE_DISCOVERIES = 0.05
@@ -41,7 +41,8 @@ def find_misses(explanation: Explanation) -> tuple[Miss, ...]:
     for chance, actuals, each, output in tested:
         gap, spread = abs(each.actual[output] - each.predicted[output]), spreads[output] if spreads else 0.0
         matters = gap >= (_OF_SPREAD * spread if spreads else _OF_PREDICTION * abs(each.predicted[output]))
-        if chance <= passing.max(initial=-1) and matters:
+        is_outside = not each.low[output] <= each.predicted[output] <= each.high[output]
+        if chance <= passing.max(initial=-1) and matters and is_outside:
             weight = gap * each.weight / totals[actuals.table, actuals.feature] / (spread or 1)
             found.append(Miss(actuals.table, actuals.feature, each, output, weight))
     return tuple(sorted(found, key=lambda each: -round(each.weight, 9)))
@@ -57,6 +58,12 @@ def thin_rows(rows: int) -> int:
 
 
 def thin_levels(feature: Feature, explanation: Explanation) -> list[Value]:
-    """Those of its drawn values that have a bin of their own, with too few rows in it."""
+    """Those of its drawn values that have a bin or a part of one, with too few rows in it."""
     least = thin_below(explanation)
-    return [each.level for each in feature.bins if each.role == "level" and each.rows < least]
+    return [part.level for part in single_levels(feature) if part.rows < least]
+
+
+def single_levels(feature: Feature) -> list[Part]:
+    """Each level or value whose rows were counted, whether or not its bin was merged."""
+    parts = (part for own in feature.bins for part in own.parts or [Part(own.role, own.level, own.rows)])
+    return [part for part in parts if part.role == "level"]

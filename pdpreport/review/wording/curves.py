@@ -8,6 +8,7 @@ from pdpreport.results.explanation import Feature, Prediction
 from pdpreport.review.judgements.misses import thin_below, thin_levels
 from pdpreport.review.judgements.readings import FeatureReading
 from pdpreport.review.judgements.shapes import FLAT_BELOW, Shape, Trace, trace
+from pdpreport.review.wording.bins import bin_text
 from pdpreport.review.wording.numbers import percent
 from pdpreport.review.wording.terms import Terms
 
@@ -141,16 +142,13 @@ def undrawn_sentence(reading: FeatureReading, terms: Terms) -> str:
 
 def binned_sentence(feature: Feature, terms: Terms) -> str:
     least, lead = thin_below(terms.explanation), feature.lead
-    means = [
-        each.predicted[lead]
-        for each in feature.bins
-        if each.rows >= least and each.role in ("range", "level")
-    ]
+    bins = [own for own in feature.bins if own.role in ("range", "level") or own.parts]
+    means = [own.predicted[lead] for own in bins if own.rows >= least]
     if len(means) < 2:
         return ""
     low, high = (terms.response(end, max(means) - min(means)) for end in (min(means), max(means)))
-    bins = f"bins of {least} or more rows" if any(each.rows < least for each in feature.bins) else "the bins"
-    return f"Over {bins}, the mean prediction for real rows runs from {low} to {high}."
+    which = f"bins of {least} or more rows" if any(own.rows < least for own in feature.bins) else "the bins"
+    return f"Over {which}, the mean prediction for real rows runs from {low} to {high}."
 
 
 def _course(shape: Shape, curve: Trace, x: list[str], y: list[str]) -> str:
@@ -177,14 +175,14 @@ def _course(shape: Shape, curve: Trace, x: list[str], y: list[str]) -> str:
 def indirect_sentence(reading: FeatureReading, terms: Terms) -> str:
     """A flat curve on a column such as sex must not read as proof that its groups are treated alike."""
     feature, least = reading.feature, terms.explanation.settings.min_rows
-    levels = [each for each in feature.bins if each.role == "level" and each.rows >= least]
+    levels = [own for own in feature.bins if (own.role == "level" or own.parts) and own.rows >= least]
     is_group = feature.kind == "categorical" or feature.distinct == 2
     if reading.shape.name != "flat" or reading.contrast or not is_group or not 1 < len(levels) <= _FEW_LEVELS:
         return ""
     low, high = (pick(levels, key=lambda each: each.predicted[feature.lead]) for pick in (min, max))
     span = high.predicted[feature.lead] - low.predicted[feature.lead]
     means = [
-        f"{terms.response(each.predicted[feature.lead], span)} for {terms.amount(feature.name, each.level)}"
+        f"{terms.response(each.predicted[feature.lead], span)} for {bin_text(feature.name, each, terms)}"
         for each in (low, high)
     ]
     return (

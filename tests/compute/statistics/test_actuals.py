@@ -12,6 +12,8 @@ import pdpreport
 from pdpreport.compute.evaluation import evaluate
 from pdpreport.compute.plan import plan_report
 from pdpreport.compute.statistics import actuals
+from pdpreport.compute.statistics.bin_intervals import by_bin, outcome_of
+from pdpreport.compute.statistics.measures import Scored
 from pdpreport.review.judgements.misses import find_misses
 from tests.inputs.support import problem_of
 from tests.support import messages, normal_frame
@@ -73,6 +75,47 @@ def test_a_well_specified_model_raises_no_miss_in_95_runs_of_100(kind):
         with evaluate(plan, replace(problem, actual=y[:, None].astype(float))) as run:
             alarms += bool(find_misses(replace(first, actuals=actuals.compute(run))))
     assert alarms <= 7
+
+
+def claims(mean, years, random):
+    count = random.poisson(mean * years / 10)
+    return random.gamma(count, 10) / years
+
+
+# How the actuals are drawn around their mean, and whether the rows have weights.
+SCATTERS = {
+    "overdispersed counts": (lambda mean, _, random: random.negative_binomial(mean / 0.85, 1 / 1.85), False),
+    "far overdispersed counts": (lambda mean, _, random: random.negative_binomial(mean / 4, 1 / 5), False),
+    "rates": (lambda mean, years, random: random.poisson(mean * years) / years, True),
+    "mixed rates": (
+        lambda mean, years, random: random.poisson(random.gamma(2, mean * years / 2)) / years,
+        True,
+    ),
+    "weighted counts": (lambda mean, _, random: random.poisson(mean), True),
+    "gamma amounts": (lambda mean, _, random: random.gamma(0.7, mean / 0.7), False),
+    "lognormal amounts": (
+        lambda mean, _, random: mean * random.lognormal(-(1.3**2) / 2, 1.3, len(mean)),
+        False,
+    ),
+    "mostly no claim": (claims, True),
+    "a long left tail": (lambda mean, _, random: mean + 1 - random.exponential(1, len(mean)), False),
+    "weighted values": (lambda mean, _, random: random.normal(mean), True),
+    "means of groups": (lambda mean, years, random: random.normal(mean, years**-0.5), True),
+}
+
+
+@pytest.mark.parametrize("size", [30, 200])
+@pytest.mark.parametrize("kind", SCATTERS)
+def test_an_interval_holds_the_true_mean_about_95_times_in_100(kind, size):
+    (draw, has_weights), random, held = SCATTERS[kind], np.random.default_rng(0), []
+    predictor, codes = problem_of(lambda rows: rows["a"], ROWS).predictor, np.arange(6000) // size
+    while len(held) < 1500:
+        mean = random.lognormal(0, 0.7, 6000)
+        weights = random.uniform(0.05, 2, 6000) if has_weights else np.ones(6000)
+        scored = Scored(mean[:, None], draw(mean, weights, random)[:, None].astype(float), weights)
+        _, truth, low, high, _ = by_bin(outcome_of(scored, 0, predictor, True), codes, codes.max() + 1)
+        held += list((low <= truth) & (truth <= high))
+    assert 0.935 < np.mean(held) < 0.985
 
 
 def test_misses_are_ranked_by_their_weight():

@@ -100,7 +100,7 @@ def test_a_moved_input_and_a_small_segment_are_named(report, tmp_path):
     assert messages(report, "input-moved").count("(") == 1
     assert "age (" in messages(report, "input-moved")
     text = html_text(report, tmp_path)
-    assert "Withheld, with fewer than 5 rows: “tiny”" in text
+    assert " or tiny" in text or "tiny or " in text
     assert "Whether the model was trained on them was not stated" in text
 
 

@@ -131,10 +131,10 @@ def test_pairs_of_any_kinds_equal_the_plain_loop(pair):
         assert found == pytest.approx(mixed_model(with_value(rows, **{pair[0]: a, pair[1]: b})).mean())
 
 
-def test_bins_equal_a_group_by_and_withhold_small_ones():
+def test_bins_equal_a_group_by():
     rows = mixed_rows(200)
     actual = (mixed_model(rows) + 1).mask(rows.index % 9 == 0)
-    report = pdpreport.explain(mixed_model, rows, actual, features="gappy")
+    report = pdpreport.explain(mixed_model, rows, actual, features="gappy", min_rows=1)
     low, high = report.table("pd")["value"].agg(["min", "max"])
     edges = np.r_[-np.inf, np.linspace(low, high, 21)[1:-1], np.inf]
     keys = pd.cut(rows["gappy"], edges, labels=False).fillna(99)
@@ -143,8 +143,7 @@ def test_bins_equal_a_group_by_and_withhold_small_ones():
     assert list(bins["rows"]) == list(predicted.size())
     assert_allclose(bins["predicted"], predicted.mean())
     assert_allclose(bins["predicted_sd"], predicted.std(ddof=0), atol=1e-12)
-    assert_allclose(bins["actual"], actuals.mean().where(actuals.count() >= 5))
-    assert 0 < bins["actual"].isna().sum() < len(bins)
+    assert_allclose(bins["actual"], actuals.mean())
 
 
 @pytest.mark.slow
