@@ -26,7 +26,7 @@ from sklearn.preprocessing import OneHotEncoder
 
 from pdpreport import PdpReportError
 from pdpreport.libraries import LIBRARIES
-from tests.inputs.support import curves, problem_from, problem_of
+from tests.inputs.support import curves, dumped, problem_from, problem_of, written
 from tests.support import h2o_frame, library, loop_pd
 
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore")]
@@ -56,6 +56,7 @@ TARGET = sum(
     for name in TABLE
 )
 TARGET = TARGET - TARGET.median() + RANDOM.normal(0, 0.1, ROWS)
+SMALL_EBM = {"max_rounds": 20, "learning_rate": 0.2, "outer_bags": 1, "interactions": 0, "n_jobs": 1}
 WAYS = ("DataFrame", "CSV", "Parquet")
 
 
@@ -121,6 +122,10 @@ def catboost(rows, classifies):
         "thread_count": 1,
     }
     return either("catboost", "CatBoost", classifies, cat_features=tuple(categories(rows)), **options)
+
+
+def interpret(rows, classifies):
+    return either("interpret.glassbox", "ExplainableBoosting", classifies, **SMALL_EBM)
 
 
 class InPounds(Pipeline):
@@ -227,6 +232,7 @@ MODELS = {
     "lightgbm": partial(estimator, lightgbm, True),
     "xgboost": partial(estimator, xgboost, True),
     "catboost": partial(estimator, catboost, False),
+    "interpret": partial(estimator, interpret, True),
     "glum": partial(estimator, lambda *_: library("glum").GeneralizedLinearRegressor(alpha=0.1), True),
     **{each.__name__: each for each in (function, statsmodels, onnx, mlflow, h2o)},
 }
@@ -296,3 +302,150 @@ def owners_values(column, shown):
         np.nan if pd.isna(value) else next(each for each in own if each == value or str(each) == value)
         for value in shown
     ]
+
+
+# Tasks and constraints. Each model is fitted to the 80% quantile where it can be, with "up" constrained to
+# rise and "down" to fall. A category comes first, since libraries count their columns differently after one.
+SLOPES = pd.DataFrame(
+    {"kind": column([10, 20, 30], "category")}
+    | {name: RANDOM.random(ROWS) for name in ("free", "up", "down")}
+)
+OUTCOME = 3 + SLOPES["up"] - SLOPES["down"] + RANDOM.normal(0, 0.3, ROWS)
+SIGNS, BY_NAME = [0, 0, 1, -1], {"up": 1, "down": -1}
+UPPER, MEAN, BOTH = ("quantile", 0.8), ("mean", None), {"up": "increasing", "down": "decreasing"}
+
+
+def fitted_to_slopes(module, name, file=None, **options):
+    def fit(folder):
+        model = getattr(library(module), name)(**options).fit(SLOPES, OUTCOME)
+        if file is None:
+            return model, dumped(model, folder)
+        getattr(model, "booster_", model).save_model(str(folder / file))
+        return model, folder / file
+
+    return fit
+
+
+def quantile_regression(folder):
+    results = library("statsmodels.formula.api").quantreg("y ~ up + down", SLOPES.assign(y=OUTCOME)).fit(0.8)
+    return results, dumped(results, folder)
+
+
+def logged_in_mlflow(folder):
+    model, _ = CLAIMS["scikit_learn"][0](folder)
+    library("mlflow.sklearn").save_model(
+        model, folder / "logged", pip_requirements=[], serialization_format="cloudpickle"
+    )
+    return library("mlflow.pyfunc").load_model(folder / "logged"), folder / "logged"
+
+
+def h2o_boosting(folder):
+    options = {"distribution": "quantile", "quantile_alpha": 0.8, "monotone_constraints": BY_NAME}
+    model = library("h2o").estimators.H2OGradientBoostingEstimator(ntrees=2, **options)
+    model.train(list(SLOPES), "y", h2o_frame(SLOPES.assign(y=OUTCOME), ["kind"]))
+    mojo = library("h2o").upload_mojo(model.download_mojo(str(folder)))  # which keeps no constraints
+    assert problem_of(mojo, SLOPES).predictor.quantile == 0.8
+    return model, model.download_model(str(folder))
+
+
+LIGHTGBM = {"n_estimators": 2, "verbose": -1}
+# How to fit it, its task, and its constraints.
+CLAIMS = {
+    "scikit_learn": (
+        fitted_to_slopes(
+            "sklearn.ensemble",
+            "HistGradientBoostingRegressor",
+            loss="quantile",
+            quantile=0.8,
+            monotonic_cst=BY_NAME,
+            max_iter=2,
+            categorical_features=["kind"],
+        ),
+        UPPER,
+        BOTH,
+    ),
+    "lightgbm quantile": (
+        fitted_to_slopes(
+            "lightgbm", "LGBMRegressor", "model.txt", objective="quantile", alpha=0.8, **LIGHTGBM
+        ),
+        UPPER,
+        {},
+    ),
+    "lightgbm constrained": (
+        fitted_to_slopes("lightgbm", "LGBMRegressor", "model.txt", mc=SIGNS, **LIGHTGBM),
+        MEAN,
+        BOTH,
+    ),
+    "xgboost quantile": (
+        fitted_to_slopes(
+            "xgboost",
+            "XGBRegressor",
+            "model.json",
+            objective="reg:quantileerror",
+            quantile_alpha=0.8,
+            n_estimators=2,
+            enable_categorical=True,
+        ),
+        UPPER,
+        {},
+    ),
+    "xgboost constrained": (  # its own files do not keep constraints
+        fitted_to_slopes(
+            "xgboost", "XGBRegressor", monotone_constraints=BY_NAME, n_estimators=2, enable_categorical=True
+        ),
+        MEAN,
+        BOTH,
+    ),
+    "catboost": (
+        fitted_to_slopes(
+            "catboost",
+            "CatBoostRegressor",
+            "model.cbm",
+            loss_function="Quantile:alpha=0.8",
+            leaf_estimation_method="Gradient",
+            monotone_constraints=SIGNS,
+            cat_features=("kind",),
+            iterations=2,
+            verbose=0,
+            allow_writing_files=False,
+        ),
+        UPPER,
+        BOTH,
+    ),
+    "interpret": (
+        fitted_to_slopes(
+            "interpret.glassbox", "ExplainableBoostingRegressor", monotone_constraints=SIGNS, **SMALL_EBM
+        ),
+        MEAN,
+        BOTH,
+    ),
+    "glum": (
+        fitted_to_slopes(
+            "glum",
+            "GeneralizedLinearRegressor",
+            formula="free + bs(up, df=4) + bs(down, df=4)",
+            alpha=0.01,
+            monotonic_constraints=BOTH,
+        ),
+        MEAN,
+        BOTH,
+    ),
+    "statsmodels": (quantile_regression, UPPER, {}),
+    "mlflow": (logged_in_mlflow, UPPER, BOTH),
+    "h2o": (h2o_boosting, UPPER, BOTH),
+}
+
+
+def test_every_library_that_keeps_its_loss_states_its_claims():
+    assert set(LIBRARIES) - {name.split()[0] for name in CLAIMS} == {"onnx"}
+
+
+@pytest.mark.parametrize("name", CLAIMS)
+def test_the_task_and_the_constraints_are_read(name, tmp_path, request):
+    if name == "h2o":
+        request.getfixturevalue("h2o")
+    fit, task, constraints = CLAIMS[name]
+    (model, file), table = fit(tmp_path), SLOPES.iloc[:, ::-1]
+    for problem in (problem_of(model, table), problem_from(file, written(table, tmp_path))):
+        assert (problem.predictor.task, problem.predictor.quantile) == task
+        assert {name: way for name in problem.features if (way := problem.declared(name))} == constraints

@@ -39,6 +39,7 @@ class Predictor:
     divisor: str | None = None  # and the one that divides the response
     task: Task = "mean"
     quantile: float | None = None  # the level, such as 0.9; None where several quantiles are shown
+    quantiles: tuple[float, ...] = ()  # the level of each label
     threshold: float | None = None  # of two classes, the response above which the model chooses the second
 
     @property
@@ -71,6 +72,8 @@ class Problem:
         """The monotone constraint that the model declares, for the one output that is shown."""
         sign, predictor = self.expects.get(name, Expect()).monotone, self.predictor
         if not sign or len(predictor.shown) > 1 or predictor.classes > 2 or self.kinds[name] == "categorical":
+            return None
+        if predictor.shown_labels == ["variance"]:  # the constraint is on the mean beside it
             return None
         is_first_class = predictor.classes == 2 and predictor.shown == (0,)
         return "increasing" if (sign > 0) != is_first_class else "decreasing"

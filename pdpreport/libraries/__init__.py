@@ -7,6 +7,7 @@ LIBRARIES = {
     "catboost": "CatBoost",
     "statsmodels": "statsmodels",
     "glum": "glum",
+    "interpret": "InterpretML",
     "h2o": "H2O",
     "onnx": "ONNX",
     "mlflow": "MLflow",

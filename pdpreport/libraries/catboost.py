@@ -29,7 +29,7 @@ from pdpreport.libraries.common.adapter import (
     not_fitted,
     stored_names,
 )
-from pdpreport.libraries.common.constraints import with_constraints
+from pdpreport.libraries.common.constraints import Signs, signs_of
 from pdpreport.libraries.common.forest import Tree, UnreadableError, make_forest
 from pdpreport.libraries.common.links import InverseLink
 from pdpreport.libraries.common.matrices import as_numbers
@@ -82,7 +82,9 @@ def adapt(model: Any) -> Adapter:
         aim=_aim(model),
         columns=stored_names(model.feature_names_, "{}"),
         width=len(expects),
-        expect=partial(with_constraints, expect, model.get_all_params().get("monotone_constraints"), None),
+        expect=expect,
+        monotone=_signs(model, expects),
+        is_logarithm=loss in ("Cox", "SurvivalAft", "LogLinQuantile"),
         read_trees=if_own_class(model, "catboost", _read_trees),
     )
     if loss == "RMSEWithUncertainty":  # its raw second output is the log of a standard deviation
@@ -115,6 +117,13 @@ def _aim(model: Any) -> Aim:
     if loss.startswith(_MEAN_LOSSES) or (loss, options) == ("Lq", "q=2"):
         return MEAN
     return {"MAE": MEDIAN, "Cox": Aim("hazard")}.get(loss, UNKNOWN)
+
+
+def _signs(model: Any, expects: Sequence[Expect]) -> Signs:
+    """However they were given, it stores them by position among its numbers alone."""
+    numbers = [at for at, expect in enumerate(expects) if expect.role == "number"]
+    stored = signs_of(model.get_all_params().get("monotone_constraints"))
+    return {numbers[at]: sign for at, sign in stored.items()}
 
 
 def _idle_positions(model: Any) -> set[int]:

@@ -16,6 +16,8 @@ from pdpreport.libraries.common.adapter import (
     if_own_class,
     not_fitted,
 )
+from pdpreport.libraries.common.constraints import Signs, signs_of
+from pdpreport.libraries.common.outcomes import Outcome, only_scales
 from pdpreport.libraries.common.readable import Ensemble, linear, require_separate_terms
 
 
@@ -33,9 +35,23 @@ def adapt(model: Any) -> Adapter:
         columns=tuple(expects) or None,
         width=len(expects) or model.n_features_in_,
         expect=partial(expect_each, expects=list(expects.values())) if expects else expect_numbers,
+        monotone=_signs(model, list(expects)),
+        outcome=_outcome(model),
         offset_keyword="offset",
         read_linear=if_own_class(model, "glum", _read_linear),
     )
+
+
+def _signs(model: Any, names: list[str]) -> Signs:
+    declared = getattr(model, "monotonic_constraints", None) or {}
+    return signs_of({name: 1 if way == "increasing" else -1 for name, way in declared.items()}, names)
+
+
+def _outcome(model: Any) -> Outcome | None:
+    spec = getattr(model, "y_model_spec_", None)
+    if spec is None or (name := str(spec.column_names[0])) in spec.variables_by_source.get("data", ()):
+        return None
+    return Outcome(name, only_scales(name))
 
 
 def _read_linear(model: Any) -> Ensemble:

@@ -29,7 +29,7 @@ from pdpreport.libraries.common.adapter import (
     not_fitted,
     stored_names,
 )
-from pdpreport.libraries.common.constraints import with_constraints
+from pdpreport.libraries.common.constraints import signs_of
 from pdpreport.libraries.common.forest import Tree, UnreadableError, make_forest
 from pdpreport.libraries.common.links import InverseLink
 from pdpreport.libraries.common.matrices import as_numbers, category_positions, with_codes
@@ -41,6 +41,7 @@ _ZERO = float(np.float32(1e-35))  # anything smaller counts as 0
 # A node's decision type: two flags, then two bits for what counts as missing.
 _ON_CATEGORY, _DEFAULT_LEFT = 1, 2
 _NOTHING_MISSING, _ZERO_MISSING = 0, 1
+_LOG = ("poisson", "gamma", "tweedie")
 Section = dict[str, str]
 
 
@@ -62,7 +63,9 @@ def adapt(model: Any) -> Adapter:
         aim=_aim(header.get("objective", "custom").split()[0], parameters),
         columns=stored_names(booster.feature_name(), "Column_{}"),
         width=booster.num_feature(),
-        expect=partial(with_constraints, expect, header.get("monotone_constraints"), None),
+        expect=expect,
+        monotone=signs_of(header.get("monotone_constraints")),
+        starts_off_the_mean=partial(_starts_off_the_mean, text, parameters),
         read_trees=if_own_class(model, "lightgbm", _read_trees),
     )
     if isinstance(model, lightgbm.LGBMClassifier):
@@ -85,6 +88,16 @@ def _aim(objective: str, parameters: Section) -> Aim:
     if objective in ("lambdarank", "rank_xendcg"):
         return Aim("ranking")
     return {"regression_l1": MEDIAN, "mape": UNKNOWN, "custom": UNKNOWN}.get(objective, MEAN)
+
+
+def _starts_off_the_mean(text: str, parameters: Section) -> bool:
+    """Unless it is given an init_score, it adds the mean to its first tree and marks that as unshrunk."""
+    return (
+        parameters.get("objective") in _LOG
+        and parameters.get("boosting") in ("gbdt", "goss")
+        and parameters.get("boost_from_average") == "1"
+        and "\nshrinkage=1\n" not in text
+    )
 
 
 def _expect(ranges: list[str], level_lists: list[list[Any]], columns: Columns) -> Expectations:
@@ -227,7 +240,7 @@ def _tree(section: Section, output: int, scale: float) -> Tree:
 def _inverse_link(name: str, options: Section) -> InverseLink | None:
     if name in ("binary", "multiclassova", "cross_entropy"):
         return links.logistic
-    if name in ("poisson", "gamma", "tweedie"):
+    if name in _LOG:
         return links.exponential
     if "sqrt" in options:
         return links.signed_square

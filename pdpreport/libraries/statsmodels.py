@@ -25,6 +25,7 @@ from pdpreport.libraries.common.adapter import (
     expect_numbers,
 )
 from pdpreport.libraries.common.links import InverseLink
+from pdpreport.libraries.common.outcomes import Outcome, only_scales
 from pdpreport.libraries.common.ranges import number_between
 from pdpreport.libraries.common.readable import Ensemble, followed_by, linear, require_separate_terms
 from pdpreport.results.explanation import Link
@@ -223,13 +224,19 @@ def _with_formula(adapter: Adapter, model: Any, formula: str) -> Adapter:
     return replace(adapter, columns=columns, expect=expect, outcome=_outcome(model))
 
 
-def _outcome(model: Any) -> str | None:
+def _outcome(model: Any) -> Outcome | None:
     """The left side of the formula, unless it is a plain column."""
-    names = model.data.ynames
-    if isinstance(names, str):
-        return None if re.fullmatch(_COLUMN, names) or names in model.data.frame else names
-    are_counts = len(names) == 2 and not names[0].endswith("]")  # successes and failures
-    return f"{names[0]} / ({names[0]} + {names[1]})" if are_counts else None
+    names, training = model.data.ynames, model.data.frame
+    if not isinstance(names, str):
+        are_counts = len(names) == 2 and not names[0].endswith("]")  # successes and failures
+        return Outcome(f"{names[0]} / ({names[0]} + {names[1]})", True) if are_counts else None
+    if re.fullmatch(_COLUMN, names) or names in training:
+        return None
+    outcome, parts = Outcome(names, only_scales(names)), _columns_in(names).intersection(training.columns)
+    if model.endog is None or len(parts) != 1 or (plain := training[parts.pop()]).dtype.kind not in "iuf":
+        return outcome
+    low, middle, high = map(float, np.percentile(model.endog, [5, 50, 95]))
+    return replace(outcome, fitted=(low, middle, high), plain=float(plain.median()))
 
 
 def _columns_in(terms: str) -> set[str]:

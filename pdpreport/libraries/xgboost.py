@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import accumulate, pairwise
@@ -31,7 +31,7 @@ from pdpreport.libraries.common.adapter import (
     if_own_class,
     not_fitted,
 )
-from pdpreport.libraries.common.constraints import with_constraints
+from pdpreport.libraries.common.constraints import signs_of
 from pdpreport.libraries.common.forest import Tree, UnreadableError, make_forest
 from pdpreport.libraries.common.links import InverseLink
 from pdpreport.libraries.common.matrices import as_numbers, category_positions, with_codes
@@ -74,7 +74,9 @@ def adapt(model: Any) -> Adapter:
         aim=UNKNOWN if callable(getattr(model, "objective", None)) else _aim(learner["objective"]),
         columns=booster.feature_names and tuple(booster.feature_names),
         width=booster.num_features(),
-        expect=partial(with_constraints, expect, declared, None),
+        expect=expect,
+        monotone=signs_of(declared),
+        starts_off_the_mean=partial(_starts_off_the_mean, booster) if objective in _LOG else None,
         offset_keyword="base_margin",
         notices=_early_stopping_note(booster) if is_bare else (),
         read_trees=read_trees,
@@ -103,6 +105,18 @@ def _aim(objective: dict[str, Any]) -> Aim:
     return _AIMS.get(name, MEAN)
 
 
+def _starts_off_the_mean(booster: Any) -> bool:
+    """From the mean, the first tree's root has no step to take, but for the chance of a subsample."""
+    learner = _learner(booster)
+    boosting = learner["gradient_booster"]
+    if not (trees := boosting.get("gbtree", boosting)["model"].get("trees")):
+        return False
+    step, weight = abs(trees[0]["base_weights"][0]), trees[0]["sum_hessian"][0]
+    # The scatter of amounts is not known, as that of counts is.
+    least = 0.03 if learner["objective"]["name"] == "count:poisson" else 0.15
+    return bool(step > least and step * weight**0.5 > 3)
+
+
 def _predict_bare(booster: Any, data: Any, output_margin: bool = False, base_margin: Any = None) -> Any:
     import xgboost
 
@@ -127,9 +141,11 @@ def _early_stopping_note(booster: Any) -> tuple[Notice, ...]:
 
 def _expect(booster: Any, columns: Columns) -> Expectations:
     types = booster.feature_types or ["float"] * len(columns)
-    stored = _stored_levels(booster) if "c" in types else []
+    boosting = _learner(booster)["gradient_booster"] if "c" in types else {"model": {}}
+    model = boosting.get("gbtree", boosting)["model"]
+    stored = model.get("cats", {}).get("enc")
     expects = [
-        _category(column, stored[at] if stored else None)
+        _category(column, stored[at] if stored else None, partial(_split_codes, model, at))
         if kind == "c" and column is not None
         else Expect("number")
         for at, (column, kind) in enumerate(zip(columns, types, strict=False))
@@ -137,12 +153,26 @@ def _expect(booster: Any, columns: Columns) -> Expectations:
     return expect_each(columns, expects)
 
 
-def _stored_levels(booster: Any) -> list[dict[str, Any]]:
-    trees = _learner(booster)["gradient_booster"]
-    return list(trees.get("gbtree", trees)["model"].get("cats", {}).get("enc", []))
+def _split_codes(model: dict[str, Any], position: int) -> set[int]:
+    return {
+        code
+        for tree in model.get("trees", ())
+        for node, first, size in zip(
+            *(tree[f"categories_{part}"] for part in ("nodes", "segments", "sizes")), strict=True
+        )
+        if tree["split_indices"][node] == position
+        for code in tree["categories"][first : first + size]
+    }
 
 
-def _category(column: pd.Series, stored: dict[str, Any] | None) -> Expect:
+def _could_be_codes(numbers: pd.Series, split_on: set[int]) -> bool:
+    """Levels such as 10, 20 and 30 were coded 0, 1 and 2, and the trees then name codes that no row holds."""
+    present = set(numbers)
+    were_recoded = 0 not in present and not split_on <= present and max(split_on) < len(present)
+    return bool(present) and not were_recoded
+
+
+def _category(column: pd.Series, stored: dict[str, Any] | None, codes: Callable[[], set[int]]) -> Expect:
     if stored and stored["values"]:
         own = (
             column.cat.categories
@@ -156,7 +186,9 @@ def _category(column: pd.Series, stored: dict[str, Any] | None) -> Expect:
                 "Give the table as Parquet or a DataFrame, with that column in its training category dtype."
             )
         return Expect("category", tuple(levels), coded=True, closed=True)
-    if column.dtype == "category" or pd.to_numeric(column, errors="coerce").notna().any():
+    if column.dtype == "category" or _could_be_codes(
+        pd.to_numeric(column, errors="coerce").dropna(), codes()
+    ):
         return Expect("category")  # the model knows codes only, and these are the user's own
     raise PdpReportError(
         f"This XGBoost model does not store the levels of {column.name!r}, only their codes. "

@@ -228,3 +228,12 @@ def test_lightgbms_ordered_numbers_are_told_from_plain_ones(order, tmp_path):
     problem = problem_from(tmp_path / "model.txt", written(rows, tmp_path))
     assert problem.kinds == {"children": "numeric", "grade": "ordered"}
     assert_matches_loop(curves(problem), model.predict, rows)
+
+
+def test_levels_are_not_taken_for_the_codes_that_xgboost_knows():
+    codes = pd.DataFrame({"grade": np.arange(90) % 3})
+    model = library("xgboost").XGBRegressor(n_estimators=3, feature_types=["c"], enable_categorical=True)
+    model.fit(codes, codes["grade"] ** 2)
+    assert problem_of(model, codes).features == ("grade",)
+    with pytest.raises(PdpReportError, match="only their codes"):
+        problem_of(model, 10 + 10 * codes)

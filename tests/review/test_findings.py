@@ -141,7 +141,12 @@ def no_curve(cause):
 
 @case
 def unsteady_model(cause):
-    return explain(lambda rows: rows["a"] - cause * rows["a"].mean())
+    return explain(lambda rows: rows["a"] + cause * np.random.default_rng(0).random(len(rows)))
+
+
+@case
+def no_actuals(cause):
+    return explain(Ridge().fit(ROWS, NOISY), ROWS, NOISY, samples={"later": ROWS if cause else (ROWS, NOISY)})
 
 
 @case

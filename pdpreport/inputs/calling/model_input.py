@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from pdpreport.config.settings import Settings
+from pdpreport.errors import PdpReportError
 from pdpreport.inputs.calling.blaming import blame
 from pdpreport.inputs.calling.feed import Feed
 from pdpreport.inputs.calling.probing import (
@@ -23,7 +24,7 @@ from pdpreport.inputs.calling.probing import (
     variations,
 )
 from pdpreport.inputs.calling.spellings import better_readings, reading_notice, takes_levels_alike
-from pdpreport.inputs.calling.steadiness import agree, reads_by_position, unsteadiness
+from pdpreport.inputs.calling.steadiness import NO_CURVE, RANDOM, agree, reads_by_position, unsteadiness
 from pdpreport.inputs.columns.dummies import dummies_notice
 from pdpreport.inputs.columns.matching import Matching, match_columns, position_notice
 from pdpreport.inputs.columns.restoring import Respell, Restored, restore, unseen_notice
@@ -79,10 +80,19 @@ def model_input(
     rows = probe_rows(frame, [rows[0] for rows in unseen.values() if len(rows)])
     try:
         trial = probe(adapter, rows, feeds, matching.optional, _as_written(restored))
-        behaviour = _behaviour(trial, rows, matching)
+        unsteady = (
+            None
+            if is_known_steady(trial.adapter)
+            else unsteadiness(partial(answer_of, trial.adapter, trial.feed), rows, trial.answer, frame)
+        )
+        behaviour = _behaviour(trial, rows, matching, unsteady is not None)
     except Exception as error:
         blamed = blame(partial(answer_of, adapter, feeds[0]), rows)
         raise refusal(error, frame, [*adapter.notices, *findings], blamed) from error
+    if unsteady == "company":
+        raise PdpReportError(NO_CURVE)
+    if not trial.adapter.monotone:  # its answers may have shown that it predicts something else
+        expects = {name: replace(expect, monotone=0) for name, expect in expects.items()}
     read = [match for match in matching.matches if match.name in trial.feed.names or match.position < 0]
     ignored = frozenset(match.name for match in read if match.position in adapter.unused)
     notes = [*map(dummies_notice, matching.dummies), *starmap(reading_notice, reread.items())]
@@ -108,19 +118,14 @@ def _as_written(restored: Mapping[str, Restored]) -> dict[str, Respell]:
     return {name: one.typed.as_written for name, one in restored.items() if one.typed.as_written}
 
 
-def _behaviour(trial: Probe, rows: pd.DataFrame, matching: Matching) -> list[Notice]:
+def _behaviour(trial: Probe, rows: pd.DataFrame, matching: Matching, unsteady: bool) -> list[Notice]:
     adapter, feed = trial.adapter, trial.feed
-    unsteady = (
-        None
-        if is_known_steady(adapter)
-        else unsteadiness(partial(answer_of, adapter, feed), rows, trial.answer)
-    )
     is_by_position = matching.is_by_position
     are_named = all(isinstance(name, str) for name in feed.names.values())
     if adapter.takes_any_columns and not unsteady and are_named and len(feed.names) > 1:
         backwards = replace(feed, names=dict(reversed(list(feed.names.items()))))
         is_by_position = reads_by_position(partial(answer_of, adapter, backwards), rows, trial.answer)
-    return [*[position_notice(feed.names)] * is_by_position, *filter(None, [unsteady])]
+    return ([position_notice(feed.names)] if is_by_position else []) + ([RANDOM] if unsteady else [])
 
 
 def _is_unconfirmed(trial: Probe, rows: pd.DataFrame, values: pd.Series, expect: Expect) -> bool:
@@ -164,7 +169,8 @@ def _expectations(
     by_position = {match.position: given.get(match.name) for match in (*matching.matches, *matching.made)}
     known = dict(adapter.expect([by_position.get(at) for at in range(max(by_position, default=-1) + 1)]))
     known |= {each.group.name: each.expect for each in matching.dummies}
-    expects = {name: known.get(name, Expect()) for name in given}
+    signs = {match.name: adapter.monotone.get(match.position, 0) for match in matching.matches}
+    expects = {name: replace(known.get(name, Expect()), monotone=signs[name]) for name in given}
     return {
         name: replace(expect, role="category", levels=())
         if name in settings.categorical and expect.role == "unknown"

@@ -78,7 +78,11 @@ def _labelled(adapter: Adapter, probe: Probe, targets: tuple[Role, ...], setting
     elif quantity == "outlier score":
         labels = ("prediction",)
     else:
-        own = (adapter.outcome or "prediction",) if count == 1 else _own_labels(probe, count)
+        own = (
+            (adapter.outcome.name if adapter.outcome else "prediction",)
+            if count == 1
+            else _own_labels(probe, count)
+        )
         is_labelled = count > 1 and probe.output_names
         labels = own if is_labelled else _target_names(targets, count) or own
     if count != len(labels) and not (are_classes and count == 1 and len(labels) == 2):

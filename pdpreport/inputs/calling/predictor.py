@@ -91,6 +91,8 @@ def make_predictor(
     calls = _with_link(_Calls(adapter, feed, outputs, adapter.link, adjustment), rows)
     if adjustment.offset:
         _check_offset(calls)
+    if scale == "relativity":
+        _check_ratios(adapter, outputs)
     if scale == "link":
         calls = _on_link_scale(calls)
     has_margin = scale == "link" or calls.link in ("logit", "softmax", "log")
@@ -114,6 +116,7 @@ def make_predictor(
         divisor=adjustment.divisor,
         task=outputs.task,
         quantile=outputs.quantile,
+        quantiles=outputs.quantiles,
         threshold=outputs.threshold,
     )
 
@@ -139,6 +142,25 @@ def _on_link_scale(calls: _Calls) -> _Calls:
         f'scale="link" needs probabilities or a model with a log or logit link, and this '
         f'{calls.adapter.description} has neither. Use scale="response".{hint}'
     )
+
+
+def _check_ratios(adapter: Adapter, outputs: Outputs) -> None:
+    """A ratio means something only where the prediction's zero does."""
+    undoing = (
+        "or give a function that undoes that, such as lambda rows: np.exp(model.predict(rows)) for a log"
+    )
+    if adapter.outcome and not adapter.outcome.keeps_ratios:
+        cause, remedy = f"The model predicts {adapter.outcome.name}", f", {undoing}"
+    elif adapter.is_logarithm:
+        cause, remedy = "The model predicts a logarithm", f", {undoing}"
+    elif outputs.quantity in ("score", "outlier score") or (outputs.task, outputs.quantity) == (
+        "ranking",
+        "value",
+    ):
+        cause, remedy = "The model gives a score", ""
+    else:
+        return
+    raise PdpReportError(f'{cause}, whose ratios are no relativities. Use scale="response"{remedy}.')
 
 
 def _check_offset(calls: _Calls) -> None:

@@ -90,7 +90,8 @@ def attempt(adapter: Adapter, feeds: Iterable[Feed], rows: pd.DataFrame) -> Floa
 def is_known_steady(adapter: Adapter) -> bool:
     """Such a model is a library's own code throughout, and predicts each row by itself."""
     holds_others = any(
-        hasattr(adapter.fitted, name) for name in ("steps", "estimators", "calibrated_classifiers_")
+        hasattr(adapter.fitted, name)
+        for name in ("steps", "estimators", "calibrated_classifiers_", "regressor_")
     )
     return adapter.is_steady or (adapter.read_trees is not None and not holds_others)
 
@@ -111,6 +112,14 @@ def answer_of(adapter: Adapter, feed: Feed, rows: pd.DataFrame) -> Floats:
 def _hints(failure: Exception, frame: pd.DataFrame) -> Iterator[str]:
     """What the table has that bears on the model's complaint."""
     complaint = str(failure).casefold()
+    texts = {
+        name: column.astype(str) for name, column in frame.iloc[:1000].items() if column.dtype.kind == "O"
+    }
+    if names := [name for name, text in texts.items() if text.str.fullmatch(r"-?[\d.,]+\s?%").any()]:
+        yield (
+            f"There are percentages in {quoted(names)}, and 12% may mean 12 or 0.12. "
+            "Save them as plain numbers, in the model's unit."
+        )
     if "infinity" in complaint and (
         names := [name for name in frame if frame[name].isin([np.inf, -np.inf]).any()]
     ):

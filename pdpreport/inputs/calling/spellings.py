@@ -14,6 +14,7 @@ import pandas as pd
 from pdpreport.base.arrays import Floats, Indices
 from pdpreport.inputs.columns.restoring import restore
 from pdpreport.inputs.columns.table import Table
+from pdpreport.inputs.data_files.amounts import amounts_in
 from pdpreport.libraries.common.adapter import Expect
 from pdpreport.results.pieces import Notice
 
@@ -46,7 +47,7 @@ def better_readings(
     base = kept[np.unique(np.linspace(0, len(kept) - 1, _ROWS).astype(int))]
     others, usual_levels = [], {}
     for name, values in typed.items():
-        for expect in _other_readings(values, expects[name], table):
+        for expect in _other_readings(values, given[name], expects[name], table):
             first = values.iloc[:_LOOKED_AT].dropna().drop_duplicates().index[:_LEVELS]
             at = np.concatenate([base, first])
             cells = given[name].take(at).reset_index(drop=True)
@@ -103,7 +104,7 @@ def reading_notice(name: str, expect: Expect) -> Notice:
     return Notice("note", message, of_file=True)
 
 
-def _other_readings(values: pd.Series, expect: Expect, table: Table) -> list[Expect]:
+def _other_readings(values: pd.Series, cells: pd.Series, expect: Expect, table: Table) -> list[Expect]:
     is_open = expect.role in ("unknown", "category") and not expect.levels and expect.reading == "typed"
     if not is_open or table.origin != "converted" or expect.is_idle:
         return []
@@ -116,10 +117,12 @@ def _other_readings(values: pd.Series, expect: Expect, table: Table) -> list[Exp
         and present.dtype.kind != "b"
         and values.dropna().between(*_SPREADSHEET_DAYS).all()
     )
-    return [
-        *[replace(expect, reading="spreadsheet dates")] * bool(are_days),
-        *[replace(expect, role="category", reading="as written")] * bool(table.cells and is_code),
-    ]
+    readings = [replace(expect, reading="spreadsheet dates")] if are_days else []
+    if table.cells and (
+        is_code or amounts_in(cells.iloc[:_LOOKED_AT].str.strip())
+    ):  # it may parse them itself
+        readings.append(replace(expect, role="category", reading="as written"))
+    return readings
 
 
 def _fewest_that_work(

@@ -1,6 +1,5 @@
 """The actual outcomes, in the same terms as the model's predictions."""
 
-import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -35,18 +34,19 @@ def actual_values(targets: Sequence[pd.Series], adapter: Adapter, outputs: Outpu
         return _class_indicators(targets[0], outputs)
     if adapter.heads:
         return np.column_stack([_is_class(targets[at], label) for at, label in adapter.heads])
-    name = targets[0].name
-    if isinstance(name, str) and re.search(rf"(?<!\w){re.escape(name)}(?!\w)", adapter.outcome or ""):
-        raise PdpReportError(
-            f"The model predicts {adapter.outcome}, not {name}. "
-            "Give a target that holds those values under another name, or leave the target out."
-        )
     remedy = (
         " If the model gives the probability of a class, name both classes in class_names, that one last."
     )
-    return np.column_stack(
+    actual = np.column_stack(
         [as_floats(target, "target", remedy if adapter.quantity is None else "") for target in targets]
     )
+    if adapter.outcome and adapter.outcome.is_given_plain(actual, name := targets[0].name):
+        plain = name if isinstance(name, str) else "the target as it is"
+        raise PdpReportError(
+            f"The model predicts {adapter.outcome.name}, not {plain}. "
+            "Give a target that holds those values under another name, or leave the target out."
+        )
+    return actual
 
 
 def _class_indicators(target: pd.Series, outputs: Outputs) -> Floats:

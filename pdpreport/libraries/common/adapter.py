@@ -1,7 +1,7 @@
 """What is known of a model before it has seen the table."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal
@@ -10,6 +10,8 @@ import pandas as pd
 
 from pdpreport.config.settings import Task
 from pdpreport.errors import PdpReportError
+from pdpreport.libraries.common.constraints import Signs
+from pdpreport.libraries.common.outcomes import Outcome
 from pdpreport.libraries.common.readable import Ensemble, Reader
 from pdpreport.results.explanation import Link, Quantity
 from pdpreport.results.pieces import Notice
@@ -36,8 +38,7 @@ class Expect:
     takes_gaps: bool = True  # if not, an empty cell among text is the empty text
     closed: bool = False  # the model refuses other levels, and takes missing values
     reading: Literal["typed", "as written", "spreadsheet dates"] = "typed"  # of a file's cells
-    monotone: int = 0  # the sign of a declared constraint, for the prediction or the second of two classes
-    hands_on: bool = False  # it is expected by a step that leaves the values as they are
+    monotone: int = 0  # from `Adapter.monotone`, once the columns are matched
     is_idle: bool = False  # the model is known to make no use of it
     fitted_range: Callable[[], FittedRange | None] | None = None  # slow to find, and only a report needs it
 
@@ -94,9 +95,12 @@ class Adapter:
     takes_arrays: bool = False  # although its columns have names
     unused: frozenset[int] = frozenset()  # positions of the columns that it drops unread
     expect: Callable[[Columns], Expectations] = expect_nothing
-    outcome: str | None = None  # what it predicts, where that is a formula of the target column
+    monotone: Signs = field(default_factory=dict)  # for the prediction, or the second of two classes
+    outcome: Outcome | None = None  # where it predicts a formula of the target column
+    is_logarithm: bool = False  # its own prediction is the log of what it was fitted to
     offset_keyword: str | None = None  # under which `response` and `margin` take an offset
     fitted_with: frozenset[Literal["offset", "exposure"]] = frozenset()
+    starts_off_the_mean: Callable[[], bool] | None = None  # as a booster that had an offset does
     # Whether the training offset was the log of the named column; None if that cannot be told.
     offset_was_log_of: Callable[[str], bool | None] | None = None
     grouped_by: Callable[[pd.Series], bool] | None = None  # whether the fit, not `response`, used a column
@@ -121,6 +125,7 @@ class Library:
     adapt: Callable[[Any], Adapter]
     # Given a file and its first bytes, the model; None if the format is not this library's own.
     load: Callable[[Path, bytes], Any] = lambda path, start: None
+    takes: Callable[[Any], bool] = lambda model: True  # of the packages' models; others go by their interface
     as_pandas: Callable[[Any], pd.DataFrame] | None = None  # for its own kind of table
     adapts_steps: bool = True  # in a scikit-learn pipeline too, its estimators are left to this entry
     has_own_threads: bool = False  # it keeps the cores busy by itself

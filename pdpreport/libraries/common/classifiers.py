@@ -36,7 +36,7 @@ def _settle(predict: Callable[[Any], Any], adapter: Adapter, data: Any) -> Adapt
     if own is None:  # labels that are text, or a failure that the real call will report
         return adapter
     plain = replace(adapter, response=predict, margin=None, quantity=None, link="identity", classes=())
-    plain = replace(plain, read_trees=None, read_linear=None, offset_keyword=None)
+    plain = replace(plain, read_trees=None, read_linear=None, offset_keyword=None, monotone={})
     if by_class is None or not (adapter.classes or could_be_probabilities(by_class)):
         return adapter if adapter.classes else plain
     distinct = np.unique(own)

@@ -10,7 +10,6 @@ from pdpreport.errors import PdpReportError
 from pdpreport.libraries import LIBRARIES
 from pdpreport.libraries.common.adapter import Adapter, Library, packages_of, predicts_as
 from pdpreport.libraries.common.classifiers import on_trial
-from pdpreport.libraries.common.constraints import without_constraints
 
 
 def adapt(model: Any) -> Adapter:
@@ -25,7 +24,7 @@ def adapt(model: Any) -> Adapter:
         is_changed = library.adapts_steps and not predicts_as(model, *library.packages, "sklearn")
         if hasattr(model, "predict_proba") and adapter.decide is None:
             adapter = replace(adapter, decide=getattr(model, "predict", None))
-        return on_trial(adapter, model) if is_changed else adapter
+        return on_trial(replace(adapter, monotone={}), model) if is_changed else adapter
     if any(hasattr(model, name) for name in ("predict", "predict_proba")):
         return entries()[-1].adapt(model)  # it follows scikit-learn's interface
     if callable(model):
@@ -42,7 +41,8 @@ def entries() -> list[Library]:
 
 def library_of(model: object) -> Library | None:
     packages = packages_of(model)
-    return next((library for library in entries() if not packages.isdisjoint(library.packages)), None)
+    found = (library for library in entries() if not packages.isdisjoint(library.packages))
+    return next((library for library in found if library.takes(model)), None)
 
 
 def _adapt_function(function: Any) -> Adapter:
@@ -67,5 +67,5 @@ def _adapt_method(method: Any) -> Adapter:
         inner_columns=owner.inner_columns,
         width=owner.width,
         unused=owner.unused,
-        expect=lambda columns: without_constraints(owner.expect(columns)),
+        expect=owner.expect,
     )

@@ -19,6 +19,7 @@ from pdpreport.libraries.common.adapter import (
     expect_each,
     not_fitted,
 )
+from pdpreport.libraries.common.constraints import Signs, signs_of
 from pdpreport.libraries.h2o.connection import predictions
 
 _BATCH_ROWS = 500_000  # a call takes half a second, however few rows it has
@@ -67,6 +68,7 @@ def adapt(given: Any) -> Adapter:
         columns=names,
         width=len(names),
         expect=partial(_expect, [domains.get(name) for name in names]),
+        monotone=_signs(stated, names),
         offset_keyword="offset" if roles["offset"] else None,
         fitted_with=frozenset(["offset"] if roles["offset"] else []),
         is_steady=True,
@@ -79,6 +81,12 @@ def _aim(stated: dict[str, Any]) -> Aim:
     if distribution == "quantile":
         return Aim("quantile", (float(stated["quantile_alpha"]),))
     return {"laplace": MEDIAN, "custom": UNKNOWN}.get(str(distribution), MEAN)
+
+
+def _signs(stated: dict[str, Any], names: tuple[str, ...]) -> Signs:
+    """A MOJO keeps an empty entry for each constraint."""
+    entries = stated.get("monotone_constraints") or ()
+    return signs_of({entry["key"]: entry["value"] for entry in entries if "key" in entry}, names)
 
 
 def _name(column: Any) -> str | None:

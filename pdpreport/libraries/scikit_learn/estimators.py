@@ -10,9 +10,9 @@ from pdpreport.errors import PdpReportError
 from pdpreport.libraries.common import dispatch
 from pdpreport.libraries.common.adapter import Adapter, descends_from, not_fitted, packages_of, predicts_as
 from pdpreport.libraries.common.classifiers import on_trial
-from pdpreport.libraries.common.constraints import without_constraints
 from pdpreport.libraries.scikit_learn.aims import aim_of, stated_threshold
 from pdpreport.libraries.scikit_learn.composites import reader_of
+from pdpreport.libraries.scikit_learn.directions import declared_signs
 from pdpreport.libraries.scikit_learn.names import column_names, inner_names
 from pdpreport.libraries.scikit_learn.pipelines import (
     expectations,
@@ -48,6 +48,7 @@ def adapt(given: Any) -> Adapter:
     elif model is not last:
         description += " in a scikit-learn pipeline"
     columns, (read, has_trees) = column_names(given), reader_of(given) if only_hand_on else (None, False)
+    width = getattr(model, "n_features_in_", None) or (adapter.width if model is last else None)
     return replace(
         adapter,
         fitted=model,
@@ -58,11 +59,10 @@ def adapt(given: Any) -> Adapter:
         decide=getattr(given, "predict", None),
         columns=columns,
         inner_columns=() if columns else inner_names(model),
-        width=getattr(model, "n_features_in_", None) or (adapter.width if model is last else None),
-        unused=unused_positions(given),
-        expect=partial(expectations, given)
-        if only_hand_on
-        else lambda columns: without_constraints(expectations(given, columns)),
+        width=width,
+        unused=unused_positions(given) if only_hand_on else frozenset(),
+        expect=partial(expectations, given),
+        monotone=declared_signs(given, width or len(columns or ())) if only_hand_on else {},
         read_trees=read if has_trees else None,
         read_linear=None if has_trees else read,
     )
@@ -163,6 +163,7 @@ def _regressor_link(regressor: Any) -> Link:
     if "sklearn" not in packages_of(regressor):
         return "identity"
     if hasattr(regressor, "regressor_"):  # a transformed target
-        return "log" if regressor.inverse_func is np.exp else "other"
+        inverse = getattr(regressor.transformer_, "inverse_func", None)
+        return "log" if inverse is np.exp else "other"
     loss = getattr(regressor, "_base_loss", getattr(regressor, "_loss", None))
     return "log" if type(getattr(loss, "link", None)).__name__ == "LogLink" else "identity"

@@ -17,7 +17,6 @@ from pdpreport.libraries.common.adapter import (
     expect_each,
     expect_numbers,
 )
-from pdpreport.libraries.common.constraints import with_constraints, without_constraints
 from pdpreport.libraries.common.ranges import splits_of, with_splits
 from pdpreport.libraries.scikit_learn.ensembles import own_reader
 from pdpreport.libraries.scikit_learn.learned import scaler_limits, third_party_levels
@@ -75,11 +74,13 @@ def unused_positions(model: Any) -> frozenset[int]:
     model = unwrapped(model)
     if hasattr(model, "steps"):
         return unused_positions(model.steps[0][1])
+    if getattr(model, "passthrough", False):  # a stack whose last estimator gets every column too
+        return frozenset()
     if members := members_of(model):
         return frozenset.intersection(*map(unused_positions, members))
-    if not _splits_columns(model):
+    if not splits_columns(model) or not model.transform.__module__.startswith("sklearn."):
         return frozenset()
-    used = {position for _, _, positions in _branches(model) for position in positions}
+    used = {position for _, _, positions in branches(model) for position in positions}
     return frozenset(range(model.n_features_in_)) - used
 
 
@@ -92,13 +93,10 @@ def expectations(model: Any, columns: Columns) -> Expectations:
         leading = max(expect, earlier, key=lambda one: _ROLES.index(one.role))
         are_unknown = leading.role == "category" and not leading.levels
         levels = () if are_unknown else tuple(dict.fromkeys((*expect.levels, *earlier.levels)))
-        # A column that also goes through another step may act both ways.
-        monotone = expect.monotone * (name not in merged or earlier.hands_on)
         merged[name] = replace(
             leading,
             levels=levels,
-            monotone=monotone,
-            hands_on=expect.hands_on and (name not in merged or earlier.hands_on),
+            is_idle=expect.is_idle and (name not in merged or earlier.is_idle),
             fitted_range=earlier.fitted_range or expect.fitted_range,
         )
     return merged
@@ -114,7 +112,7 @@ def _follow(step: Any, columns: Columns, found: list[Expectations]) -> Columns:
         return _follow_steps([inner for _, inner in step.steps], columns, found)
     if not any(column is not None for column in columns):
         return []
-    if _splits_columns(step):
+    if splits_columns(step):
         return _follow_branches(step, columns, found)
     if encoded := third_party_levels(step):
         names = list(map(str, step.feature_names_in_))
@@ -126,19 +124,9 @@ def _follow(step: Any, columns: Columns, found: list[Expectations]) -> Columns:
         ]
     if kind == "SimpleImputer":
         return _follow_imputer(step, columns, found)
-    of_members: list[Expectations] = []
     for member in members_of(step):
-        _follow(member, columns, of_members)
-    found += map(without_constraints, of_members)
-    declared, by_name = getattr(step, "monotonic_cst", None), getattr(step, "feature_names_in_", None)
-    found.append(
-        with_constraints(
-            partial(_own_expectations, step),
-            declared,
-            by_name if isinstance(declared, dict) else None,
-            columns,
-        )
-    )
+        _follow(member, columns, found)
+    found.append(_own_expectations(step, columns))
     return []
 
 
@@ -168,7 +156,7 @@ def _encoded_later(steps: list[Any], by_name: dict[str, pd.Series]) -> Expectati
 def _follow_branches(splitter: Any, columns: Columns, found: list[Expectations]) -> Columns:
     spans = splitter.output_indices_
     leaving: list[pd.Series | None] = [None] * max(span.stop for span in spans.values())
-    for name, branch, positions in _branches(splitter):
+    for name, branch, positions in branches(splitter):
         passed = _follow(branch, [columns[at] if at < len(columns) else None for at in positions], found)
         leaving[spans[name].start : spans[name].start + len(passed)] = passed
     return leaving
@@ -176,11 +164,9 @@ def _follow_branches(splitter: Any, columns: Columns, found: list[Expectations])
 
 def _follow_imputer(imputer: Any, columns: Columns, found: list[Expectations]) -> Columns:
     if imputer.strategy in ("mean", "median"):
-        found.append(expect_each(columns, [Expect("number", hands_on=True)] * len(columns)))
+        found.append(expect_numbers(columns))
     if not pd.isna(imputer.missing_values):  # such as "?", which must then reach it as it is
-        found.append(
-            expect_each(columns, [Expect(levels=(imputer.missing_values,), hands_on=True)] * len(columns))
-        )
+        found.append(expect_each(columns, [Expect(levels=(imputer.missing_values,))] * len(columns)))
     return list(compress(columns, pd.notna(imputer.statistics_)))
 
 
@@ -212,11 +198,11 @@ def members_of(model: Any) -> list[Any]:
     return members if isinstance(members, list) else [members]
 
 
-def _splits_columns(step: Any) -> bool:
+def splits_columns(step: Any) -> bool:
     return hasattr(step, "_transformer_to_input_indices") and hasattr(step, "transformers_")
 
 
-def _branches(splitter: Any) -> Iterator[tuple[str, Any, list[int]]]:
+def branches(splitter: Any) -> Iterator[tuple[str, Any, list[int]]]:
     for name, branch, _ in splitter.transformers_:
         positions = splitter._transformer_to_input_indices[name]
         if len(positions) and not (isinstance(branch, str) and branch == "drop"):

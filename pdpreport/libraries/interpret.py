@@ -1,0 +1,79 @@
+"""InterpretML's explainable boosting machines."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from pdpreport.libraries.common.adapter import (
+    Adapter,
+    Columns,
+    Expect,
+    Expectations,
+    Library,
+    not_fitted,
+    stored_names,
+)
+from pdpreport.libraries.common.constraints import signs_of
+from pdpreport.libraries.common.ranges import number_between
+from pdpreport.results.explanation import Link
+
+_LINKS: dict[str, Link] = {"identity": "identity", "log": "log"}  # a classifier's is measured
+
+
+def adapt(model: Any) -> Adapter:
+    if not hasattr(model, "term_scores_"):
+        raise not_fitted(model)
+    adapter = Adapter(
+        model,
+        type(model).__name__,
+        model.predict,
+        link=_LINKS.get(model.link_, "other"),
+        columns=stored_names(model.feature_names_in_, "feature_{:04}"),
+        width=len(model.feature_names_in_),
+        expect=partial(_expect, model),
+        monotone=signs_of(getattr(model, "monotone_constraints", None)),
+        offset_keyword="init_score",
+    )
+    if not hasattr(model, "classes_"):
+        return adapter
+    return replace(
+        adapter,
+        response=model.predict_proba,
+        margin=model.decision_function,
+        quantity="probability",
+        classes=tuple(model.classes_),
+    )
+
+
+def _expect(model: Any, columns: Columns) -> Expectations:
+    pairs = zip(range(len(model.bins_)), columns, strict=False)
+    return {str(column.name): _of_column(model, at, column) for at, column in pairs if column is not None}
+
+
+def _levels(stored: Iterable[str], column: pd.Series) -> tuple[Any, ...]:
+    """It keeps each level as text, and truth values as 0 and 1. The table shows what they were."""
+    values = column.dropna().unique().tolist()
+    if {str(value).strip().lower() for value in values} - {""} <= {"false", "true"}:
+        values = [False, True]
+    own = {str(value + 0).removesuffix(".0"): value for value in values if isinstance(value, int | float)}
+    return tuple(own.get(level, level) for level in stored)
+
+
+def _of_column(model: Any, position: int, column: pd.Series) -> Expect:
+    if not any(position in term for term in model.term_features_):
+        return Expect(is_idle=True)
+    bins = model.bins_[position][0]
+    if isinstance(bins, dict):
+        return Expect("category", _levels(bins, column))
+    bounds = getattr(model, "feature_bounds_", None)
+    return Expect("number") if bounds is None else number_between(*bounds[position])
+
+
+def _is_ebm(model: Any) -> bool:
+    return any("ExplainableBoosting" in base.__name__ for base in type(model).__mro__)
+
+
+LIBRARY = Library(("interpret",), adapt, takes=_is_ebm)
