@@ -67,3 +67,12 @@ def test_a_column_that_goes_round_the_step_that_drops_it_has_its_curve(model):
     curve = curves(problem_of(model, X)).query("feature == 'income'")
     assert np.ptp(curve["pd"]) > 0.1
     np.testing.assert_allclose(curve["pd"], loop_pd(predict, X, "income", curve["value"]))
+
+
+def test_a_float32_network_is_steady():
+    weights = np.random.default_rng(0).normal(size=(2, 300)).astype("float32")
+
+    def network(rows):
+        return np.tanh(rows[["age", "income"]].to_numpy("float32") @ weights / 50) @ weights[0]
+
+    assert not problem_of(network, X).notices

@@ -31,10 +31,6 @@ def unsteadiness(
     ask: Ask, rows: pd.DataFrame, answer: Floats, frame: pd.DataFrame
 ) -> Literal["chance", "company"] | None:
     """What else a row's answer depends on. `answer` is for `rows`, which are some of the frame's."""
-    with suppress(Exception):  # a row that fails is reported later, with its cause
-        if len(odd := _odd_rows(frame)):
-            more = pd.concat([rows, frame.take(odd)], ignore_index=True)
-            rows, answer = more, ask(more)
     again = ask(rows)
     is_random = not agree(answer, again)
     # Beyond chance, and well beyond the rounding that changes with the size of a batch.
@@ -43,7 +39,21 @@ def unsteadiness(
         with suppress(Exception):  # it may refuse a single row, or a changed one
             if not np.allclose(expected, ask(batch)[: len(expected)], 1e-4, limit, equal_nan=True):
                 return "chance" if _has_seeded_noise(ask, rows, answer) else "company"
-    return "chance" if is_random else None
+    if is_random:
+        return "chance"
+    with suppress(Exception):  # a row that fails is reported later, with its cause
+        if _treats_odd_rows_by_batch(ask, frame, rows, limit):
+            return "company"
+    return None
+
+
+def _treats_odd_rows_by_batch(ask: Ask, frame: pd.DataFrame, usual: pd.DataFrame, limit: float) -> bool:
+    rows = pd.concat([usual.iloc[:: max(len(usual) // _COPIED, 1)], frame.take(_odd_rows(frame))])
+    together = ask(rows)
+    return any(
+        not np.allclose(together[start::3], ask(rows.iloc[start::3]), 1e-4, limit, equal_nan=True)
+        for start in range(min(len(rows), 3))
+    )
 
 
 def _odd_rows(frame: pd.DataFrame) -> list[int]:
@@ -89,8 +99,6 @@ def _other_company(rows: pd.DataFrame, answer: Floats) -> Iterator[tuple[pd.Data
     """Batches that start with some of the rows, and the answers for those."""
     for at in np.unique(np.linspace(0, len(rows) - 1, _ALONE).astype(int)):
         yield rows.iloc[[at]], answer[[at]]
-    for part in filter(len, (np.arange(start, len(rows), 3) for start in range(3))):
-        yield rows.take(part), answer[part]
     # In a sweep, a row meets copies of itself in which other columns have changed.
     step = max(len(rows) // _COPIED, 1)
     rows, answer = rows.iloc[::step].reset_index(drop=True), answer[::step]
