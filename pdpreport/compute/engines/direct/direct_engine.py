@@ -29,6 +29,7 @@ T = TypeVar("T")
 PASS_VALUES = 8_000_000  # results held for a pass, unless a single grid needs more
 PASS_POINTS = 100_000
 ENCODED_VALUES = 500_000  # of the rows, at a time: few enough to stay in the cache
+BLOCK_VALUES = 2_000_000  # so a model with a column for each of many levels takes fewer rows in a block
 
 Plans = list[Pass]  # one for each part of the model
 
@@ -129,7 +130,8 @@ class DirectEngine:
         self, part: Part, rows: pd.DataFrame, work: Callable[[Floats, slice, int, Floats | None], T]
     ) -> Iterator[T]:
         """In order, `work` on each block of some rows' numbers, given their first row and adjustments."""
-        size, width = part.solver.block_rows, max(rows.shape[1], len(part.ownership.source))
+        width = max(rows.shape[1], len(part.ownership.source))
+        size = min(part.solver.block_rows, 64 * max(BLOCK_VALUES // (64 * width), 1))
         step = size * int(np.clip(ENCODED_VALUES // (width * size), 2, 256))
         under_way = deque[Future[T]]()
         for first in range(0, len(rows), step):

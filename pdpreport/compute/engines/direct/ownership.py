@@ -31,20 +31,21 @@ class Ownership:
 
 def find_ownership(encode: Callable[[pd.DataFrame], Floats], frame: pd.DataFrame) -> Ownership:
     first_row, witness = _witnesses(encode, frame)
-    varying = np.flatnonzero(witness >= 0)
-    source = np.full(len(witness), -1)
-    if len(varying):
-        # Number the table's columns from 1. Trial b is the first row with a witness's values in the
-        # columns whose number has bit b, so the trials that change a model column spell its source.
-        donors, donor_of = np.unique(witness[varying], return_inverse=True)
-        bits = np.arange(frame.shape[1].bit_length())
-        is_taken = (np.arange(1, frame.shape[1] + 1) >> bits[:, None]) & 1
-        picks = (donors[:, None, None] * is_taken).reshape(-1, frame.shape[1])
-        changed = _differ(encode(mixed_rows(frame, picks)), first_row).reshape(len(witness), len(donors), -1)
-        number = changed[varying, donor_of] @ (1 << bits)
-        if not ((number >= 1) & (number <= frame.shape[1])).all():
+    source, width = np.full(len(witness), -1), frame.shape[1]
+    # Number the table's columns from 1. Trial b is the first row with a witness's values in the
+    # columns whose number has bit b, so the trials that change a model column spell its source.
+    bits = np.arange(width.bit_length())
+    is_taken = (np.arange(1, width + 1) >> bits[:, None]) & 1
+    # A few witnesses at a time, since each level of a one-hot category has a column and a witness.
+    donors, step = np.unique(witness[witness >= 0]), max(batch_rows(max(width, len(witness))) // len(bits), 1)
+    for some in (donors[at : at + step] for at in range(0, len(donors), step)):
+        columns = np.flatnonzero(np.isin(witness, some))
+        numbers = encode(mixed_rows(frame, (some[:, None, None] * is_taken).reshape(-1, width)))
+        trials = numbers.reshape(len(witness), len(some), -1)[columns, np.searchsorted(some, witness[columns])]
+        number = _differ(trials, first_row[columns]) @ (1 << bits)
+        if not ((number >= 1) & (number <= width)).all():
             raise UnreadableError("its preprocessing mixes columns")
-        source[varying] = number - 1
+        source[columns] = number - 1
     return Ownership(source, first_row)
 
 
