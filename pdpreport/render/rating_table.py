@@ -14,7 +14,7 @@ from pdpreport.results.evidence_types import MAIN, Bin, Span
 from pdpreport.results.explanation import Feature
 from pdpreport.results.positions import position
 from pdpreport.review.summary import Review
-from pdpreport.review.wording.bins import bin_text
+from pdpreport.review.wording.bins import bin_text, level_text
 
 RATING_COLUMNS = "feature output band value curve weight rows actual predicted ratio"
 
@@ -30,14 +30,14 @@ def rating_rows(review: Review) -> Iterator[tuple[Any, ...]]:
             means = with_actuals.get(_key(own), own)
             actual, predicted = means.actual[at] if means.actual else math.nan, means.predicted[at]
             value, is_single = _value_for(own, feature, curve), own.role in ("level", "missing")
-            band = terms.value(feature.name, value) if is_single else bin_text(feature.name, own, terms)
+            band = level_text(feature.name, value, terms) if is_single else bin_text(feature.name, own, terms)
             point = curve[value][at] if value in curve and (is_single or value is not None) else math.nan
             real = own.weight, own.rows, actual, predicted, actual / (predicted or math.nan)
             yield feature.name, output.label, band, _cell(value, feature), point, *real
             # A level's point is the model's and no row's, so it stays when its rows are merged.
             for part in own.parts:
                 if part.role != "other" and part.level in curve:
-                    band, shown = terms.value(feature.name, part.level), _cell(part.level, feature)
+                    band, shown = level_text(feature.name, part.level, terms), _cell(part.level, feature)
                     yield (
                         feature.name,
                         output.label,
@@ -84,6 +84,10 @@ def _value_for(band: Bin, feature: Feature, known: Iterable[Value]) -> Value:
         return band.level
     lower, upper = (position(end, feature.kind) for end in (band.lower, band.upper))
     places = {value: position(value, feature.kind) for value in known if not feature.is_aside(value)}
+    if band.ends and feature.base in places:
+        low, high = (position(end, feature.kind) for end in band.ends)  # NaN where it is open
+        if not (places[feature.base] <= low or places[feature.base] > high):
+            return feature.base
     inside = [
         value
         for value, at in places.items()

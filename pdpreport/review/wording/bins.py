@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from decimal import Decimal
 
+import numpy as np
+
 from pdpreport.base.words import listed, plural
 from pdpreport.config.settings import Value
 from pdpreport.results.evidence_types import Part, Span
@@ -27,12 +29,29 @@ def bin_text(name: str, found: Span, terms: Terms) -> str:
         if found.ends or not values:
             own = _range_text(name, found.ends or _ends(name, found, terms), terms)
         elif len(values) <= _MOST_NAMED:
-            own = listed((_exact(name, value, terms) for value in values), _MOST_NAMED, "or")
+            own = listed((level_text(name, value, terms) for value in values), _MOST_NAMED, "or")
             own = terms.style_of(name).with_unit(own)
         else:
-            own = f"from {_range_text(name, (values[0], values[-1]), terms)}"
+            own = f"from {_range_text(name, (_short(values[0]), _short(values[-1])), terms)}"
         return ", or ".join([own, *asides])
+    if found.role == "level" and feature.kind in ("numeric", "date") and not feature.is_aside(found.level):
+        return terms.style_of(name).with_unit(level_text(name, found.level, terms))
     return _parts_text(name, parts or [Part(found.role, found.level, 0)], terms)
+
+
+def level_text(name: str, level: Value, terms: Terms) -> str:
+    """A number that has a bin to itself keeps its digits."""
+    feature = terms.features[name]
+    is_amount = feature.kind in ("numeric", "date") and not feature.is_aside(level)
+    return _exact(name, _short(level), terms) if is_amount else terms.value(name, level)
+
+
+def _short(value: Value) -> Value:
+    """Without the digits that only floating point has put there."""
+    if not isinstance(value, float):
+        return value
+    single = np.float32(value) if abs(value) < 1e7 else value
+    return float(str(single) if float(single) == value else f"{value:.12g}")
 
 
 def _parts_text(name: str, parts: Sequence[Part], terms: Terms) -> str:

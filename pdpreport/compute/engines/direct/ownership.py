@@ -41,7 +41,9 @@ def find_ownership(encode: Callable[[pd.DataFrame], Floats], frame: pd.DataFrame
     for some in (donors[at : at + step] for at in range(0, len(donors), step)):
         columns = np.flatnonzero(np.isin(witness, some))
         numbers = encode(mixed_rows(frame, (some[:, None, None] * is_taken).reshape(-1, width)))
-        trials = numbers.reshape(len(witness), len(some), -1)[columns, np.searchsorted(some, witness[columns])]
+        trials = numbers.reshape(len(witness), len(some), -1)[
+            columns, np.searchsorted(some, witness[columns])
+        ]
         number = _differ(trials, first_row[columns]) @ (1 << bits)
         if not ((number >= 1) & (number <= width)).all():
             raise UnreadableError("its preprocessing mixes columns")
