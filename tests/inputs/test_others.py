@@ -9,12 +9,14 @@ from sklearn.preprocessing import FunctionTransformer
 
 import pdpreport
 from pdpreport import PdpReportError
+from pdpreport.config.config_file import Companions
 from pdpreport.config.reading import Reading
 from pdpreport.config.settings import Settings
 from pdpreport.inputs.assemble import assemble
 from pdpreport.inputs.columns.table import as_table
-from pdpreport.inputs.data_files.opening import read_alike
+from pdpreport.inputs.data_files.opening import read_alike, read_table
 from pdpreport.inputs.others.challengers import read_challenger
+from pdpreport.inputs.others.gathering import gather
 from pdpreport.libraries.common.dispatch import adapt
 from tests.inputs.support import dumped, written
 from tests.support import messages, normal_frame, run_cli
@@ -117,6 +119,22 @@ def test_a_sample_is_found_wherever_its_file_has_it(tmp_path, reading):
         assert_allclose(read_alike(path, reading, ["a", "b"]).frame.astype(float), X)
 
 
+def test_a_sheet_of_notes_is_not_taken_for_the_table(tmp_path):
+    table = read_table(workbook(tmp_path / "w.xlsx", notes=NOTES, data=X), Reading(), ["a", "b"])
+    assert_allclose(table.frame.astype(float), X)
+    assert table.notices[0].message == "The table is the sheet 'data'."
+
+
+def test_a_challenger_says_on_which_sample_it_was_not_judged():
+    table = TABLE.assign(c=X["a"] ** 2)
+    challengers = {"other": LogisticRegression().fit(table[["a", "c"]], Y)}
+    main = assemble(adapt(MODEL), as_table(table), "y", None, Settings())
+    others = gather(main, Companions({"later": TABLE, "whole": table}, challengers), Reading(), ())
+    (notice,) = others.challengers["other"].problem.notices
+    assert "not measured on the sample 'later'. It lacks 1 column" in notice.message
+    assert list(others.challengers["other"].on_samples) == ["whole"]
+
+
 def test_the_main_tables_sheet_and_header_row_settle_a_samples(tmp_path):
     twice = pd.concat([pd.DataFrame([["a", "b"]], columns=["a", "b"]), X])
     path = workbook(tmp_path / "two.xlsx", old=X + 1, data=twice)
@@ -127,7 +145,7 @@ def test_the_main_tables_sheet_and_header_row_settle_a_samples(tmp_path):
 def test_a_sample_that_would_be_misread_is_refused(tmp_path, fault):
     if fault == "its own workbook":
         main = sample = workbook(tmp_path / "both.xlsx", train=X, test=X + 1)
-        flags, message = ["--sheet", "train"], "of which 2 have the model's columns"
+        flags, message = ["--sheet", "train"], "any of the sheets 'train', 'test'"
     else:
         main, sample = (written(X.map(f"{sign}{{:.2f}}".format), tmp_path, f"{sign}.csv") for sign in "$€")
         flags, message = [], "is in €, and the main table's in $"

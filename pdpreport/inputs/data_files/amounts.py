@@ -25,6 +25,7 @@ _AMOUNT = re.compile(
     rf"(?:(?P<figure>{_FIGURE})(?:[.,]-+)?|-)"  # 1200,- is a whole amount
     rf"(?P<closing>[) -]*)(?P<last>{_CURRENCY})?(?P<after>[) -]*)"
 )
+_AS_HYPHEN = str.maketrans("−–—", "---")
 _SIGN_OF = {"": "", "+": "", "-": "-", "()": "-"}
 
 
@@ -37,7 +38,7 @@ class Amount:
 
 def amount_in(cell: str) -> Amount | None:
     """A plain number is an amount too. A dash is one only beside a currency."""
-    text = unicodedata.normalize("NFKC", cell).strip().translate(dict.fromkeys(map(ord, "−–—"), "-"))
+    text = unicodedata.normalize("NFKC", cell).strip().translate(_AS_HYPHEN)
     if len(text) > 60 or not (parts := _AMOUNT.fullmatch(text)):
         return None
     currency = parts["first"] or parts["last"] or ""
@@ -69,7 +70,8 @@ def currency_of(cells: pd.Series, amounts: dict[str, Amount]) -> str | None:
         rows = cells[cells.isin(list(examples.values()))].drop_duplicates()
         raise PdpReportError(
             f"Column {cells.name!r} mixes currencies: row {rows.index[0]} has {rows.iloc[0]!r} and row "
-            f"{rows.index[1]} has {rows.iloc[1]!r}. Convert the amounts to the model's currency."
+            f"{rows.index[1]} has {rows.iloc[1]!r}. Convert the amounts to the model's currency or, if the "
+            "column is text, name it in --categorical."
         )
     return next(iter(examples), None)
 

@@ -11,7 +11,7 @@ from typing import Any
 import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook
 
-from pdpreport.base.spelling import name_finder
+from pdpreport.base.spelling import bare_name_key, name_finder
 from pdpreport.config.reading import Reading
 from pdpreport.errors import PdpReportError, first_line, quoted, suggestion
 from pdpreport.inputs.columns.table import Table, check_size
@@ -28,7 +28,7 @@ def read_workbook(path: Path, reading: Reading, names: Collection[str]) -> Table
     try:
         with path.open("rb") as file:
             book = CalamineWorkbook.from_filelike(file)
-        sheet = _choose_sheet(book, reading.sheet)
+        sheet = _choose_sheet(book, reading.sheet, names)
         rows = book.get_sheet_by_name(sheet).to_python(skip_empty_area=False)
     except CalamineError as error:
         raise PdpReportError(
@@ -44,7 +44,7 @@ def read_workbook(path: Path, reading: Reading, names: Collection[str]) -> Table
 
 
 def sheet_like(path: Path, wanted: str | None, names: Collection[str]) -> str | None:
-    """The sheet of that name, or else the one that has these columns. None where there is no choice."""
+    """The sheet of that name, or else the one that has these columns. None if it is no workbook."""
     try:
         if zipfile.is_zipfile(path):
             _check_unpacked_size(path)
@@ -55,23 +55,14 @@ def sheet_like(path: Path, wanted: str | None, names: Collection[str]) -> str | 
             book = CalamineWorkbook.from_filelike(file)
         if wanted is not None and (found := name_finder(book.sheet_names)(wanted)):
             return found
-        filled = _filled_sheets(book)
-        if len(filled) == 1:
-            return None
-        heads = {name: book.get_sheet_by_name(name).to_python(nrows=HEAD_ROWS) for name in filled}
+        likely = _likely_sheets(book, names)
     except (OSError, CalamineError, zipfile.BadZipFile):  # reading it will say what is wrong
         return None
-    fitting = [
-        sheet
-        for sheet, head in heads.items()
-        if any(all(map(name_finder(map(str, row)), names)) for row in head)
-    ]
-    if len(fitting) != 1:
+    if len(likely) > 1:
         raise PdpReportError(
-            f"Its workbook has the sheets {quoted(filled)}, of which {len(fitting) or 'none'} have the "
-            "model's columns. Save its sheet as a file of its own."
+            f"It could be any of the sheets {quoted(likely)}. Save its sheet as a file of its own."
         )
-    return fitting[0]
+    return likely[0]
 
 
 def _check_unpacked_size(path: Path) -> None:
@@ -85,24 +76,31 @@ def _check_unpacked_size(path: Path) -> None:
                 check_size(size=32 * columns * int(corner[2]))
 
 
-def _choose_sheet(book: Any, wanted: str | None) -> str:
+def _choose_sheet(book: Any, wanted: str | None, names: Collection[str]) -> str:
     if wanted is not None:
         if (found := name_finder(book.sheet_names)(wanted)) is None:
             raise PdpReportError(
                 f"The workbook has no sheet {wanted!r}. {suggestion(wanted, book.sheet_names)}"
             )
         return found
-    filled = _filled_sheets(book)
-    if len(filled) > 1:
-        raise PdpReportError(f"The workbook has the sheets {quoted(filled)}. Choose one with --sheet.")
-    return filled[0]
+    likely = _likely_sheets(book, names)
+    if len(likely) > 1:
+        raise PdpReportError(f"The workbook has the sheets {quoted(likely)}. Choose one with --sheet.")
+    return likely[0]
 
 
-def _filled_sheets(book: Any) -> list[str]:
-    sheets: list[str] = book.sheet_names
-    if len(sheets) == 1:
-        return sheets
-    return [name for name in sheets if book.get_sheet_by_name(name).height > 1] or sheets[:1]
+def _likely_sheets(book: Any, names: Collection[str]) -> list[str]:
+    """Those that hold rows. Where some have a header with these names, only they."""
+    titles: list[str] = book.sheet_names
+    if len(titles) == 1:
+        return titles
+    keys, found = set(map(bare_name_key, names)), {}
+    for title in titles:
+        if (sheet := book.get_sheet_by_name(title)).height > 1:
+            head = sheet.to_python(nrows=HEAD_ROWS)
+            found[title] = max(len(keys & {bare_name_key(str(cell)) for cell in row}) for row in head)
+    # A list of the columns has one name in each row.
+    return [title for title, count in found.items() if count > 1] or list(found) or titles[:1]
 
 
 def _text(cell: Any, mark: str) -> str:

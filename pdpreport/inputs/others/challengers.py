@@ -24,6 +24,7 @@ from pdpreport.inputs.problem import Challenger, Predictor, Problem
 from pdpreport.inputs.roles.exposure import weigh_rows
 from pdpreport.inputs.roles.given import Roles
 from pdpreport.libraries.common.adapter import Adapter
+from pdpreport.results.pieces import Notice
 
 _ROWS_TRIED = 5000
 
@@ -100,17 +101,20 @@ def read_challenger(
     )
     used = {source for name, source in shared.items() if name not in joined.read.ignored}
     frame = problem.frame.assign(**{source: own[name] for name, source in extra.items()})
-    notices = (*joined.adapter.notices, *joined.read.notices, *joined.notices)
+    notices, on_samples = [*joined.adapter.notices, *joined.read.notices, *joined.notices], {}
+    for name, sample in samples.items():
+        try:
+            on_samples[name] = _on_sample(joined, predictor, *sample)
+        except PdpReportError as error:
+            notices.append(Notice("note", f"Its fit was not measured on the sample {name!r}. {error}"))
     return Challenger(
-        problem=replace(problem, predictor=translated, frame=frame, notices=notices),
+        problem=replace(problem, predictor=translated, frame=frame, notices=tuple(notices)),
         order=order,
         reads=frozenset(used | {group.name for group in main.groups if not used.isdisjoint(group.levels)}),
         also_reads=tuple(
             name for name in extra if name in joined.read.columns and not joined.adapter.takes_any_columns
         ),
-        on_samples={
-            name: found for name, each in samples.items() if (found := _on_sample(joined, predictor, *each))
-        },
+        on_samples=on_samples,
     )
 
 
@@ -224,18 +228,10 @@ def _with_one_gap(values: pd.Series) -> pd.Index:
     return pd.Index(values.astype(object).where(values.notna(), np.nan), dtype=object)
 
 
-def _on_sample(
-    joined: Joined, predictor: Predictor, table: Table, roles: Roles, sample: Problem
-) -> Problem | None:
-    """None where it cannot be judged on the very rows that the model is."""
-    try:
-        columns, _ = columns_like(joined, table, roles, weigh_rows(roles, len(table.frame)))
-    except PdpReportError:
-        return None
+def _on_sample(joined: Joined, predictor: Predictor, table: Table, roles: Roles, sample: Problem) -> Problem:
+    columns, _ = columns_like(joined, table, roles, weigh_rows(roles, len(table.frame)))
     frame = pd.DataFrame(columns)
     loses_rows = joined.adapter.drops_gaps and unanswered_gaps(joined.read.probe, frame).any()
-    return (
-        None
-        if loses_rows or len(frame) != len(sample.frame)
-        else replace(sample, predictor=predictor, frame=frame)
-    )
+    if loses_rows or len(frame) != len(sample.frame):
+        raise PdpReportError("The two models do not predict the same of its rows, because of gaps.")
+    return replace(sample, predictor=predictor, frame=frame)
