@@ -4,6 +4,7 @@ import ctypes
 import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -14,7 +15,7 @@ from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.ensemble import ExtraTreesRegressor, RandomForestRegressor, StackingRegressor
 from sklearn.linear_model import LogisticRegression, Ridge, SGDRegressor
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
@@ -60,6 +61,10 @@ LEARNERS = {
     "lightgbm": (lambda: library("lightgbm").LGBMRegressor(random_state=0, **FEW_TREES), "sample_weight"),
     "xgboost": (lambda: library("xgboost").XGBRegressor(random_state=0, **FEW_TREES), "sample_weight"),
     "catboost": (lambda: library("catboost").CatBoostRegressor(5, depth=2, thread_count=1), "sample_weight"),
+    "catboost with categories": (
+        lambda: library("catboost").CatBoostRegressor(5, depth=2, thread_count=1, cat_features=["k"]),
+        "sample_weight",
+    ),
     "catboost in a pipeline": (
         lambda: scaled(library("catboost").CatBoostRegressor(5, depth=2, thread_count=1, train_dir="logs")),
         "catboostregressor__sample_weight",
@@ -120,6 +125,15 @@ def test_the_learners_own_randomness_is_no_reason_to_refuse(learner):
     assert band(model).max() > 0
 
 
+def test_shuffled_folds_give_the_same_band_each_time():
+    folds = KFold(2, shuffle=True)
+    model = StackingRegressor([("first", KNeighborsRegressor())], cv=folds)
+    with mock.patch.object(folds, "random_state", 0):
+        model.fit(X, Y)
+    assert_allclose(band(model), band(model), rtol=0)
+    assert folds.random_state is None
+
+
 def xgboost_from_a_file():
     xgboost = library("xgboost")
     xgboost.XGBRegressor(max_depth=1, **FEW_TREES).fit(X, Y).save_model("model.json")
@@ -151,7 +165,7 @@ def catboost_with_categories():
 
 
 def frozen_and_calibrated():
-    frozen = library("sklearn.frozen") if sklearn.__version__ >= "1.6" else pytest.skip("it is newer")
+    frozen = library("sklearn.frozen")
     return CalibratedClassifierCV(frozen.FrozenEstimator(LogisticRegression().fit(X, Y > 1))).fit(X, Y > 1)
 
 

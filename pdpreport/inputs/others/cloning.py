@@ -18,7 +18,9 @@ def unfitted_copy(model: Any) -> Any:
     from sklearn.base import clone
 
     try:
-        copy = clone(model)
+        # CatBoost copies its list of categories, which `clone` takes for a fault.
+        is_catboost = "catboost" in packages_of(model) and hasattr(model, "score")
+        copy = type(model)(**model.get_params()) if is_catboost else clone(model)
     except Exception:
         return None
     return copy if hasattr(copy, "fit") else None
@@ -85,6 +87,8 @@ def fit_clone(model: Any, X: Any, y: Any, weights: Floats | None, seed: int, res
     for part in (copy, *copy.get_params().values()):
         if "catboost" in packages_of(part) and hasattr(part, "set_params"):
             part.set_params(allow_writing_files=False)
+        elif hasattr(part, "get_n_splits") and getattr(part, "random_state", seed) is None:
+            part.random_state = seed  # folds that are shuffled anew each time could not be verified
     with config_context(enable_metadata_routing=False):
         copy.fit(X, y, **{} if weights is None else {_weight_keyword(copy): weights})
     return copy
