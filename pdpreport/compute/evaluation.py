@@ -131,14 +131,27 @@ class Evaluation:
     def on_link_scale(self) -> "Evaluation | None":
         """Where effects that add up on the model's link would seem to interact on the curves' scale."""
         predictor = self.problem.predictor
-        if (
-            predictor.scale == "link"
-            or predictor.margin is None
-            or (self.settings.exposure and predictor.link != "log")
-        ):
+        if predictor.scale == "link" or predictor.margin is None:
             return None
         problem = replace(self.problem, predictor=replace(predictor, scale="link"))
         return self.stack.enter_context(self.of_another(problem, rows=len(self.rows()), scale="link"))
+
+    @property
+    def held(self) -> tuple[str, ...]:
+        """The offset and the exposure, where the predictions depend on them."""
+        problem, settings = self.problem, self.settings
+        names = (problem.predictor.offset, problem.predictor.divisor, settings.offset, settings.exposure)
+        return tuple(name for name in problem.frame if name in names and name not in problem.kinds)
+
+    def held_rows(self, most: float) -> Rows:
+        """All with the offset and exposure of a middling row, so that they differ by their features alone."""
+        rows, frame = self.rows(most), self.problem.frame
+        if not self.held:
+            return rows
+        order = np.argsort(frame[self.held[0]].to_numpy(dtype=float), kind="stable")
+        middle = np.repeat(order[weighted.quantile_positions(self.problem.weights[order], 0.5)], len(rows))
+        columns = {name: frame[name].take(middle).set_axis(rows.frame.index) for name in self.held}
+        return Rows(rows.frame.assign(**columns), rows.weights)
 
     def curves(self) -> dict[str, Curve]:
         """Partial dependence on the plan's grids: the mean prediction with a feature set to each value."""
@@ -189,6 +202,9 @@ class Evaluation:
                 )
                 for position, mean, sd, usual_sd in zip(predictor.shown, means, sds, usual, strict=True)
             ),
+            task=predictor.task,
+            quantile=predictor.quantile,
+            threshold=predictor.threshold,
         )
 
     @property

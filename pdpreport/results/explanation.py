@@ -9,7 +9,7 @@ from typing import Literal
 
 from pdpreport.config.config_file import Config
 from pdpreport.config.reading import Reading
-from pdpreport.config.settings import Scale, Settings, Value
+from pdpreport.config.settings import Scale, Settings, Task, Value
 from pdpreport.results.evidence_types import Actuals, Bin, Breach, Compared, Fit, Regions, Uncertainty
 from pdpreport.results.pieces import (
     ByOutput,
@@ -49,6 +49,9 @@ class Prediction:
     target: str | None
     classes: tuple[str, ...]  # every label of a classifier, shown or not
     outputs: tuple[Output, ...]
+    task: Task | None = None  # None in results from before version 0.3, which took every value for a mean
+    quantile: float | None = None
+    threshold: float | None = None  # of two classes, the response at which the model chooses the second
 
     @property
     def yardstick(self) -> Numbers:
@@ -268,6 +271,7 @@ class Interactions:
     strengths: tuple[Interaction, ...]  # strongest first
     pairs: tuple[Pair, ...]
     on_link_scale: OnLinkScale | None = None
+    held: tuple[str, ...] = ()  # the offset and the exposure, which have one value in `total_h2`
 
 
 @dataclass(frozen=True)
@@ -326,10 +330,12 @@ class Skill:
     """The model's mean loss beside that of the best constant."""
 
     output: str
-    loss: Literal["squared error", "Poisson deviance", "misordered pairs"]
+    loss: Literal["squared error", "Poisson deviance", "pinball loss", "misordered pairs"]
     model: float
     constant: float
     error: float  # the standard error of their difference
+    allowance: float = 0.0  # how far a sound model's loss may lie above the constant's, by how it was fitted
+    off_level: float = 0.0  # of a pinball loss, the part that one shift of all predictions would remove
 
 
 @dataclass(frozen=True)

@@ -43,6 +43,7 @@ class Metric:
     name: str
     output: str | None
     value: float
+    at: float | None = None  # the quantile that it is for, or the model's own threshold behind an accuracy
 
 
 @dataclass(frozen=True)

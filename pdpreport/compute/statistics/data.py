@@ -9,8 +9,11 @@ from pdpreport.compute.statistics.training_range import outside_notices
 from pdpreport.inputs.problem import Problem
 from pdpreport.results.explanation import Data
 
-# `Data.fit` keeps to the measures that it was released with. `Explanation.fits` has them all.
-_FIRST_MEASURES = ("accuracy", "auc", "brier", "rmse", "r2", "mean_predicted", "mean_actual")
+# `Data.fit` keeps to the measures that findings rest on. `Explanation.fits` has them all.
+_FIRST_MEASURES = (
+    *("accuracy", "auc", "brier", "rmse", "r2", "mean_predicted", "mean_actual"),
+    *("pinball_loss", "pinball_explained", "coverage"),
+)
 
 
 def compute(run: Evaluation) -> Data:

@@ -8,15 +8,15 @@ from typing import Any
 from pdpreport.base.arrays import Floats
 from pdpreport.compute.engines.predict_engine import predict_unchanged
 from pdpreport.compute.evaluation import Evaluation, with_actual
-from pdpreport.compute.statistics.measures import Scored, measures, paired_interval
+from pdpreport.compute.statistics.measures import Scored, measures, paired_interval, scored_as
 from pdpreport.errors import PdpReportError, about
-from pdpreport.inputs.problem import Problem
+from pdpreport.inputs.problem import Challenger, Predictor, Problem
 from pdpreport.results.evidence_types import MAIN, Difference, Fit
 
 
 def compute(run: Evaluation) -> tuple[Fit, ...]:
-    tables, others = run.once(scored_tables), run.plan.others
-    fits = [_fit(run, "main" if name == MAIN else "sample", name, each) for name, each in tables.items()]
+    tables, others, model = run.once(scored_tables), run.plan.others, run.problem.predictor
+    fits = [_fit(run, "main" if name == MAIN else "sample", name, rows, model) for name, rows in tables.items()]
     for name, challenger in others.challengers.items():
         problems, theirs = {MAIN: challenger.problem, **challenger.on_samples}, dict[str, Scored]()
         for table, problem in problems.items():
@@ -24,14 +24,16 @@ def compute(run: Evaluation) -> tuple[Fit, ...]:
             with about(f"The challenger {name!r}") if table == MAIN else suppress(PdpReportError):
                 response = _response(problem)[:, challenger.order]
                 theirs |= {table: _scored(problem, response)} if table in tables else {}
-        differences = tuple(_differences(run, name, tables, theirs))
+        rival = _in_models_order(challenger, model)
+        is_comparable = (scored_as(rival), rival.quantile) == (scored_as(model), model.quantile)
+        differences = tuple(_differences(run, name, tables, theirs, rival)) if is_comparable else ()
         if MAIN in theirs:
-            fits.append(replace(_fit(run, "challenger", name, theirs[MAIN]), differences=differences))
+            fits.append(replace(_fit(run, "challenger", name, theirs[MAIN], rival), differences=differences))
         elif differences:
             fits.append(Fit("challenger", name, 0, (), differences))
     for name, rows in run.plan.segments.items() if MAIN in tables else ():
         if (chosen := rows[run.has_actual]).sum() >= run.settings.min_rows:
-            fits.append(_fit(run, "segment", name, tables[MAIN].part(chosen)))
+            fits.append(_fit(run, "segment", name, tables[MAIN].part(chosen), model))
     return tuple(fits)
 
 
@@ -62,24 +64,27 @@ def _scored(problem: Problem, response: Floats) -> Scored:
     return whole if known.all() else whole.part(known)
 
 
-def _fit(run: Evaluation, kind: Any, name: str, scored: Scored) -> Fit:
-    return Fit(
-        kind, name, len(scored.weights), tuple(measures(scored, run.problem.predictor, are_amounts(run)))
-    )
+def _in_models_order(challenger: Challenger, model: Predictor) -> Predictor:
+    """The model's outputs, with the challenger's own task and threshold."""
+    own = challenger.problem.predictor
+    is_turned = challenger.order == (1, 0)
+    threshold = 1 - own.threshold if own.threshold is not None and is_turned else own.threshold
+    return replace(model, task=own.task, quantile=own.quantile, threshold=threshold)
+
+
+def _fit(run: Evaluation, kind: Any, name: str, scored: Scored, predictor: Predictor) -> Fit:
+    return Fit(kind, name, len(scored.weights), tuple(measures(scored, predictor, are_amounts(run))))
 
 
 def _differences(
-    run: Evaluation, name: str, ours: Mapping[str, Scored], theirs: Mapping[str, Scored]
+    run: Evaluation, name: str, ours: Mapping[str, Scored], theirs: Mapping[str, Scored], rival: Predictor
 ) -> Iterator[Difference]:
     predictor = run.problem.predictor
     for table, scored in theirs.items():
-        other = {
-            (each.name, each.output): each.value for each in measures(scored, predictor, are_amounts(run))
-        }
-        for each in measures(ours[table], predictor, are_amounts(run)):
-            if (each.name, each.output) in other and (
-                ends := paired_interval(each, predictor, ours[table], scored, run.settings.seed)
+        other = {(metric.name, metric.output): metric.value for metric in measures(scored, rival, are_amounts(run))}
+        for metric in measures(ours[table], predictor, are_amounts(run)):
+            key = metric.name, metric.output
+            if key in other and (
+                ends := paired_interval(metric, predictor, ours[table], scored, run.settings.seed)
             ):
-                yield Difference(
-                    name, table, each.name, each.output, each.value, other[each.name, each.output], *ends
-                )
+                yield Difference(name, table, *key, metric.value, other[key], *ends)

@@ -3,6 +3,7 @@
 For a pair, H is the root mean square of PD(a, b) - PD(a) - PD(b), and H² is its square over the variance of
 PD(a, b). H² is large for two features that barely matter, so pairs are ranked by H. Total H² is the share of
 the predictions' variance that the sum of the one-way functions misses; with dependent features it can pass 1.
+An offset or exposure has no curve, so for that share it is held at one value.
 """
 
 from collections.abc import Iterator, Sequence
@@ -28,16 +29,17 @@ def h_statistics(
 ) -> tuple[tuple[float | None, ...], tuple[Interaction, ...]]:
     """Total H² of each output, and the pairs from the strongest down."""
     engine, rows = run.plain_engine.working_on("H statistics"), run.rows(INTERACTION_ROWS)
-    features = list(run.plan.grids)
-    predicted = predict_unchanged(run.problem.predictor.predict, rows.frame)
+    features, held = list(run.plan.grids), run.held_rows(INTERACTION_ROWS)
+    predicted = predict_unchanged(run.problem.predictor.predict, held.frame)
 
     def size(function: Floats) -> Floats:
         root_mean_square = np.sqrt(weighted.mean(function**2, rows.weights)) / run.unit
         return np.where(root_mean_square > _ROUNDING * yardstick, root_mean_square, 0.0)
 
-    one_way = dict(zip(features, _at_own_values(engine, rows, [(name,) for name in features]), strict=True))
+    alone = [(name,) for name in features]
+    one_way = dict(zip(features, _at_own_values(engine, rows, alone), strict=True))
     whole = weighted.centred(predicted, rows.weights)
-    missed = size(whole - sum(one_way.values()))
+    missed = size(whole - sum(_at_own_values(engine, held, alone) if run.held else one_way.values()))
     total = tuple(
         float((miss / full) ** 2) if full else None for miss, full in zip(missed, size(whole), strict=True)
     )

@@ -29,7 +29,7 @@ def compute(run: Evaluation) -> Interactions:
     total, strengths = h_statistics(run, run.once(_tested), run.yardstick)
     link = run.once(link_statistics)
     if run.settings.pairs is not None:
-        return Interactions(total, strengths, tuple(pair_surfaces(run, run.rows(), named)), link)
+        return Interactions(total, strengths, tuple(pair_surfaces(run, run.rows(), named)), link, run.held)
     strong = _strong(strengths, run.yardstick)
     further = (
         [pair for pair in _strong(link.strengths, np.array(link.yardstick)) if pair not in strong]
@@ -38,7 +38,7 @@ def compute(run: Evaluation) -> Interactions:
     )
     drawn = tuple(pair_surfaces(run, run.rows(SAMPLE_ROWS), strong + further))
     return Interactions(
-        total, strengths, drawn[: len(strong)], link and replace(link, pairs=drawn[len(strong) :])
+        total, strengths, drawn[: len(strong)], link and replace(link, pairs=drawn[len(strong) :]), run.held
     )
 
 
@@ -47,7 +47,7 @@ def _strong(strengths: Sequence[Interaction], yardstick: Floats) -> list[tuple[s
 
 
 def link_statistics(run: Evaluation) -> OnLinkScale | None:
-    linked, rows = run.on_link_scale, run.rows(SAMPLE_ROWS)
+    linked, rows = run.on_link_scale, run.held_rows(SAMPLE_ROWS)
     if linked is None:
         return None
     try:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,15 +30,51 @@ class Scored:
         return Scored(self.predicted[chosen], self.actual[chosen], self.weights[chosen])
 
 
+def scored_as(predictor: Predictor) -> Literal["probability", "class score", "mean", "quantile"] | None:
+    """None where no measure applies, as a ranker's needs its groups and a hazard's the censoring."""
+    if predictor.quantity == "probability":
+        return "probability"
+    if predictor.quantity == "score":
+        is_of_classes = len(predictor.labels) > 1 or predictor.task not in ("ranking", "hazard")
+        return "class score" if is_of_classes else None
+    if predictor.task == "quantile":
+        return "quantile"
+    return "mean" if predictor.task in ("mean", "probability") else None
+
+
 def measures(scored: Scored, predictor: Predictor, are_amounts: bool) -> Iterator[Metric]:
     """`are_amounts` asks for deviances: the model has a log link, or an exposure."""
+    kind = scored_as(predictor)
+    if kind == "quantile":
+        yield from _of_quantile(scored, predictor)
+    elif kind:
+        yield from _of_classes_or_mean(scored, predictor, are_amounts)
+
+
+def _of_quantile(scored: Scored, predictor: Predictor) -> Iterator[Metric]:
+    level, weights = predictor.quantile, scored.weights
+    assert level is not None
+    for output in predictor.shown:
+        y, p = scored.actual[:, output], scored.predicted[:, output]
+        found = {"pinball_loss": weighted.mean(pinball_losses(y, p, level), weights)}
+        if np.ptp(y):
+            constant = pinball_losses(y, weighted.quantiles(y, weights, [level]), level)
+            found["pinball_explained"] = 1 - found["pinball_loss"] / weighted.mean(constant, weights)
+        found["coverage"] = weighted.mean((y <= p).astype(float), weights)
+        label = predictor.labels[output]
+        yield from (Metric(name, label, float(value), level) for name, value in found.items())
+
+
+def _of_classes_or_mean(scored: Scored, predictor: Predictor, are_amounts: bool) -> Iterator[Metric]:
     from sklearn import metrics  # slow to import, and a run without a target does not need it
 
     predicted, actual, weights = scored.predicted, scored.actual, scored.weights
     is_probability, is_value = predictor.quantity == "probability", predictor.quantity == "value"
     if is_probability and predictor.classes > 1:
-        right = metrics.accuracy_score(actual.argmax(axis=1), predicted.argmax(axis=1), sample_weight=weights)
-        yield Metric("accuracy", None, float(right))
+        threshold = predictor.threshold
+        chosen = predicted.argmax(axis=1) if threshold is None else predicted[:, 1] >= threshold
+        right = metrics.accuracy_score(actual.argmax(axis=1), chosen, sample_weight=weights)
+        yield Metric("accuracy", None, float(right), threshold)
     if is_probability and predictor.classes > 2:
         yield Metric(
             "log_loss", None, float(weighted.mean(_surprise(actual, predicted).sum(axis=1), weights))
@@ -73,7 +110,7 @@ def paired_interval(
 ) -> tuple[float, float] | None:
     """For the first model's measure minus the second's, by resampling the rows. None for other measures."""
     output = None if metric.output is None else predictor.labels.index(metric.output)
-    first, second = (_under_weights(metric.name, each, output) for each in (ours, theirs))
+    first, second = (_under_weights(metric, scored, output) for scored in (ours, theirs))
     if first is None or second is None:
         return None
     rows, random = len(ours.weights), np.random.default_rng(seed)
@@ -89,12 +126,17 @@ def poisson_losses(actual: Floats, predicted: Floats) -> Floats:
     return np.asarray(2 * (xlogy(actual, actual / predicted) - actual + predicted))
 
 
+def pinball_losses(actual: Floats, predicted: Floats, level: float) -> Floats:
+    return np.asarray((actual - predicted) * (level - (actual < predicted)))
+
+
 def _surprise(actual: Floats, predicted: Floats) -> Floats:
     return np.asarray(-actual * np.log(predicted.clip(_NEVER_CERTAIN)))
 
 
-def _under_weights(name: str, scored: Scored, output: int | None) -> Callable[[Floats], float] | None:
+def _under_weights(metric: Metric, scored: Scored, output: int | None) -> Callable[[Floats], float] | None:
     """The measure as a quick function of the weights."""
+    name = metric.name
     y, p = (
         (scored.actual, scored.predicted)
         if output is None
@@ -112,6 +154,8 @@ def _under_weights(name: str, scored: Scored, output: int | None) -> Callable[[F
         losses = _surprise(y, p).sum(axis=1) if output is None else _surprise(y, p) + _surprise(1 - y, 1 - p)
     elif name in ("rmse", "poisson_deviance"):
         losses = (y - p) ** 2 if name == "rmse" else poisson_losses(y, p)
+    elif name == "pinball_loss" and metric.at is not None:
+        losses = pinball_losses(y, p, metric.at)
     else:
         return None
     return lambda weights: float(weighted.mean(losses, weights)) ** (0.5 if name == "rmse" else 1)

@@ -1,6 +1,7 @@
 """For whom the average curve is wrong: splits on other features that sort the rows' own curves by shape.
 
-After Herbinger et al. (2022). Shapes are judged on the link scale, where the model has one.
+After Herbinger et al. (2022). Shapes are judged on the link scale, where the model has one, and with any
+offset or exposure held at one value.
 """
 
 import math
@@ -64,7 +65,7 @@ _Way = tuple[tuple[_Split, bool], ...]
 
 
 def compute(run: Evaluation) -> tuple[Regions, ...]:
-    rows, predictor = run.rows(_ROWS), run.problem.predictor
+    rows, predictor = run.held_rows(_ROWS), run.problem.predictor
     unevenness = {
         each.name: max(each.spread.unevenness / run.yardstick) for each, _ in run.once(swept_features)
     }

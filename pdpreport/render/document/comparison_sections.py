@@ -24,7 +24,7 @@ from pdpreport.review.wording.comparisons import (
     level_sentence,
     moved_sentence,
 )
-from pdpreport.review.wording.fit_sentences import METRICS, challenger_sentences
+from pdpreport.review.wording.fit_sentences import METRICS, challenger_sentences, other_task_sentence
 from pdpreport.review.wording.numbers import percent, power_below, rounded
 
 _CHARTS, _ROWS = 4, 6
@@ -82,6 +82,11 @@ def _challengers(readings: Sequence[ComparedReading], review: Review, detail: De
             and f"Both models' curves here average {compared.pd_rows:,} rows."
         )
         reads = compared.also_reads and f"It also reads {listed(compared.also_reads, 8)}."
+        unlike = [
+            other_task_sentence("this challenger", fit.metrics, explanation)
+            for fit in explanation.fits
+            if (fit.kind, fit.name) == ("challenger", compared.name) and not fit.differences
+        ]
         said.append(
             Paragraph(
                 [
@@ -92,6 +97,7 @@ def _challengers(readings: Sequence[ComparedReading], review: Review, detail: De
                         level_sentence(each, terms),
                         reads,
                         fewer,
+                        *unlike,
                         *_notes(compared, review),
                     ),
                 ]

@@ -11,19 +11,23 @@ from pdpreport.render.document.parts import facts, link, section, which_output
 from pdpreport.results.definitions import CONFIDENCE
 from pdpreport.results.evidence_types import MAIN, Fit
 from pdpreport.results.explanation import Explanation
-from pdpreport.review.judgements.fit import fits_of
+from pdpreport.review.judgements.fit import are_comparable, fits_of
 from pdpreport.review.summary import Review
 from pdpreport.review.wording.bins import bin_text
-from pdpreport.review.wording.fit_sentences import METRICS, fit_sentence, measure, table_name
+from pdpreport.review.wording.fit_sentences import METRICS, accuracy_sentence, measure, no_fit_sentence, table_name
 from pdpreport.review.wording.numbers import percent, significant
 
 _MOST_MISSES = 5
-_ORDER = ("accuracy", "auc", "gini", "log_loss", "brier", "rmse", "r2", "poisson_deviance", "gamma_deviance")
+_ORDER = (
+    *("accuracy", "auc", "gini", "log_loss", "brier", "rmse", "r2", "poisson_deviance", "gamma_deviance"),
+    *("pinball_loss", "pinball_explained", "coverage"),
+)
 _KINDS = {"main": "Main table", "sample": "Sample", "challenger": "Challenger", "baseline": "Baseline"}
 
 
 def data_section(review: Review, detail: Detail) -> Box:
-    explanation, fits = review.explanation, [each for each in fits_of(review.explanation) if each.metrics]
+    explanation, fits = review.explanation, _comparable_fits(review.explanation)
+    names = _measures_shown(fits, explanation, detail)
     data, rows, target = explanation.data, explanation.method.pd_rows, explanation.prediction.target
     by_reason = defaultdict(list)
     for each in data.left_out:
@@ -34,14 +38,14 @@ def data_section(review: Review, detail: Detail) -> Box:
     tested = listed(map(table_name, dict.fromkeys(each.table for each in explanation.actuals)), 11, "or")
     return section(
         "Fit and data",
-        fits and box("whole" * (len(fits) < 20), _fit_table(fits, review, detail)),
+        fits and box("whole" * (len(fits) < 20), _fit_table(fits, names, review)),
         Paragraph(
             sentences(
-                fits and not data.fit and "The main table has no actuals."
-                if fits
-                else fit_sentence(review.terms),
+                not fits and no_fit_sentence(explanation),
+                fits and not data.fit and f"The main table has {'too few' if data.rows_with_actual else 'no'} actuals.",
+                "accuracy" in names and accuracy_sentence(fits),
                 baseline
-                and baseline.fit
+                and any(fit.kind == "baseline" for fit in fits)
                 and not baseline.same_actuals
                 and "The baseline's figures are from other rows.",
                 any(each.kind in ("sample", "segment") for each in fits)
@@ -98,16 +102,24 @@ def _not_asked_for(explanation: Explanation) -> str:
     return f"{capitalised(listed(absent, 5))}." if absent else ""
 
 
-def _fit_table(fits: list[Fit], review: Review, detail: Detail) -> Table:
+def _comparable_fits(explanation: Explanation) -> list[Fit]:
+    """A figure of another task or quantile would be misread beside the model's."""
+    fits = [fit for fit in fits_of(explanation) if fit.metrics]
+    own = [fit for fit in fits if fit.kind not in ("challenger", "baseline")]
+    return [fit for fit in fits if own and (fit in own or are_comparable(fit.metrics, own[0].metrics))]
+
+
+def _measures_shown(fits: list[Fit], explanation: Explanation, detail: Detail) -> list[str]:
+    prediction = explanation.prediction
+    names = {metric.name for fit in fits for metric in fit.metrics}
+    if detail != "full":
+        is_telling = len(prediction.outputs) > 1 or prediction.threshold not in (None, 0.5)
+        names -= {"gini", "gamma_deviance"} | (set() if is_telling else {"accuracy"})
+    return [name for name in (*_ORDER, "mean_predicted", "mean_actual") if name in names]
+
+
+def _fit_table(fits: list[Fit], names: list[str], review: Review) -> Table:
     terms, outputs = review.terms, review.explanation.prediction.outputs
-    present = {each.name for fit in fits for each in fit.metrics}
-    names = [
-        name
-        for name in _ORDER
-        if name in present and (detail == "full" or name not in ("gini", "gamma_deviance"))
-    ]
-    names = [name for name in names if name != "accuracy" or len(outputs) > 1 or detail == "full"]
-    names += [name for name in ("mean_predicted", "mean_actual") if name in present]
     rows = []
     for fit, (at, output) in product(fits, enumerate(outputs)):
         # A baseline's one output may have had another name.

@@ -34,6 +34,7 @@ _TERMS = (
         "The largest gap between two curves once their level shift is taken off.",
     ),
     ("Cluster", r"(?i)cluster", "Features that vary together."),
+    ("Coverage", r"Coverage", "The share of actuals at or below the prediction. A 90% quantile should cover 0.9."),
     (
         "Dependence",
         r"Dependence|(High|Moderate|Low) dependence",
@@ -74,16 +75,24 @@ _TERMS = (
         r"(?i)partial dependence",
         "The average prediction with one feature set to the same value in every row: a one-way curve.",
     ),
+    (
+        "Pinball loss",
+        r"(?i)pinball",
+        "The error of a quantile, which weighs misses above and below it unequally. Less is better. The share "
+        "explained is against a constant.",
+    ),
     ("Points", r"\d points?\b|\(points\)", "Percentage points: from 20% to 25% is 5 points."),
     (
         "PSI",
         r"PSI|stability index",
         "Population stability index: how far a feature’s distribution has moved. Zero is not at all.",
     ),
+    ("Quantile", r"% quantile", "The value that the actual should stay at or below in that share of cases."),
     ("R²", r"R²", "The share of the actuals’ variance that the predictions explain."),
     ("Rank correlation", r"rank correlation", "From −1 to 1, how steadily one number rises with another."),
     ("Refit", r"Refit|refits (do|confirm)", "The same learner, fitted again on a random half of the rows."),
     ("Relativity", r"(?i)relativit", "The ratio of the prediction at one value to that at a base."),
+    ("Risk score", r"(?i)risk score", "A survival model’s measure of how soon the event is to be expected."),
     ("RMSE", r"RMSE", "Root mean squared error, in the target’s unit. Less is better."),
     (
         "Sampling error",

@@ -188,7 +188,7 @@ def _notes_on_curves(terms: Terms) -> dict[str, Text]:
             "it join the end bins. A category, or a number with no more values than that, has a "
             "bin for each.",
             "The view is always on the response scale.",
-            data.rows_with_actual and f"Actuals are withheld where a bin has fewer than {settings.min_rows}.",
+            explanation.actuals and f"Actuals are withheld where a bin has fewer than {settings.min_rows}.",
         ),
     }
 

@@ -7,7 +7,7 @@ from datetime import datetime
 from pdpreport.base.words import capitalised, listed, plural, sentences
 from pdpreport.render.document.blocks import Block, Box, Column, Heading, Paragraph, Span, Table, Text, box
 from pdpreport.render.document.linking import feature_anchor
-from pdpreport.results.explanation import Explanation
+from pdpreport.results.explanation import Explanation, Prediction
 from pdpreport.results.verdicts import Check, Finding
 from pdpreport.review.judgements.checks import subject_of
 from pdpreport.review.judgements.readings import FeatureReading
@@ -18,6 +18,7 @@ from pdpreport.review.wording.fit_sentences import (
     fit_sentence,
     role_sentence,
     since_baseline_sentence,
+    threshold_sentence,
 )
 from pdpreport.review.wording.joint import explained_sentence
 from pdpreport.review.wording.messages import TOPICS
@@ -97,10 +98,21 @@ def predicted_sentence(terms: Terms) -> str:
         and f"For this model, class {first.label} is {first.name}.",
         (prediction.scale, prediction.link) == ("link", "logit") and "Zero is a probability of one half.",
         terms.is_logarithmic and "A difference on this scale multiplies the prediction.",
-        prediction.quantity in ("score", "outlier score") and "A score is not a probability.",
+        threshold_sentence(terms),
+        _what_it_is_not(prediction),
         f"The mean over the rows is {terms.level(first.mean, first.sd / 5, 0)}, with a standard deviation of "
         f"{terms.size(first.sd)}.",
     )
+
+
+def _what_it_is_not(prediction: Prediction) -> str:
+    if prediction.task == "ranking" and not prediction.classes and prediction.quantity != "outlier score":
+        return "Only the order of the scores has a meaning."
+    if prediction.task == "hazard":
+        return "A higher score means an earlier event. It is neither a time nor a probability."
+    if prediction.quantile is not None:
+        return "A curve averages the rows’ own quantiles, which is not the quantile of all rows."
+    return "A score is not a probability." if prediction.quantity in ("score", "outlier score") else ""
 
 
 def section(title: str, *parts: object, style: str = "", anchor: str = "") -> Box:

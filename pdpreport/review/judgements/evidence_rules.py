@@ -8,6 +8,7 @@ from pdpreport.review.judgements.beside import PSI_FAR
 from pdpreport.review.judgements.fit import (
     FIT_APART,
     FIT_FALLEN,
+    challenger_too_good,
     fit_since_baseline,
     leading_score,
     telling_difference,
@@ -71,6 +72,8 @@ def _fit(judged: Judged) -> Iterator[Flag]:
         )
         if beaten := [each for each in differences if each and winner(each) == "challenger"]:
             yield Flag("challenger-better", "caution", (), at, (fit.differences.index(beaten[-1]),))
+        if perfect := [gap for gap in beaten if challenger_too_good(gap, judged.explanation)]:
+            yield Flag("fit-too-good", "caution", (), at, (fit.differences.index(perfect[-1]),))
 
 
 def _refits(judged: Judged) -> Iterator[Flag]:

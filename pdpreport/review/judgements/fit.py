@@ -1,56 +1,130 @@
 """Whether the fit is too poor, or too good, for this model and this table to belong together."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from statistics import NormalDist
 from typing import Literal
 
 from pdpreport.results.evidence_types import MAIN, Difference, Fit
-from pdpreport.results.explanation import Explanation
+from pdpreport.results.explanation import Explanation, Skill
 from pdpreport.results.pieces import Metric
 
 CLEARLY_WORSE = 1.05  # times the constant's loss, and by more than chance
 _FAR_WORSE = 4  # times; one wild prediction can do this and still look like chance
 _STANDARD_ERRORS = 3
-NEARLY_PERFECT = 0.999
+# Errors of the size that leaves an R² of 0.999 leave 3% of a pinball loss.
+NEARLY_PERFECT = {"auc": 0.999, "r2": 0.999, "pinball_explained": 0.97}
+_GAP = 0.2  # of the mean actual, or of the share of rows that should lie beyond a quantile
+_OFF_LEVEL = 0.02  # of the pinball loss
 _FEWEST_ROWS = 30
 FIT_FALLEN = 0.005  # in AUC or in the share explained
 FIT_APART = 0.05  # likewise, between two tables
 # Measures without a unit, of which more is better, in the order in which they are preferred.
-_SCORES = ("auc", "deviance_explained", "r2")
-_LOSSES = ("log_loss", "poisson_deviance", "rmse")
+_SCORES = ("auc", "deviance_explained", "r2", "pinball_explained")
+_LOSSES = ("log_loss", "poisson_deviance", "rmse", "pinball_loss")
 
 
 def worse_than_constant(explanation: Explanation) -> list[int]:
     """For each such output, the position of the measure that shows it."""
     data, found = explanation.data, dict[str, int]()
-    # A classifier that was fitted on rebalanced classes ranks well, with probabilities far too high.
+    # A classifier may rank well with probabilities that are far too high or too sure.
     ranks_well = {
-        each.output
-        for each in data.skill
-        if each.loss == "misordered pairs" and each.model < each.constant - 2 * each.error
+        skill.output
+        for skill in data.skill
+        if skill.loss == "misordered pairs" and skill.model < skill.constant - 2 * skill.error
     }
-    for at, each in enumerate(data.skill):
-        is_beyond_chance = each.model - each.constant > _STANDARD_ERRORS * each.error or (
-            each.model > _FAR_WORSE * each.constant and data.effective_rows >= _FEWEST_ROWS
-        )
-        is_worse = is_beyond_chance and each.model > CLEARLY_WORSE * each.constant
+    for at, skill in enumerate(data.skill):
         if (
-            is_worse
-            and each.output not in ranks_well
-            and (each.output not in found or each.loss == "misordered pairs")
+            _is_clearly_worse(skill, data.effective_rows)
+            and skill.output not in ranks_well
+            and (skill.output not in found or skill.loss == "misordered pairs")
         ):
-            found[each.output] = at
+            found[skill.output] = at
     return list(found.values())
 
 
+def _is_clearly_worse(skill: Skill, rows: float) -> bool:
+    allowed = skill.constant + skill.allowance
+    if skill.model <= CLEARLY_WORSE * allowed:
+        return False
+    if skill.model > _FAR_WORSE * allowed and rows >= _FEWEST_ROWS:
+        return True
+    from scipy.special import stdtrit  # slow to import, and most reports never get here
+
+    errors = stdtrit(max(rows - 1, 1), NormalDist().cdf(_STANDARD_ERRORS))
+    return bool(skill.model - allowed > errors * skill.error)
+
+
+def level_gaps(explanation: Explanation) -> Iterator[tuple[int, float, float]]:
+    """Each output whose level is off, with the mean or the coverage that it claims and the one found."""
+    data, prediction = explanation.data, explanation.prediction
+    root_rows = max(data.effective_rows, 1) ** 0.5
+    for at, output in enumerate(prediction.outputs):
+        fit = {metric.name: metric.value for metric in data.fit if metric.output == output.label}
+        if "mean_actual" in fit:
+            predicted, actual = fit["mean_predicted"], fit["mean_actual"]
+            error = (fit.get("rmse") or fit.get("brier", 0.0) ** 0.5) / root_rows
+            least = max(_GAP * abs(actual), _STANDARD_ERRORS * error, 1e-6 * prediction.yardstick[at])
+            if abs(predicted - actual) > least:
+                yield at, predicted, actual
+        elif "coverage" in fit and (level := prediction.quantile):
+            error = (level * (1 - level)) ** 0.5 / root_rows
+            least = max(_GAP * min(level, 1 - level), _STANDARD_ERRORS * error)
+            # Where many actuals are equal, as zeros are, the right quantile can have almost any coverage.
+            matters = any(
+                skill.off_level > _OFF_LEVEL * max(skill.model, skill.constant)
+                for skill in data.skill
+                if skill.output == output.label
+            )
+            if abs(fit["coverage"] - level) > least and matters:
+                yield at, level, fit["coverage"]
+
+
 def too_good(explanation: Explanation) -> Metric | None:
-    """Of several classes, one may well stand apart from the rest. Then all must be perfect."""
     data = explanation.data
-    scores = [metric for metric in data.fit if metric.name in ("auc", "r2")]
-    if not scores or data.effective_rows < _FEWEST_ROWS:
+    is_chance = any(skill.loss == "misordered pairs" and 4 * skill.error > 0.5 for skill in data.skill)
+    if is_chance or data.effective_rows < _FEWEST_ROWS:
         return None
-    telling = (min if explanation.prediction.classes else max)(scores, key=lambda metric: metric.value)
-    is_chance = any(each.loss == "misordered pairs" and 4 * each.error > 0.5 for each in data.skill)
-    return telling if telling.value >= NEARLY_PERFECT and not is_chance else None
+    return _nearly_perfect(data.fit, explanation)
+
+
+def challenger_too_good(difference: Difference, explanation: Explanation) -> Metric | None:
+    """Its score on the rows of this difference, if it is both the better and nearly perfect."""
+    if winner(difference) != "challenger":
+        return None
+    own = {
+        (metric.name, metric.output): metric.value
+        for fit in explanation.fits
+        if fit.kind in ("main", "sample") and fit.name == difference.table
+        for metric in fit.metrics
+    }
+    scores = []
+    for gap in (gap for fit in explanation.fits for gap in fit.differences):
+        if (gap.challenger, gap.table) != (difference.challenger, difference.table):
+            continue
+        if gap.metric == "auc":
+            scores.append(Metric("auc", gap.output, gap.other))
+        # Both models are held against one constant, so the ratio of their losses gives its share explained.
+        for loss, name, power in (("rmse", "r2", 2), ("pinball_loss", "pinball_explained", 1)):
+            if gap.metric == loss and gap.model and (name, gap.output) in own:
+                left = (1 - own[name, gap.output]) * (gap.other / gap.model) ** power
+                scores.append(Metric(name, gap.output, 1 - left))
+    return _nearly_perfect(scores, explanation)
+
+
+def _nearly_perfect(metrics: Sequence[Metric], explanation: Explanation) -> Metric | None:
+    """Of several classes, one may well stand apart from the rest. Then all must be perfect."""
+    scores = [metric for metric in metrics if metric.name in NEARLY_PERFECT]
+    pick = min if explanation.prediction.classes else max
+    telling = pick(scores, key=lambda metric: metric.value, default=None)
+    return telling if telling and telling.value >= NEARLY_PERFECT[telling.name] else None
+
+
+def are_comparable(first: Sequence[Metric], second: Sequence[Metric]) -> bool:
+    """Whether both fits are of one task and, if that is a quantile, of the same one."""
+    ours, theirs = (
+        {(metric.name, metric.at) for metric in fit if metric.name != "accuracy"} for fit in (first, second)
+    )
+    return not ours.isdisjoint(theirs)
 
 
 def fits_of(explanation: Explanation) -> tuple[Fit, ...]:
@@ -72,9 +146,11 @@ def leading_score(metrics: Sequence[Metric]) -> Metric | None:
 
 
 def fit_since_baseline(explanation: Explanation) -> tuple[Metric, Metric] | None:
-    """Before and now, for the output that has lost most. None unless both are of the same rows."""
+    """Before and now, for the output that has lost most. None unless both are of one task and table."""
     baseline, fits = explanation.comparison, fits_of(explanation)
     if not (baseline and baseline.same_actuals and fits and fits[0].kind == "main"):
+        return None
+    if not are_comparable(baseline.fit, fits[0].metrics):
         return None
     for name in _SCORES:
         before, now = (

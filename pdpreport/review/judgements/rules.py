@@ -9,7 +9,7 @@ from pdpreport.results.verdicts import Code, Finding, Severity
 from pdpreport.review.judgements.checks import Outcome, cannot_fail, is_contradicted, subject_of
 from pdpreport.review.judgements.doubts import ignored_levels
 from pdpreport.review.judgements.evidence_rules import evidence_flags
-from pdpreport.review.judgements.fit import too_good, worse_than_constant
+from pdpreport.review.judgements.fit import level_gaps, too_good, worse_than_constant
 from pdpreport.review.judgements.judged import Flag, Judged
 from pdpreport.review.judgements.movement import LARGE_CHANGE, any_value, changes_beyond_charts
 from pdpreport.review.judgements.readings import FeatureReading
@@ -76,20 +76,13 @@ def _inputs(judged: Judged) -> Iterator[Flag]:
 
 
 def _fit(judged: Judged) -> Iterator[Flag]:
-    data, prediction = judged.explanation.data, judged.explanation.prediction
     yield from (
         Flag("fit-implausible", "serious", (), at) for at in worse_than_constant(judged.explanation)[:1]
     )
     if metric := too_good(judged.explanation):
-        yield Flag("fit-too-good", "caution", (), data.fit.index(metric))
-    for at, output in enumerate(prediction.outputs):
-        fit = {metric.name: metric.value for metric in data.fit if metric.output == output.label}
-        if not {"mean_predicted", "mean_actual"} <= fit.keys():
-            continue
-        predicted, actual = fit["mean_predicted"], fit["mean_actual"]
-        by_chance = 3 * (fit.get("rmse") or fit.get("brier", 0.0) ** 0.5) / max(data.effective_rows, 1) ** 0.5
-        if abs(predicted - actual) > max(0.2 * abs(actual), by_chance, 1e-6 * prediction.yardstick[at]):
-            yield Flag("fit-gap", "caution", (), at, (predicted, actual))
+        yield Flag("fit-too-good", "caution", (), judged.explanation.data.fit.index(metric))
+    for at, claimed, found in level_gaps(judged.explanation):
+        yield Flag("fit-gap", "caution", (), at, (claimed, found))
 
 
 def _independence(judged: Judged) -> Iterator[Flag]:

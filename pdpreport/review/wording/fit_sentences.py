@@ -1,11 +1,15 @@
 """How well the model fits, in words."""
 
-from pdpreport.base.words import listed, sentences
-from pdpreport.results.evidence_types import MAIN, Difference
+from collections.abc import Sequence
+
+from pdpreport.base.words import listed, plural, sentences
+from pdpreport.results.evidence_types import MAIN, Difference, Fit
 from pdpreport.results.explanation import Explanation, Skill
 from pdpreport.results.pieces import Metric
 from pdpreport.review.judgements.fit import (
     NEARLY_PERFECT,
+    are_comparable,
+    challenger_too_good,
     fit_since_baseline,
     fits_of,
     leading_score,
@@ -13,8 +17,8 @@ from pdpreport.review.judgements.fit import (
     too_good,
     winner,
 )
-from pdpreport.review.wording.numbers import rounded, significant
-from pdpreport.review.wording.terms import Terms
+from pdpreport.review.wording.numbers import percent, rounded, significant
+from pdpreport.review.wording.terms import Terms, quantile_name
 
 METRICS = {
     "accuracy": "accuracy",
@@ -27,11 +31,20 @@ METRICS = {
     "poisson_deviance": "Poisson deviance",
     "gamma_deviance": "gamma deviance",
     "deviance_explained": "deviance explained",
+    "pinball_loss": "pinball loss",
+    "pinball_explained": "share of pinball loss explained",
+    "coverage": "coverage",
     "mean_predicted": "mean prediction",
     "mean_actual": "mean actual",
     "actual_over_predicted": "actual ÷ predicted",
 }
 ROLES = {"train": "training", "validation": "validation", "test": "test", "production": "production"}
+_GIVEN_AWAY = "a feature may give the target away."
+_UNMEASURED = {
+    "ranking": "a ranking score only orders the rows within a group, and the groups are not known",
+    "hazard": "a risk score is no prediction of the target, and which times are censored is not known",
+    "unknown": "it is not known what the model predicts (the task setting states that)",
+}
 
 
 def implausible_sentences(skill: Skill, terms: Terms) -> str:
@@ -44,20 +57,60 @@ def implausible_sentences(skill: Skill, terms: Terms) -> str:
             f"{rounded(1 - skill.model, -2)}, "
             "and guessing gives 0.5. Check that the target's classes are the right way round."
         )
-    return (
+    level = prediction.quantile
+    return sentences(
         f"The model does worse than a constant on these rows{which}: its mean {skill.loss} is "
-        f"{significant(skill.model / (skill.constant or 1))} times that of the mean actual. "
-        "Check the target, its unit, and any offset or exposure."
+        f"{significant(skill.model / (skill.constant or 1))} times that of the "
+        f"{f'actuals’ {quantile_name(level)}' if level else 'mean actual'}. "
+        "Check the target, its unit, and any offset or exposure.",
+        prediction.task == "mean" and "If the model predicts something other than a mean, set its task.",
     )
+
+
+def gap_sentences(output: int, claimed: float, found: float, terms: Terms) -> str:
+    quantity, remedy = (
+        terms.quantity(output, on_response_scale=True),
+        "Check that the target and the weights suit the model.",
+    )
+    if terms.explanation.prediction.quantile:
+        return f"The {quantity} covers {_share(found)} of these {terms.rows}, not {100 * claimed:g}%. {remedy}"
+    predicted, actual = (terms.response(mean, abs(claimed - found)) for mean in (claimed, found))
+    return f"On these rows the mean {quantity} is {predicted}, but the mean actual is {actual}. {remedy}"
 
 
 def too_good_sentences(metric: Metric) -> str:
-    score = "1" if metric.value >= 1 - 1e-12 else f"{NEARLY_PERFECT} or more"
     return (
-        f"The fit is nearly perfect, with {'an AUC' if metric.name == 'auc' else 'an R²'} of {score}. "
-        "The model may have learned these very rows by heart, or a feature may give the target away. "
-        "Check the fit on rows that it has not seen."
+        f"The fit is {_nearly_perfect(metric)}. The model may have learned these very rows by heart, or "
+        f"{_GIVEN_AWAY} Check the fit on rows that it has not seen."
     )
+
+
+def challenger_too_good_sentences(difference: Difference, explanation: Explanation) -> str:
+    metric = challenger_too_good(difference, explanation)
+    assert metric
+    further = [
+        column
+        for other in explanation.compared
+        if (other.kind, other.name) == ("challenger", difference.challenger)
+        for column in other.also_reads
+    ]
+    return sentences(
+        f"On {table_name(difference.table)}, the challenger “{difference.challenger}” is "
+        f"{_nearly_perfect(metric)}.",
+        f"It may have learned these very rows by heart, or {_GIVEN_AWAY}",
+        further and f"Unlike the model, it reads {listed(further, 5)}.",
+    )
+
+
+def _nearly_perfect(metric: Metric) -> str:
+    score = "1" if metric.value >= 1 - 1e-12 else f"{NEARLY_PERFECT[metric.name]} or more"
+    article = "an" if metric.name in ("auc", "r2") else "a"
+    return f"nearly perfect, with {article} {METRICS[metric.name]} of {score}"
+
+
+def _share(share: float) -> str:
+    """Finely enough to tell a 99% quantile from a 99.5% one."""
+    return f"{rounded(100 * share, -1)}%" if 0.0005 <= share < 0.9995 else percent(share)
 
 
 def measure(value: float) -> str:
@@ -82,22 +135,106 @@ def fit_sentence(terms: Terms) -> str:
     tables = [each for each in fits_of(terms.explanation) if each.kind in ("main", "sample")]
     scores = [(each, score) for each in tables if (score := leading_score(each.metrics))]
     if not scores:
-        return "" if tables else "No actuals were given, so the report says nothing about accuracy."
+        return "" if any(fit.metrics for fit in tables) else no_fit_sentence(terms.explanation)
     name = scores[0][1].name
     parts = [
         f"{measure(score.value)} on {table_name(fit.name)}" for fit, score in scores if score.name == name
     ]
     parts = [measure(scores[0][1].value)] if [each.kind for each in tables] == ["main"] else parts
     lowest = "lowest " * (len(terms.explanation.prediction.outputs) > 1)
-    return f"The {lowest}{METRICS[name]} is {listed(parts, 5)}."
+    covered = [
+        metric.value for metric in terms.explanation.data.fit if metric.name == "coverage" and not lowest
+    ]
+    return sentences(
+        f"The {lowest}{METRICS[name]} is {listed(parts, 5)}.",
+        covered
+        and f"The actual is at or below the prediction in {_share(covered[0])} of "
+        f"{'the main table’s' if tables[1:] else 'the'} {terms.rows}.",
+    )
+
+
+def no_fit_sentence(explanation: Explanation) -> str:
+    """Why the main table has no measure of fit."""
+    prediction, known = explanation.prediction, explanation.data.rows_with_actual
+    if prediction.quantity == "outlier score":
+        return "No fit is given, because an outlier score has no actuals."
+    if not prediction.classes and prediction.quantity != "probability" and prediction.task in _UNMEASURED:
+        return f"No fit is given, because {_UNMEASURED[prediction.task]}."
+    if not known:
+        return "No actuals were given, so the report says nothing about accuracy."
+    if known < explanation.settings.min_rows:
+        return f"No fit is given, because the actual is known for only {plural(known, 'row')}."
+    return "No fit is given, because the actuals are all of one class."
+
+
+def threshold_sentence(terms: Terms) -> str:
+    """Empty unless the model has a threshold of its own."""
+    prediction = terms.explanation.prediction
+    if prediction.threshold in (None, 0.5) or len(prediction.classes) != 2:
+        return ""
+    assert prediction.threshold is not None
+    labels, second = [output.label for output in prediction.outputs], prediction.classes[1]
+    name = terms.output_name(labels.index(second)) if second in labels else f"class {second}"
+    noun = "probability" if prediction.quantity == "probability" else "score"
+    return (
+        f"The model chooses {name} from a {noun} of {significant(prediction.threshold, 3)}, its own threshold."
+    )
+
+
+def accuracy_sentence(fits: Sequence[Fit]) -> str:
+    """The threshold behind each accuracy. A sample and a segment have the model's."""
+    thresholds = [
+        (fit, metric.at) for fit in fits for metric in fit.metrics if metric.name == "accuracy"
+    ]
+    if all(threshold in (None, 0.5) for _, threshold in thresholds):
+        return "Accuracy is that of the most probable class." if thresholds else ""
+    owners = {"baseline": "the baseline", "challenger": "“{}”"}
+    named = dict.fromkeys(
+        f"{significant(0.5 if threshold is None else threshold, 3)} for "
+        + owners.get(fit.kind, "the model").format(fit.name)
+        for fit, threshold in thresholds
+    )
+    return f"Accuracy is at a model’s own threshold: {listed(named, 12)}."
+
+
+def other_task_sentence(whose: str, metrics: Sequence[Metric], explanation: Explanation) -> str:
+    """Empty unless the model has a fit, and the other's is of another task."""
+    own = [metric for fit in fits_of(explanation) if fit.kind in ("main", "sample") for metric in fit.metrics]
+    if not own or are_comparable(own, metrics):
+        return ""
+    if not metrics:
+        return f"No measure of fit applies to what {whose} predicts."
+    return (
+        f"The fit of {whose} is that of {_task_of(metrics)}, and the model’s that of {_task_of(own)}, so "
+        "neither can be called better."
+    )
+
+
+def _task_of(metrics: Sequence[Metric]) -> str:
+    level = next((metric.at for metric in metrics if metric.name == "coverage"), None)
+    return f"the {quantile_name(level)}" if level else "the mean"
+
+
+def why_no_fit_loss(explanation: Explanation) -> str:
+    """Why the fit cannot be held against the baseline's."""
+    baseline = explanation.comparison
+    if not explanation.data.fit:
+        return no_fit_sentence(explanation)
+    if not (baseline and baseline.fit):
+        return "The baseline has no measure of fit."
+    return (
+        other_task_sentence("the baseline", baseline.fit, explanation)
+        or "Both fits must be measured on the same rows, with the same target and weights."
+    )
 
 
 def since_baseline_sentence(explanation: Explanation) -> str:
     baseline, pair = explanation.comparison, fit_since_baseline(explanation)
     if pair is None:
-        is_apart = baseline and baseline.fit and explanation.data.fit
-        return (
-            "Its fit was measured on other rows, so neither model can be called better." if is_apart else ""
+        if not (baseline and baseline.fit and explanation.data.fit):
+            return ""
+        return other_task_sentence("the baseline", baseline.fit, explanation) or (
+            "" if baseline.same_actuals else "Its fit was measured on other rows, so neither model can be called better."
         )
     before, now = (measure(each.value) for each in pair)
     if before == now:
@@ -122,10 +259,11 @@ def difference_sentence(difference: Difference, explanation: Explanation) -> str
         (difference.other, difference.model) if won == "challenger" else (difference.model, difference.other)
     )
     is_training = difference.table == MAIN and explanation.settings.data_role == "train"
-    return (
+    return sentences(
         f"On {'the training rows' if is_training else table_name(difference.table)}, {verdict}: "
         f"{METRICS[difference.metric]} {measure(first)} "
-        f"against {measure(second)}."
+        f"against {measure(second)}.",
+        challenger_too_good(difference, explanation) and "That may be too good to be true.",
     )
 
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from pdpreport.base.words import listed
+from pdpreport.base.words import listed, sentences
 from pdpreport.results.evidence_types import Condition, Region, Regions
 from pdpreport.results.explanation import Explanation, Feature
 from pdpreport.results.pieces import Curve, Numbers
@@ -40,14 +40,17 @@ def scale_of_interactions(explanation: Explanation) -> str:
 def explained_sentence(explanation: Explanation) -> str:
     share, rows = explained_share(explanation), explanation.method.interaction_rows
     scale = scale_of_interactions(explanation)
-    added = f"Added up{f' on the {scale} scale' * bool(scale)}, the one-way curves"
+    held = explanation.interactions.held
+    how = sentences(scale and f"on the {scale} scale", held and f"with {listed(held)} held at one value")
+    added = f"{sentences('Added up', how)}, the one-way curves"
     if not explanation.data.is_steady:
         return ""
     if share is None:
-        return f"The predictions do not vary over the {rows:,} rows examined, so there is nothing to explain."
+        start = f"Apart from {listed(held)}, the" if held else "The"
+        return f"{start} predictions do not vary over the {rows:,} rows examined, so there is nothing to explain."
     if share == 1:
         return f"{added} give the predictions exactly, on the {rows:,} rows examined."
-    incomplete = any(column.read for column in explanation.data.left_out)
+    incomplete = any(column.read and column.column not in held for column in explanation.data.left_out)
     rest = "interactions, and inputs that have no curve here" if incomplete else "interactions"
     if share <= 0:
         return (

@@ -24,7 +24,9 @@ from pdpreport.review.wording.curves import headline, opposite_sentence, undrawn
 from pdpreport.review.wording.fit_sentences import (
     METRICS,
     ROLES,
+    challenger_too_good_sentences,
     difference_sentence,
+    gap_sentences,
     implausible_sentences,
     measure,
     since_baseline_sentence,
@@ -155,14 +157,7 @@ def message(flag: Flag, judged: Judged, checks: Sequence[Check], terms: Terms) -
         case "independence":
             return _independence(flag, judged, terms)
         case "fit-gap":
-            predicted, actual = (
-                terms.response(each, abs(flag.numbers[0] - flag.numbers[1])) for each in flag.numbers
-            )
-            return (
-                f"On these rows the mean {terms.quantity(flag.about, on_response_scale=True)} is "
-                f"{predicted}, "
-                f"but the mean actual is {actual}. Check that the target and the weights suit the model."
-            )
+            return gap_sentences(flag.about, flag.numbers[0], flag.numbers[1], terms)
         case "largest-effect":
             others = f", followed by {terms.labels(flag.features[1:])}" if flag.features[1:] else ""
             said = f"Taken one at a time, {terms.label(first.name)} has the largest effect{others}."
@@ -258,10 +253,9 @@ def _on_evidence(flag: Flag, judged: Judged, checks: Sequence[Check], terms: Ter
                 f"{measure(score.value)} on “{name}”. It may be that the model is overfitted, or that "
                 f"{other}."
             )
-        case "challenger-better":
-            return difference_sentence(
-                explanation.fits[flag.about].differences[int(flag.numbers[0])], explanation
-            )
+        case "challenger-better" | "fit-too-good" if flag.numbers:
+            word = difference_sentence if flag.code == "challenger-better" else challenger_too_good_sentences
+            return word(explanation.fits[flag.about].differences[int(flag.numbers[0])], explanation)
         case "actuals-miss":
             return miss_sentences(judged.misses, terms)
         case "refits-not-training":

@@ -14,6 +14,7 @@ from pdpreport.review.judgements.shapes import FLAT_BELOW
 from pdpreport.review.wording.numbers import Style, power_below, rounded, trimmed, value_text
 
 _PLAIN_WORDS = ("none", "no", "yes", "other", "others", "unknown", "all", "own", "not")
+_SCORED_TASKS = ("ranking", "hazard")
 
 
 @dataclass(frozen=True)
@@ -127,14 +128,23 @@ class Terms:
             return "relativity" + f" of {name}" * (len(prediction.outputs) > 1 and output is not None)
         if prediction.quantity == "outlier score":
             return "outlier score"
-        if prediction.quantity == "score":
+        if prediction.quantity == "score" and (prediction.classes or prediction.task not in _SCORED_TASKS):
             return f"decision score for {name}" if prediction.classes else "decision score"
         if prediction.quantity == "probability":
             noun = {"identity": "probability", "logit": "log-odds", "log": "log probability"}.get(
                 link, "margin"
             )
             return f"predicted {noun}" if name == "prediction" else f"predicted {noun} of {name}"
-        plain = "prediction" if output is None or name == "prediction" else f"prediction of {name}"
+        if prediction.task == "ranking":
+            return "ranking score"
+        if prediction.task == "hazard":
+            return "log of the risk score" if link == "log" else "risk score"
+        plain = "prediction"
+        if prediction.quantile is not None:
+            plain = f"predicted {quantile_name(prediction.quantile)}"
+        # What an unknown prediction has to do with the target is unknown too.
+        is_of_target = prediction.task != "unknown" or len(prediction.outputs) > 1
+        plain += f" of {name}" if output is not None and name != "prediction" and is_of_target else ""
         plain += f" per unit of {exposure}" if exposure else ""
         return {"identity": plain, "log": f"log of the {plain}", "logit": f"log-odds of the {plain}"}.get(
             link, f"margin of the {plain}"
@@ -200,6 +210,10 @@ class Terms:
     def factor(self, log_change: float) -> str:
         """A change on the log scale as a relativity."""
         return rounded(math.exp(min(log_change, 700)), -2)
+
+
+def quantile_name(level: float) -> str:
+    return "median" if level == 0.5 else f"{100 * level:g}% quantile"
 
 
 def _written(number: float, power: int, style: Style, with_unit: bool) -> str:
