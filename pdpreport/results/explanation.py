@@ -50,8 +50,8 @@ class Prediction:
     classes: tuple[str, ...]  # every label of a classifier, shown or not
     outputs: tuple[Output, ...]
     task: Task | None = None  # None in results from before version 0.3, which took every value for a mean
-    quantile: float | None = None
-    threshold: float | None = None  # of two classes, the response at which the model chooses the second
+    quantile: float | None = None  # None too where several are shown
+    threshold: float | None = None  # of two classes, the response above which the model chooses the second
 
     @property
     def yardstick(self) -> Numbers:

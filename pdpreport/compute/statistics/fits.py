@@ -13,10 +13,14 @@ from pdpreport.errors import PdpReportError, about
 from pdpreport.inputs.problem import Challenger, Predictor, Problem
 from pdpreport.results.evidence_types import MAIN, Difference, Fit
 
+_TELLING = ("mean_predicted", "actual_over_predicted")
+
 
 def compute(run: Evaluation) -> tuple[Fit, ...]:
     tables, others, model = run.once(scored_tables), run.plan.others, run.problem.predictor
-    fits = [_fit(run, "main" if name == MAIN else "sample", name, rows, model) for name, rows in tables.items()]
+    fits = [
+        _fit(run, "main" if name == MAIN else "sample", name, rows, model) for name, rows in tables.items()
+    ]
     for name, challenger in others.challengers.items():
         problems, theirs = {MAIN: challenger.problem, **challenger.on_samples}, dict[str, Scored]()
         for table, problem in problems.items():
@@ -25,7 +29,7 @@ def compute(run: Evaluation) -> tuple[Fit, ...]:
                 response = _response(problem)[:, challenger.order]
                 theirs |= {table: _scored(problem, response)} if table in tables else {}
         rival = _in_models_order(challenger, model)
-        is_comparable = (scored_as(rival), rival.quantile) == (scored_as(model), model.quantile)
+        is_comparable = (scored_as(rival), rival.quantiles) == (scored_as(model), model.quantiles)
         differences = tuple(_differences(run, name, tables, theirs, rival)) if is_comparable else ()
         if MAIN in theirs:
             fits.append(replace(_fit(run, "challenger", name, theirs[MAIN], rival), differences=differences))
@@ -34,7 +38,7 @@ def compute(run: Evaluation) -> tuple[Fit, ...]:
     for name, rows in run.plan.segments.items() if MAIN in tables else ():
         if (chosen := rows[run.has_actual]).sum() >= run.settings.min_rows:
             fits.append(_fit(run, "segment", name, tables[MAIN].part(chosen), model))
-    return tuple(fits)
+    return tuple(_without_telling_means(fit, run) for fit in fits)
 
 
 def scored_tables(run: Evaluation) -> dict[str, Scored]:
@@ -64,12 +68,23 @@ def _scored(problem: Problem, response: Floats) -> Scored:
     return whole if known.all() else whole.part(known)
 
 
+def _without_telling_means(fit: Fit, run: Evaluation) -> Fit:
+    """Where a few rows lack an actual, the mean prediction of all less that of the rest would be theirs."""
+    table = run.plan.others.samples[fit.name].problem if fit.kind == "sample" else run.problem
+    lacking = ~with_actual(table)
+    counts = [lacking.sum(), *([lacking[run.plan.segments[fit.name]].sum()] if fit.kind == "segment" else [])]
+    if not any(0 < count < run.settings.min_rows for count in counts):
+        return fit
+    return replace(fit, metrics=tuple(metric for metric in fit.metrics if metric.name not in _TELLING))
+
+
 def _in_models_order(challenger: Challenger, model: Predictor) -> Predictor:
     """The model's outputs, with the challenger's own task and threshold."""
     own = challenger.problem.predictor
     is_turned = challenger.order == (1, 0)
     threshold = 1 - own.threshold if own.threshold is not None and is_turned else own.threshold
-    return replace(model, task=own.task, quantile=own.quantile, threshold=threshold)
+    quantiles = tuple(own.quantiles[at] for at in challenger.order) if own.quantiles else ()
+    return replace(model, task=own.task, quantile=own.quantile, quantiles=quantiles, threshold=threshold)
 
 
 def _fit(run: Evaluation, kind: Any, name: str, scored: Scored, predictor: Predictor) -> Fit:
@@ -81,7 +96,9 @@ def _differences(
 ) -> Iterator[Difference]:
     predictor = run.problem.predictor
     for table, scored in theirs.items():
-        other = {(metric.name, metric.output): metric.value for metric in measures(scored, rival, are_amounts(run))}
+        other = {
+            (metric.name, metric.output): metric.value for metric in measures(scored, rival, are_amounts(run))
+        }
         for metric in measures(ours[table], predictor, are_amounts(run)):
             key = metric.name, metric.output
             if key in other and (

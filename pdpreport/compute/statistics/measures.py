@@ -32,14 +32,13 @@ class Scored:
 
 def scored_as(predictor: Predictor) -> Literal["probability", "class score", "mean", "quantile"] | None:
     """None where no measure applies, as a ranker's needs its groups and a hazard's the censoring."""
-    if predictor.quantity == "probability":
-        return "probability"
-    if predictor.quantity == "score":
-        is_of_classes = len(predictor.labels) > 1 or predictor.task not in ("ranking", "hazard")
-        return "class score" if is_of_classes else None
-    if predictor.task == "quantile":
-        return "quantile"
-    return "mean" if predictor.task in ("mean", "probability") else None
+    if predictor.task in ("hazard", "unknown"):
+        return None
+    if predictor.task == "ranking":
+        return "class score" if predictor.quantity != "value" and len(predictor.labels) > 1 else None
+    if predictor.quantity == "value":
+        return "quantile" if predictor.task == "quantile" else "mean"
+    return "probability" if predictor.quantity == "probability" else "class score"
 
 
 def measures(scored: Scored, predictor: Predictor, are_amounts: bool) -> Iterator[Metric]:
@@ -52,10 +51,9 @@ def measures(scored: Scored, predictor: Predictor, are_amounts: bool) -> Iterato
 
 
 def _of_quantile(scored: Scored, predictor: Predictor) -> Iterator[Metric]:
-    level, weights = predictor.quantile, scored.weights
-    assert level is not None
+    weights = scored.weights
     for output in predictor.shown:
-        y, p = scored.actual[:, output], scored.predicted[:, output]
+        y, p, level = scored.actual[:, output], scored.predicted[:, output], predictor.quantiles[output]
         found = {"pinball_loss": weighted.mean(pinball_losses(y, p, level), weights)}
         if np.ptp(y):
             constant = pinball_losses(y, weighted.quantiles(y, weights, [level]), level)
@@ -69,10 +67,10 @@ def _of_classes_or_mean(scored: Scored, predictor: Predictor, are_amounts: bool)
     from sklearn import metrics  # slow to import, and a run without a target does not need it
 
     predicted, actual, weights = scored.predicted, scored.actual, scored.weights
-    is_probability, is_value = predictor.quantity == "probability", predictor.quantity == "value"
+    is_probability, is_value = scored_as(predictor) == "probability", predictor.quantity == "value"
     if is_probability and predictor.classes > 1:
         threshold = predictor.threshold
-        chosen = predicted.argmax(axis=1) if threshold is None else predicted[:, 1] >= threshold
+        chosen = predicted.argmax(axis=1) if threshold is None else predicted[:, 1] > threshold
         right = metrics.accuracy_score(actual.argmax(axis=1), chosen, sample_weight=weights)
         yield Metric("accuracy", None, float(right), threshold)
     if is_probability and predictor.classes > 2:

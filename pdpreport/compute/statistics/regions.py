@@ -234,6 +234,8 @@ def _with_curves(run: Evaluation, found: Sequence[tuple[str, int, list[_Way]]]) 
             totals[number] = totals[number] + np.einsum("gr,rpo->gpo", members, curves)
     weights = run.problem.weights
     for (name, output, paths), own, total in zip(found, codes, totals, strict=True):
+        if np.bincount(own, minlength=len(paths)).min() < run.settings.min_rows:
+            continue  # a heavy row can be a region by itself
         shares = np.bincount(_region_of(run.problem.frame, paths), weights) / weights.sum()
         means = total / np.bincount(own, rows.weights)[:, None, None]
         regions = (

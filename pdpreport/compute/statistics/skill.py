@@ -28,8 +28,7 @@ def against_constant(run: Evaluation) -> Iterator[Skill]:
         if kind == "mean":
             yield from _of_mean(label, y, p, weights, predictor.link == "log")
         elif kind == "quantile":
-            assert predictor.quantile is not None
-            yield _of_quantile(label, y, p, weights, predictor.quantile)
+            yield _of_quantile(label, y, p, weights, predictor.quantiles[output])
         else:
             if kind == "probability":
                 yield _of_probability(label, y, p, weights)

@@ -14,7 +14,13 @@ from pdpreport.results.explanation import Explanation
 from pdpreport.review.judgements.fit import are_comparable, fits_of
 from pdpreport.review.summary import Review
 from pdpreport.review.wording.bins import bin_text
-from pdpreport.review.wording.fit_sentences import METRICS, accuracy_sentence, measure, no_fit_sentence, table_name
+from pdpreport.review.wording.fit_sentences import (
+    METRICS,
+    accuracy_sentence,
+    measure,
+    no_fit_sentence,
+    table_name,
+)
 from pdpreport.review.wording.numbers import percent, significant
 
 _MOST_MISSES = 5
@@ -42,7 +48,9 @@ def data_section(review: Review, detail: Detail) -> Box:
         Paragraph(
             sentences(
                 not fits and no_fit_sentence(explanation),
-                fits and not data.fit and f"The main table has {'too few' if data.rows_with_actual else 'no'} actuals.",
+                fits
+                and not data.fit
+                and f"The main table has {'too few' if data.rows_with_actual else 'no'} actuals.",
                 "accuracy" in names and accuracy_sentence(fits),
                 baseline
                 and any(fit.kind == "baseline" for fit in fits)

@@ -34,7 +34,11 @@ _TERMS = (
         "The largest gap between two curves once their level shift is taken off.",
     ),
     ("Cluster", r"(?i)cluster", "Features that vary together."),
-    ("Coverage", r"Coverage", "The share of actuals at or below the prediction. A 90% quantile should cover 0.9."),
+    (
+        "Coverage",
+        r"Coverage",
+        "The share of actuals at or below the prediction. A 90% quantile should cover 0.9.",
+    ),
     (
         "Dependence",
         r"Dependence|(High|Moderate|Low) dependence",

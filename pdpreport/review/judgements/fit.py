@@ -60,13 +60,15 @@ def level_gaps(explanation: Explanation) -> Iterator[tuple[int, float, float]]:
     root_rows = max(data.effective_rows, 1) ** 0.5
     for at, output in enumerate(prediction.outputs):
         fit = {metric.name: metric.value for metric in data.fit if metric.output == output.label}
-        if "mean_actual" in fit:
+        if prediction.scale != "link":  # it is left out where a few rows lack an actual
+            fit.setdefault("mean_predicted", output.mean)
+        if {"mean_predicted", "mean_actual"} <= fit.keys():
             predicted, actual = fit["mean_predicted"], fit["mean_actual"]
             error = (fit.get("rmse") or fit.get("brier", 0.0) ** 0.5) / root_rows
             least = max(_GAP * abs(actual), _STANDARD_ERRORS * error, 1e-6 * prediction.yardstick[at])
             if abs(predicted - actual) > least:
                 yield at, predicted, actual
-        elif "coverage" in fit and (level := prediction.quantile):
+        elif level := quantile_of(output.label, explanation):
             error = (level * (1 - level)) ** 0.5 / root_rows
             least = max(_GAP * min(level, 1 - level), _STANDARD_ERRORS * error)
             # Where many actuals are equal, as zeros are, the right quantile can have almost any coverage.
@@ -77,6 +79,15 @@ def level_gaps(explanation: Explanation) -> Iterator[tuple[int, float, float]]:
             )
             if abs(fit["coverage"] - level) > least and matters:
                 yield at, level, fit["coverage"]
+
+
+def quantile_of(label: str, explanation: Explanation) -> float | None:
+    """The level at which this output's fit was measured."""
+    return next((metric.at for metric in explanation.data.fit if metric.output == label), None)
+
+
+def levels_of(metrics: Sequence[Metric]) -> list[float]:
+    return [metric.at for metric in metrics if metric.name == "coverage" and metric.at]
 
 
 def too_good(explanation: Explanation) -> Metric | None:
@@ -121,10 +132,7 @@ def _nearly_perfect(metrics: Sequence[Metric], explanation: Explanation) -> Metr
 
 def are_comparable(first: Sequence[Metric], second: Sequence[Metric]) -> bool:
     """Whether both fits are of one task and, if that is a quantile, of the same one."""
-    ours, theirs = (
-        {(metric.name, metric.at) for metric in fit if metric.name != "accuracy"} for fit in (first, second)
-    )
-    return not ours.isdisjoint(theirs)
+    return bool(first and second) and levels_of(first) == levels_of(second)
 
 
 def fits_of(explanation: Explanation) -> tuple[Fit, ...]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from pdpreport.base.words import listed, plural, sentences
 from pdpreport.results.evidence_types import MAIN, Difference, Fit
-from pdpreport.results.explanation import Explanation, Skill
+from pdpreport.results.explanation import Explanation, Prediction, Skill
 from pdpreport.results.pieces import Metric
 from pdpreport.review.judgements.fit import (
     NEARLY_PERFECT,
@@ -13,6 +13,8 @@ from pdpreport.review.judgements.fit import (
     fit_since_baseline,
     fits_of,
     leading_score,
+    levels_of,
+    quantile_of,
     telling_difference,
     too_good,
     winner,
@@ -57,7 +59,7 @@ def implausible_sentences(skill: Skill, terms: Terms) -> str:
             f"{rounded(1 - skill.model, -2)}, "
             "and guessing gives 0.5. Check that the target's classes are the right way round."
         )
-    level = prediction.quantile
+    level = quantile_of(skill.output, terms.explanation)
     return sentences(
         f"The model does worse than a constant on these rows{which}: its mean {skill.loss} is "
         f"{significant(skill.model / (skill.constant or 1))} times that of the "
@@ -72,8 +74,10 @@ def gap_sentences(output: int, claimed: float, found: float, terms: Terms) -> st
         terms.quantity(output, on_response_scale=True),
         "Check that the target and the weights suit the model.",
     )
-    if terms.explanation.prediction.quantile:
-        return f"The {quantity} covers {_share(found)} of these {terms.rows}, not {100 * claimed:g}%. {remedy}"
+    if terms.explanation.prediction.task == "quantile":
+        return (
+            f"The {quantity} covers {_share(found)} of these {terms.rows}, not {100 * claimed:g}%. {remedy}"
+        )
     predicted, actual = (terms.response(mean, abs(claimed - found)) for mean in (claimed, found))
     return f"On these rows the mean {quantity} is {predicted}, but the mean actual is {actual}. {remedy}"
 
@@ -158,7 +162,7 @@ def no_fit_sentence(explanation: Explanation) -> str:
     prediction, known = explanation.prediction, explanation.data.rows_with_actual
     if prediction.quantity == "outlier score":
         return "No fit is given, because an outlier score has no actuals."
-    if not prediction.classes and prediction.quantity != "probability" and prediction.task in _UNMEASURED:
+    if prediction.task in _UNMEASURED and not (prediction.task == "ranking" and prediction.classes):
         return f"No fit is given, because {_UNMEASURED[prediction.task]}."
     if not known:
         return "No actuals were given, so the report says nothing about accuracy."
@@ -170,27 +174,26 @@ def no_fit_sentence(explanation: Explanation) -> str:
 def threshold_sentence(terms: Terms) -> str:
     """Empty unless the model has a threshold of its own."""
     prediction = terms.explanation.prediction
-    if prediction.threshold in (None, 0.5) or len(prediction.classes) != 2:
+    if prediction.threshold is None or not has_own_threshold(prediction):
         return ""
-    assert prediction.threshold is not None
     labels, second = [output.label for output in prediction.outputs], prediction.classes[1]
     name = terms.output_name(labels.index(second)) if second in labels else f"class {second}"
     noun = "probability" if prediction.quantity == "probability" else "score"
-    return (
-        f"The model chooses {name} from a {noun} of {significant(prediction.threshold, 3)}, its own threshold."
-    )
+    return f"The model chooses {name} above its own threshold, a {noun} of {measure(prediction.threshold)}."
+
+
+def has_own_threshold(prediction: Prediction) -> bool:
+    return prediction.threshold not in (None, 0.5 if prediction.quantity == "probability" else 0)
 
 
 def accuracy_sentence(fits: Sequence[Fit]) -> str:
     """The threshold behind each accuracy. A sample and a segment have the model's."""
-    thresholds = [
-        (fit, metric.at) for fit in fits for metric in fit.metrics if metric.name == "accuracy"
-    ]
+    thresholds = [(fit, metric.at) for fit in fits for metric in fit.metrics if metric.name == "accuracy"]
     if all(threshold in (None, 0.5) for _, threshold in thresholds):
         return "Accuracy is that of the most probable class." if thresholds else ""
     owners = {"baseline": "the baseline", "challenger": "“{}”"}
     named = dict.fromkeys(
-        f"{significant(0.5 if threshold is None else threshold, 3)} for "
+        f"{measure(0.5 if threshold is None else threshold)} for "
         + owners.get(fit.kind, "the model").format(fit.name)
         for fit, threshold in thresholds
     )
@@ -199,7 +202,7 @@ def accuracy_sentence(fits: Sequence[Fit]) -> str:
 
 def other_task_sentence(whose: str, metrics: Sequence[Metric], explanation: Explanation) -> str:
     """Empty unless the model has a fit, and the other's is of another task."""
-    own = [metric for fit in fits_of(explanation) if fit.kind in ("main", "sample") for metric in fit.metrics]
+    own = next((fit.metrics for fit in fits_of(explanation) if fit.kind in ("main", "sample")), ())
     if not own or are_comparable(own, metrics):
         return ""
     if not metrics:
@@ -211,8 +214,7 @@ def other_task_sentence(whose: str, metrics: Sequence[Metric], explanation: Expl
 
 
 def _task_of(metrics: Sequence[Metric]) -> str:
-    level = next((metric.at for metric in metrics if metric.name == "coverage"), None)
-    return f"the {quantile_name(level)}" if level else "the mean"
+    return f"the {listed(map(quantile_name, dict.fromkeys(levels_of(metrics))), 5) or 'mean'}"
 
 
 def why_no_fit_loss(explanation: Explanation) -> str:
@@ -234,7 +236,9 @@ def since_baseline_sentence(explanation: Explanation) -> str:
         if not (baseline and baseline.fit and explanation.data.fit):
             return ""
         return other_task_sentence("the baseline", baseline.fit, explanation) or (
-            "" if baseline.same_actuals else "Its fit was measured on other rows, so neither model can be called better."
+            ""
+            if baseline.same_actuals
+            else "Its fit was measured on other rows, so neither model can be called better."
         )
     before, now = (measure(each.value) for each in pair)
     if before == now:
