@@ -135,7 +135,7 @@ def test_accuracy_is_at_each_models_own_threshold(tmp_path):
     report = explain(model, ROWS, y, challengers={"plain": plain})
     assert fit(report)["accuracy"] == pytest.approx(np.mean(model.predict(ROWS) == y))
     assert fit(report, "challenger")["accuracy"] == pytest.approx(plain.score(ROWS, y))
-    assert "own threshold: 0.200 for the model and 0.500 for “plain”" in html_text(report, tmp_path)
+    assert "a threshold of 0.200 for the model and 0.500 for “plain”" in html_text(report, tmp_path)
 
 
 def sound_models(seed):

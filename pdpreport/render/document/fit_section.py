@@ -17,6 +17,7 @@ from pdpreport.review.wording.bins import bin_text
 from pdpreport.review.wording.fit_sentences import (
     METRICS,
     accuracy_sentence,
+    has_own_threshold,
     measure,
     no_fit_sentence,
     table_name,
@@ -121,7 +122,7 @@ def _measures_shown(fits: list[Fit], explanation: Explanation, detail: Detail) -
     prediction = explanation.prediction
     names = {metric.name for fit in fits for metric in fit.metrics}
     if detail != "full":
-        is_telling = len(prediction.outputs) > 1 or prediction.threshold not in (None, 0.5)
+        is_telling = len(prediction.outputs) > 1 or has_own_threshold(prediction)
         names -= {"gini", "gamma_deviance"} | (set() if is_telling else {"accuracy"})
     return [name for name in (*_ORDER, "mean_predicted", "mean_actual") if name in names]
 

@@ -82,8 +82,8 @@ _TERMS = (
     (
         "Pinball loss",
         r"(?i)pinball",
-        "The error of a quantile, which weighs misses above and below it unequally. Less is better. The share "
-        "explained is against a constant.",
+        "The error of a quantile, which weighs misses above and below it unequally. Less is better. "
+        "The share explained is against a constant.",
     ),
     ("Points", r"\d points?\b|\(points\)", "Percentage points: from 20% to 25% is 5 points."),
     (

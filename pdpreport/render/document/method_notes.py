@@ -23,6 +23,7 @@ from pdpreport.results.definitions import (
     TRIAL_VALUES,
 )
 from pdpreport.results.explanation import Explanation
+from pdpreport.results.verdicts import is_before
 from pdpreport.review.judgements.beside import PSI_FAR, PSI_MOVED
 from pdpreport.review.judgements.misses import FALSE_DISCOVERIES
 from pdpreport.review.judgements.reliability import ALE_GAP_OF_RANGE, ALE_GAP_OF_SPREAD
@@ -31,6 +32,12 @@ from pdpreport.review.summary import Review
 from pdpreport.review.wording.numbers import percent, significant, spelled
 from pdpreport.review.wording.terms import Terms
 
+_INTERVALS = {
+    "Wilson": "Wilson’s",
+    "Poisson": "Poisson’s, widened if the counts scatter more",
+    "normal": "Student’s, allowing for any skew",
+}
+_EARLIER_INTERVALS = {"Wilson": "Wilson’s", "Poisson": "Poisson’s exact one", "normal": "a normal one"}
 _UNCERTAINTY = "The uncertainty of the model"
 _CANNOT_SHOW = {
     "Real-world effects": "A curve shows how the model responds to an input, not how the outcome would.",
@@ -108,17 +115,8 @@ def _short_notes(explanation: Explanation) -> dict[str, Text]:
 
 def _notes_on_evidence(explanation: Explanation) -> dict[str, Text]:
     kinds, uncertainty = {each.kind for each in explanation.compared}, explanation.uncertainty
-    intervals = {"Wilson": "Wilson’s", "Poisson": "Poisson’s exact one", "normal": "a normal one"}
     return {
-        "Actuals": "".join(
-            f"Rows were put in up to {explanation.settings.bins} bins of each feature, or by level; the end "
-            "bins take in the tails. "
-            f"A bin’s interval is {intervals[each.interval]}, and one with under "
-            f"{explanation.settings.min_rows} actuals is withheld. "
-            f"Misses are those that pass Benjamini and Hochberg’s rule at {percent(FALSE_DISCOVERIES)} and "
-            "are not slight."
-            for each in explanation.actuals[:1]
-        ),
+        "Actuals": _actuals(explanation),
         "Comparisons": sentences(
             kinds and "All curves share the main table’s grids.",
             "sample" in kinds
@@ -141,6 +139,31 @@ def _notes_on_evidence(explanation: Explanation) -> dict[str, Text]:
             "al. 2022)."
         ),
     }
+
+
+def _actuals(explanation: Explanation) -> str:
+    if not explanation.actuals:
+        return ""
+    settings, interval = explanation.settings, explanation.actuals[0].interval
+    if _merges_bins(explanation):
+        small = (
+            f"A bin with under {settings.min_rows} rows or actuals is merged with another. "
+            f"Its interval is {_INTERVALS[interval]}."
+        )
+    else:
+        small = (
+            f"A bin’s interval is {_EARLIER_INTERVALS[interval]}, and one with under {settings.min_rows} "
+            "actuals is withheld."
+        )
+    return (
+        f"Rows were put in up to {settings.bins} bins of each feature, or by level; the end bins take in the "
+        f"tails. {small} Misses are those that pass Benjamini and Hochberg’s rule at "
+        f"{percent(FALSE_DISCOVERIES)} and are not slight."
+    )
+
+
+def _merges_bins(explanation: Explanation) -> bool:
+    return not is_before(explanation.record.versions.get("pdpreport", ""), (0, 3))
 
 
 def _rows(count: int, explanation: Explanation) -> str:
@@ -188,7 +211,10 @@ def _notes_on_curves(terms: Terms) -> dict[str, Text]:
             "it join the end bins. A category, or a number with no more values than that, has a "
             "bin for each.",
             "The view is always on the response scale.",
-            explanation.actuals and f"Actuals are withheld where a bin has fewer than {settings.min_rows}.",
+            f"A bin with under {settings.min_rows} rows is merged with another."
+            if _merges_bins(explanation)
+            else data.rows_with_actual
+            and f"Actuals are withheld where a bin has fewer than {settings.min_rows}.",
         ),
     }
 

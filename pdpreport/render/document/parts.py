@@ -106,11 +106,11 @@ def predicted_sentence(terms: Terms) -> str:
 
 
 def _what_it_is_not(prediction: Prediction) -> str:
-    if prediction.task == "ranking" and not prediction.classes and prediction.quantity != "outlier score":
+    if prediction.task == "ranking" and prediction.quantity == "value":
         return "Only the order of the scores has a meaning."
     if prediction.task == "hazard":
         return "A higher score means an earlier event. It is neither a time nor a probability."
-    if prediction.quantile is not None:
+    if prediction.task == "quantile":
         return "A curve averages the rows’ own quantiles, which is not the quantile of all rows."
     return "A score is not a probability." if prediction.quantity in ("score", "outlier score") else ""
 

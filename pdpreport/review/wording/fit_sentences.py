@@ -183,13 +183,17 @@ def threshold_sentence(terms: Terms) -> str:
 
 
 def has_own_threshold(prediction: Prediction) -> bool:
-    return prediction.threshold not in (None, 0.5 if prediction.quantity == "probability" else 0)
+    return not _is_usual(prediction.threshold, 0.5 if prediction.quantity == "probability" else 0)
+
+
+def _is_usual(threshold: float | None, usual: float = 0.5) -> bool:
+    return threshold is None or abs(threshold - usual) < 1e-9
 
 
 def accuracy_sentence(fits: Sequence[Fit]) -> str:
     """The threshold behind each accuracy. A sample and a segment have the model's."""
     thresholds = [(fit, metric.at) for fit in fits for metric in fit.metrics if metric.name == "accuracy"]
-    if all(threshold in (None, 0.5) for _, threshold in thresholds):
+    if all(_is_usual(threshold) for _, threshold in thresholds):
         return "Accuracy is that of the most probable class." if thresholds else ""
     owners = {"baseline": "the baseline", "challenger": "“{}”"}
     named = dict.fromkeys(
@@ -197,7 +201,7 @@ def accuracy_sentence(fits: Sequence[Fit]) -> str:
         + owners.get(fit.kind, "the model").format(fit.name)
         for fit, threshold in thresholds
     )
-    return f"Accuracy is at a model’s own threshold: {listed(named, 12)}."
+    return f"Accuracy is at a threshold of {listed(named, 12)}."
 
 
 def other_task_sentence(whose: str, metrics: Sequence[Metric], explanation: Explanation) -> str:

@@ -47,7 +47,10 @@ def explained_sentence(explanation: Explanation) -> str:
         return ""
     if share is None:
         start = f"Apart from {listed(held)}, the" if held else "The"
-        return f"{start} predictions do not vary over the {rows:,} rows examined, so there is nothing to explain."
+        return (
+            f"{start} predictions do not vary over the {rows:,} rows examined, "
+            "so there is nothing to explain."
+        )
     if share == 1:
         return f"{added} give the predictions exactly, on the {rows:,} rows examined."
     incomplete = any(column.read and column.column not in held for column in explanation.data.left_out)

@@ -14,7 +14,6 @@ from pdpreport.review.judgements.shapes import FLAT_BELOW
 from pdpreport.review.wording.numbers import Style, power_below, rounded, trimmed, value_text
 
 _PLAIN_WORDS = ("none", "no", "yes", "other", "others", "unknown", "all", "own", "not")
-_SCORED_TASKS = ("ranking", "hazard")
 
 
 @dataclass(frozen=True)
@@ -128,7 +127,7 @@ class Terms:
             return "relativity" + f" of {name}" * (len(prediction.outputs) > 1 and output is not None)
         if prediction.quantity == "outlier score":
             return "outlier score"
-        if prediction.quantity == "score" and (prediction.classes or prediction.task not in _SCORED_TASKS):
+        if prediction.quantity == "score":
             return f"decision score for {name}" if prediction.classes else "decision score"
         if prediction.quantity == "probability":
             noun = {"identity": "probability", "logit": "log-odds", "log": "log probability"}.get(
@@ -142,6 +141,8 @@ class Terms:
         plain = "prediction"
         if prediction.quantile is not None:
             plain = f"predicted {quantile_name(prediction.quantile)}"
+        elif prediction.task == "quantile":  # each output is named for its level
+            plain, name = f"predicted {'quantile' if output is None else name}", "prediction"
         # What an unknown prediction has to do with the target is unknown too.
         is_of_target = prediction.task != "unknown" or len(prediction.outputs) > 1
         plain += f" of {name}" if output is not None and name != "prediction" and is_of_target else ""
