@@ -15,7 +15,9 @@ from numpy.typing import NDArray
 from pdpreport.base.arrays import Floats, Indices
 from pdpreport.compute import weighted
 from pdpreport.compute.distributions import Column, plain
+from pdpreport.compute.engines.predict_engine import predict_unchanged
 from pdpreport.compute.evaluation import Evaluation
+from pdpreport.compute.plan import Rows
 from pdpreport.compute.statistics.features import swept_features
 from pdpreport.compute.statistics.interactions import link_statistics
 from pdpreport.results.definitions import REGION_GAIN, REGION_GAP, REGION_SHARE
@@ -66,9 +68,8 @@ _Way = tuple[tuple[_Split, bool], ...]
 
 def compute(run: Evaluation) -> tuple[Regions, ...]:
     rows, predictor = run.held_rows(_ROWS), run.problem.predictor
-    unevenness = {
-        each.name: max(each.spread.unevenness / run.yardstick) for each, _ in run.once(swept_features)
-    }
+    spread = _spread_by_features(run, rows)
+    unevenness = {each.name: max(each.spread.unevenness / spread) for each, _ in run.once(swept_features)}
     names = [
         name
         for name in sorted(unevenness, key=lambda name: -round(unevenness[name], 6))
@@ -78,7 +79,7 @@ def compute(run: Evaluation) -> tuple[Regions, ...]:
     if len(rows) < _FEWEST_ROWS or not names or not is_steady:
         return ()
     link = run.once(link_statistics)
-    judged, yardstick = (run.on_link_scale, np.array(link.yardstick)) if link else (run, run.yardstick)
+    judged, yardstick = (run.on_link_scale, np.array(link.yardstick)) if link else (run, spread)
     assert judged
     names = [name for name in run.plan.grids if name in names[:_MOST_FEATURES]]
     positions = {name: column.positions(rows.frame[name]) for name, column in run.plan.columns.items()}
@@ -103,6 +104,16 @@ def compute(run: Evaluation) -> tuple[Regions, ...]:
         if paths:
             found.append((name, output, paths))
     return tuple(_with_curves(run, found))
+
+
+def _spread_by_features(run: Evaluation, rows: Rows) -> Floats:
+    """Without what an offset adds, beside which a real difference in shape could look small."""
+    if not run.held:
+        return run.yardstick
+    spread = (
+        weighted.sd(predict_unchanged(run.problem.predictor.predict, rows.frame), rows.weights) / run.unit
+    )
+    return np.asarray(spread.clip(_UNEVEN * run.yardstick, run.yardstick))
 
 
 def _thinned(grid: pd.Series) -> pd.Series:
