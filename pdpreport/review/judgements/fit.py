@@ -14,7 +14,7 @@ _STANDARD_ERRORS = 3
 # Errors of the size that leaves an R² of 0.999 leave 3% of a pinball loss.
 NEARLY_PERFECT = {"auc": 0.999, "r2": 0.999, "pinball_explained": 0.97}
 _GAP = 0.2  # of the mean actual, or of the share of rows that should lie beyond a quantile
-_OFF_LEVEL = 0.02  # of the pinball loss
+_OFF_LEVEL = 0.05  # of the pinball loss
 _FEWEST_ROWS = 30
 FIT_FALLEN = 0.005  # in AUC or in the share explained
 FIT_APART = 0.05  # likewise, between two tables
