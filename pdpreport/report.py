@@ -4,6 +4,7 @@ import html
 import os
 import warnings
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,12 +19,13 @@ from pdpreport.errors import PdpReportError, PdpReportWarning
 from pdpreport.render import tidy
 from pdpreport.render.publication import Publication
 from pdpreport.results.explanation import Explanation
-from pdpreport.results.storage import read_results
 from pdpreport.review.summary import review
 from pdpreport.review.wording.claims import checks_sentence
+from pdpreport.runs.baselines import Baseline, History, keep_baselines, read_baseline
 from pdpreport.runs.destination import Destination
 from pdpreport.runs.invocation import python_call
-from pdpreport.runs.steps import configure, reconfigure, run, with_sources
+from pdpreport.runs.redrawing import reconfigure
+from pdpreport.runs.steps import configure, run, with_config_source
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -34,9 +36,12 @@ Location = str | os.PathLike[str]
 class Report:
     """The results of one run. Get one from `explain` or `load`."""
 
-    def __init__(self, explanation: Explanation, jobs: int | None = None) -> None:
+    def __init__(
+        self, explanation: Explanation, source: Baseline | None = None, kept: Sequence[Path] = ()
+    ) -> None:
         self._review = review(explanation)
-        del jobs  # the first release drew charts on several cores, and its callers may still pass this
+        self._as_baseline = replace(source or Baseline(explanation), explanation=explanation)
+        self._kept = kept  # its baselines' files
 
     @property
     def passed(self) -> bool:
@@ -66,7 +71,8 @@ class Report:
         detail: Detail | None = None,
         word_template: Location | None = None,
     ) -> None:
-        """Write files by suffix: .pdf, .html, .docx, .json, .csv, .xlsx, .zip (the charts), .md or .eml.
+        """Write files by suffix: .pdf, .html, .docx, .json, .csv, .xlsx, .zip (the charts), .md, .eml or
+        .xml (the checks, as JUnit).
 
         `archive` makes the PDF a PDF/A-3 with the results inside. `templates` is a folder that holds
         custom.html or custom.css. `detail` is "brief", "standard" or "full", in place of the config's.
@@ -83,6 +89,7 @@ class Report:
             Path(word_template) if word_template else None,
         )
         destination.check()
+        keep_baselines(destination.paths, self._review.explanation, self._kept)
         destination.write(self._review, silent)
 
     def __repr__(self) -> str:
@@ -106,7 +113,8 @@ def explain(
     weights: Any = None,
     *,
     config: ConfigSource | None = None,
-    baseline: Report | Location | None = None,
+    baseline: Report | Location | Sequence[Report | Location] | None = None,
+    first_release: bool = False,
     samples: Mapping[str, Any] | None = None,
     challengers: Mapping[str, Any] | None = None,
     fit: Callable[[Any, Any, Any], Any] | None = None,
@@ -116,7 +124,8 @@ def explain(
 
     `model` is a fitted estimator, or any function from a DataFrame to predictions. `y` and `weights` are
     values or the names of columns in `X`. `config` is a pdpreport.toml file, or a dict of the same shape;
-    `settings` override its [settings]. `baseline` is an earlier report, or its results file.
+    `settings` override its [settings]. `baseline` is an earlier report or its results file, or a list of
+    them, oldest first. `first_release` says that there is none yet, so that limits on change do not apply.
 
     `samples` names other tables, each alone, as (X, y) or as (X, y, weights). `challengers` names other
     models, which read their own columns from `X`. With `refits`, `fit(X, y, weights)` gives a new fitted
@@ -129,17 +138,22 @@ def explain(
 
     notes, checked, configured = configure(config, settings)
     given = Companions(_named(samples, "samples"), _named(challengers, "challengers"), fit)
-    earlier = (
-        None
-        if baseline is None
-        else (baseline if isinstance(baseline, Report) else load(baseline))._review.explanation
-    )
-    call = python_call(checked, y is not None, weights is not None, config, baseline is not None, given)
+    earlier = baseline if isinstance(baseline, list | tuple) else () if baseline is None else (baseline,)
+    history = History(tuple(map(_baseline, earlier)), first_release)
+    call = python_call(checked, y is not None, weights is not None, config, history, given)
     with warnings.catch_warnings():  # a forest's own threads can leave the caller's filters garbled
         assembly = assemble(adapt(model), as_table(X), y, weights, checked)
         others = gather(assembly, configured.overridden(given), Reading(), ())
-        explanation = run(assembly.problem, checked, notes, earlier, others, None, call, silent)
-    return Report(with_sources(explanation, config, baseline))
+        explanation = run(assembly.problem, checked, notes, history, others, None, call, silent)
+    return Report(with_config_source(explanation, config), kept=history.paths)
+
+
+def _baseline(given: object) -> Baseline:
+    if isinstance(given, Report):
+        return given._as_baseline
+    if not isinstance(given, str | os.PathLike):
+        raise PdpReportError(f"A baseline is a Report or a results file, not a {type(given).__name__}.")
+    return read_baseline(Path(given))
 
 
 def _named(given: Any, noun: str) -> dict[str, Any]:
@@ -170,5 +184,5 @@ def partial_dependence(model: Any, X: Any, weights: Any = None, **settings: Any)
 
 def load(path: Location, *, config: ConfigSource | None = None) -> Report:
     """Open a results file or an archive PDF. A `config` replaces the details, comments and checks in it."""
-    explanation = read_results(Path(path)).explanation
-    return Report(explanation if config is None else reconfigure(explanation, config))
+    source = read_baseline(Path(path))
+    return Report(source.explanation if config is None else reconfigure(source.explanation, config), source)

@@ -1,6 +1,6 @@
 """`pdpreport build` and `pdpreport render`."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,37 +9,40 @@ from pdpreport.cli.terminal import conclude, say, working
 from pdpreport.errors import PdpReportError
 from pdpreport.results.storage import read_results
 from pdpreport.review.summary import review
+from pdpreport.runs.baselines import History, keep_baselines, read_baseline
 from pdpreport.runs.destination import Destination
 from pdpreport.runs.invocation import command_line
-from pdpreport.runs.steps import configure, reconfigure, run, with_sources
+from pdpreport.runs.redrawing import reconfigure
+from pdpreport.runs.steps import configure, run, with_config_source
 
 
 def build(
     sources: Sources,
     given: Mapping[str, Any],
     config_path: Path | None,
-    baseline_path: Path | None,
+    baseline_paths: Sequence[Path],
+    first_release: bool,
     destination: Destination,
     quiet: bool,
 ) -> int:
     with working(quiet) as progress:
         config, settings, configured = configure(config_path, given)
         named = configured.overridden(sources.companions)
-        inputs = [
+        inputs: list[Any] = [
             sources.model,
             sources.data,
-            baseline_path,
+            *baseline_paths,
             *named.samples.values(),
             *named.challengers.values(),
         ]
         _refuse_to_overwrite(destination, map(Path, filter(None, inputs)))
         destination.check()
-        baseline = read_results(baseline_path).explanation if baseline_path else None
+        history = History(tuple(map(read_baseline, baseline_paths)), first_release)
         main, files = sources.read(settings)
         others = sources.others(main, files, configured)
-        command = command_line(files, settings, sources.trust, config_path, baseline_path, sources.companions)
-        explanation = run(main.problem, settings, config, baseline, others, files, command, progress)
-        reviewed = review(with_sources(explanation, config_path, baseline_path))
+        command = command_line(files, settings, sources.trust, config_path, history, sources.companions)
+        explanation = run(main.problem, settings, config, history, others, files, command, progress)
+        reviewed = review(with_config_source(explanation, config_path))
         destination.write(reviewed, progress)
     if config_path is None and Path("pdpreport.toml").is_file():
         say("Warning: pdpreport.toml was not used. To use it, add --config pdpreport.toml.", is_problem=True)
@@ -55,6 +58,7 @@ def render(results_path: Path, config_path: Path | None, destination: Destinatio
         )
         destination.check()
         explanation = read_results(results_path).explanation
+        keep_baselines(destination.paths, explanation)
         reviewed = review(reconfigure(explanation, config_path) if config_path else explanation)
         destination.write(reviewed, progress)
     return conclude(reviewed, destination.paths, quiet, verb="Redrew")

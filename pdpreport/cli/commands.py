@@ -30,7 +30,25 @@ DATA is a CSV or TSV file (also gzipped), or a Parquet
 or Excel file."""
 
 
+class _Command(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """click would keep the last of two values, and drop the other without a word."""
+        given = self.make_parser(ctx).parse_args(list(args))[2]
+        for flag in given:
+            if (
+                isinstance(flag, click.Option)
+                and not (flag.multiple or flag.is_flag)
+                and given.count(flag) > 1
+            ):
+                raise click.UsageError(
+                    f"{max(flag.opts, key=len)} takes one value, and was given twice.", ctx
+                )
+        return super().parse_args(ctx, args)
+
+
 class _Commands(click.Group):
+    command_class = _Command
+
     def invoke(self, ctx: click.Context) -> Any:
         ctx.with_resource(collecting_rarely())
         atexit.register(gc.freeze)  # or the collector would walk every object once more
@@ -138,7 +156,14 @@ def main() -> None:
 @_inputs
 @_config
 @click.option(
-    "--baseline", type=_PATH, metavar="FILE", help="Earlier results (.json or archive .pdf) to compare with."
+    "--baseline",
+    type=_PATH,
+    metavar="FILE",
+    multiple=True,
+    help="Earlier results (.json or archive .pdf) to compare with. Repeat for more, oldest first.",
+)
+@click.option(
+    "--first-release", is_flag=True, help="There is no baseline yet, so limits on change do not apply."
 )
 @_companions
 @_outputs
@@ -153,6 +178,7 @@ def build(**given: Any) -> int:
         typed(Settings, given),
         given["config"],
         given["baseline"],
+        given["first_release"],
         _destination(given),
         given["quiet"],
     )
@@ -173,6 +199,7 @@ def render(**given: Any) -> int:
 @click.argument("results", type=_PATH)
 @_inputs
 @_companions
+@click.option("--templates", type=_PATH, metavar="DIR", help="Those that the PDF was drawn with.")
 @_quiet
 @_reading
 def verify(**given: Any) -> int:
@@ -182,7 +209,7 @@ def verify(**given: Any) -> int:
     """
     from pdpreport.cli.verify import verify
 
-    return verify(given["results"], _sources(given), given["quiet"])
+    return verify(given["results"], _sources(given), given["templates"], given["quiet"])
 
 
 @main.command(epilog=_MODEL_HELP)

@@ -12,6 +12,7 @@ from pdpreport.cli.terminal import conclude, working
 from pdpreport.inputs.assemble import make_problem
 from pdpreport.inputs.problem import Others
 from pdpreport.review.summary import review
+from pdpreport.runs.baselines import History
 from pdpreport.runs.destination import Destination
 from pdpreport.runs.steps import configure, run
 
@@ -45,7 +46,9 @@ def demo(folder: Path, quiet: bool) -> int:
             {"report": details}, {"class_names": ["malignant", "benign"], "data_role": "train"}
         )
         problem = make_problem(model, rows, diagnoses, None, settings)
-        reviewed = review(run(problem, settings, config, None, Others(), None, "pdpreport demo", progress))
+        reviewed = review(
+            run(problem, settings, config, History(), Others(), None, "pdpreport demo", progress)
+        )
         # First what needs no system library, so that a machine without Pango still gets a report.
         plain.write(reviewed, progress)
         paged.check()

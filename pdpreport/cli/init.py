@@ -13,7 +13,7 @@ from pdpreport.cli.arguments import Sources
 from pdpreport.cli.terminal import say, working
 from pdpreport.compute.distributions import describe_series
 from pdpreport.compute.suspect_codes import suspect_codes
-from pdpreport.config.config_file import Details, FeatureNotes, Limits
+from pdpreport.config.config_file import Details, FeatureNotes, Limits, Waiver
 from pdpreport.config.settings import Settings
 from pdpreport.errors import PdpReportError
 from pdpreport.inputs.problem import Problem
@@ -35,6 +35,8 @@ _EXAMPLES: dict[str, Any] = {
     "scheduler": "tcp://host:8786",
     "format": "percent",
     "by": "column",
+    "task": "quantile",
+    "quantile": 0.9,
     "data_role": "test",
     "max_shape_change": 0.03,
     "max_level_shift": 0.02,
@@ -82,6 +84,8 @@ def _start(settings: Settings, given: Mapping[str, Any]) -> str:
         "# A check that fails is shown on the first page, and the command exits with status 1.",
     ]
     lines += _keys(fields(Limits), {})
+    lines += ["", "# To accept one breach for a time:", "#   [[waivers]]"]
+    lines += [f"#   {key.name:<10} {key.metadata['help']}" for key in fields(Waiver)]
     lines += ["", "# Other tables and other models to compare with, relative to this file:"]
     lines += [
         "#   [samples]",

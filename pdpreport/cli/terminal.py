@@ -60,7 +60,7 @@ def conclude(review: Review, paths: Sequence[Path], quiet: bool, verb: str = "Ex
         if review.checks:
             say(checks_sentence(review.checks))
     for check in review.checks:
-        if check.blocks_release:
+        if check.blocks_release or check.status == "waived":
             say(f"  {check.status.upper()}: {check.claim}. {check.detail}", is_problem=True)
     for path in () if quiet else paths:
         say(f"Wrote {path} ({path.stat().st_size / 1000:,.0f} kB)")

@@ -1,6 +1,7 @@
 """`pdpreport verify`: compute stored results again, and say what differs: model, data or numbers."""
 
 import dataclasses
+import shlex
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -14,20 +15,25 @@ from pdpreport.compute.record import make_record
 from pdpreport.config.config_file import DECLARED, Companions, Config, FeatureNotes
 from pdpreport.errors import PdpReportError, suggestion
 from pdpreport.inputs.problem import Problem
+from pdpreport.render.formats import pdf
+from pdpreport.render.formats.pdf_pages import Stamp, differing_pages, read_stamp
+from pdpreport.render.publication import Publication
+from pdpreport.render.templating import check_folder
 from pdpreport.results.agreement import TOLERANCE, compare
 from pdpreport.results.explanation import Explanation
 from pdpreport.results.identity import Likeness, data_likeness, likeness, model_likeness
+from pdpreport.results.migrate import written_before
 from pdpreport.results.pieces import SourceFile
-from pdpreport.results.storage import read_with_document, results_file
-from pdpreport.results.verdicts import is_before
-from pdpreport.review.summary import review
+from pdpreport.results.storage import FORMAT_VERSION, read_with_document, results_file
+from pdpreport.review.summary import Review, review
 from pdpreport.review.wording.numbers import significant
+from pdpreport.version import __version__
 
 Verdict = tuple[bool | None, str]  # same, differs or unknown; and why
 _REFITS = ("refits", "")
 
 
-def verify(results_path: Path, sources: Sources, quiet: bool) -> int:
+def verify(results_path: Path, sources: Sources, templates: Path | None, quiet: bool) -> int:
     with working(quiet) as progress:
         results, document = read_with_document(results_path)
         stored = results.explanation
@@ -44,7 +50,7 @@ def verify(results_path: Path, sources: Sources, quiet: bool) -> int:
             dataclasses.replace(
                 sources.others(main, files, Companions()),
                 pinned_rows=pinned,
-                as_first_release=is_before(stored.record.versions.get("pdpreport", ""), (0, 2)),
+                as_first_release=written_before(stored, (0, 2)),
             ),
         )
         counterparts = []
@@ -55,8 +61,9 @@ def verify(results_path: Path, sources: Sources, quiet: bool) -> int:
         fresh = explain_problem(
             problem, settings, _still_valid(stored, problem), new, counterparts, others, progress
         )
+        judged = review(stored)
+        pages = _pages(results_path, document["format_version"], judged, templates)
 
-    judged = review(stored)
     agreement = compare(document, stored, results_file(fresh, judged.checks, judged.findings), unchecked)
     verdicts = {
         "Model": _source(model_likeness(old, new), old.files.model if old.files else None, files.model),
@@ -64,7 +71,17 @@ def verify(results_path: Path, sources: Sources, quiet: bool) -> int:
         **dict(_companions(stored, fresh)),
         "Numbers": _numbers(agreement.differing, stored, fresh),
     }
+    if pages and pages[0] is None:
+        say(
+            f"The pages were not checked, because {pages[1]}. For pages to trust, run: "
+            f"pdpreport render {shlex.quote(results_path.name)} -o checked.pdf"
+        )
+    elif pages:
+        verdicts["Pages"] = pages
     verified = not any(same is False for same, _ in verdicts.values())
+    unknown = [f"the {part[0].lower()}{part[1:]}" for part, (same, _) in verdicts.items() if same is None]
+    unknown += [f"the {kind} {name}".strip() for kind, name in unchecked]
+    unknown += ["the pages"] if pages and pages[0] is None else []
     if not (quiet and verified):
         for part, (same, why) in verdicts.items():
             say(f"{part}: {({True: 'same', False: 'DIFFERENT', None: 'unknown'})[same]}. {why}")
@@ -72,8 +89,39 @@ def verify(results_path: Path, sources: Sources, quiet: bool) -> int:
             if new.versions.get(name, version) != version:
                 say(f"Note: {name} was {version} and is now {new.versions[name]}.")
         say(f"Not checked: {'; '.join(agreement.unchecked)}.")
-        say("Verified." if verified else "Not verified.")
+        say(
+            f"Verified{f', but for {listed(unknown, 8)}' if unknown else ''}."
+            if verified
+            else "Not verified."
+        )
     return 0 if verified else 1
+
+
+def _pages(path: Path, format_version: int, judged: Review, templates: Path | None) -> Verdict | None:
+    """None for a JSON file. Where they cannot be checked, the reason is a clause."""
+    content = path.read_bytes()
+    if not content.startswith(b"%PDF"):
+        return None
+    stamp = read_stamp(path) or Stamp(judged.explanation.record.versions.get("pdpreport", ""))
+    # An earlier release cannot have drawn results in today's format, whatever the PDF says.
+    if stamp.release != __version__ and (stamp.layout or format_version < FORMAT_VERSION):
+        return None, f"pdpreport {stamp.release} drew them, and this is {__version__}"
+    if stamp.has_templates and not templates:
+        return None, "they were drawn with templates that were not given (--templates)"
+    if templates:
+        check_folder(templates)
+    try:
+        layout = pdf.layout_versions()
+    except PdpReportError:
+        return None, "this machine cannot write a PDF"
+    differing = differing_pages(
+        content, Publication(judged, True, templates, detail=stamp.detail).content(".pdf")
+    )
+    if not differing:
+        return True, "Their text and charts are those that the results give."
+    if stamp.layout not in ("", layout):
+        return None, f"they were laid out by {stamp.layout}, and this machine has {layout}"
+    return False, f"The results give another page {listed(map(str, differing), 6)}."
 
 
 def _not_given(stored: Explanation, given: Companions) -> list[tuple[str, str]]:
@@ -97,7 +145,9 @@ def _companions(stored: Explanation, fresh: Explanation) -> Iterator[tuple[str, 
     on_record = {(each.kind, each.name): each for each in stored.compared}
     for new in fresh.compared:
         if new.file and (old := on_record.get((new.kind, new.name))):
-            found = likeness([old.file, new.file], [old.fingerprint, new.fingerprint])
+            found = likeness(
+                [old.file, new.file], [old.fingerprint, new.fingerprint], (old.modules, new.modules)
+            )
             yield f"{new.kind.capitalize()} {new.name}", _source(found, old.file, new.file)
 
 
@@ -131,18 +181,19 @@ def _still_valid(stored: Explanation, problem: Problem) -> Config:
     columns = {*problem.kinds, *(each.column for each in problem.left_out)}
     features = {name: FeatureNotes(**keys) for name, keys in declared.items() if name in columns}
     for trial in (each for each in stored.trials if each.feature in problem.kinds):
-        tried_more = trial.every_row and trial.every_row.rows > stored.method.spread_rows
         features[trial.feature] = dataclasses.replace(
             features.get(trial.feature, FeatureNotes()),
             expect=trial.expect,
             tolerance=trial.tolerance,
             output=trial.asked,
-            holds_for="every row" if tried_more else "average",
+            holds_for="every row" if "every row" in trial.covers else None,
         )
     return Config(features=features)
 
 
 def _source(likeness: Likeness, old: SourceFile | None, new: SourceFile) -> Verdict:
+    if changed := likeness.changed_modules:
+        return False, f"It imports {listed(changed)}, whose SHA-256 is not the one on record."
     if likeness.file and likeness.is_same is not False:
         return True, "The file's SHA-256 is the one on record."
     if old and likeness.file is not None:

@@ -1,22 +1,31 @@
 """An earlier report as a counterpart. Its stored curves stand in for the old model."""
 
-import hashlib
-
-import msgspec
+from collections.abc import Iterable
+from dataclasses import replace
 
 from pdpreport.base.spelling import level_finder, name_key
-from pdpreport.compute.comparing import SPACED, Counterpart, Reference
+from pdpreport.compute.comparing import SPACED, Counterpart, Reference, joined_curves
+from pdpreport.config.config_file import Config
+from pdpreport.config.rules import given_up
 from pdpreport.config.settings import Settings
 from pdpreport.errors import PdpReportError, quoted
 from pdpreport.inputs.problem import Predictor, Problem
-from pdpreport.results.explanation import Comparison, Explanation, Record
-from pdpreport.results.identity import model_likeness
-from pdpreport.results.pieces import Curve
+from pdpreport.results.explanation import Explanation, Feature, LeftOut, Record
+from pdpreport.results.gate_types import Comparison, Dropped
+from pdpreport.results.identity import model_likeness, results_hash
+from pdpreport.results.pieces import Curve, SourceFile
 
 _UNNAMED = ["prediction"]
 
 
-def baseline_counterpart(baseline: Explanation, settings: Settings, record: Record) -> Counterpart:
+def baseline_counterpart(
+    baseline: Explanation,
+    name: str,
+    file: SourceFile | None,
+    settings: Settings,
+    config: Config,
+    record: Record,
+) -> Counterpart:
     old = baseline.record
     spacings = {(each.grid, each.grid_points, each.percentiles) for each in (settings, baseline.settings)}
     references = {
@@ -48,18 +57,41 @@ def baseline_counterpart(baseline: Explanation, settings: Settings, record: Reco
         if baseline.fits and baseline.fits[0].kind == "main"
         else baseline.data.fit,
         same_actuals=same_data and "actuals" in shared,
-        hash=hashlib.sha256(msgspec.json.encode(baseline)).hexdigest(),
+        hash=results_hash(baseline),
+        name=name,
+        file=file,
+        is_whole=True,
+        dropped=tuple(map(Dropped, given_up(baseline.config, config))),
     )
     is_sampled = baseline.method.pd_rows < baseline.data.rows
-    whole = {each.name: Reference(each.kind, each.whole) for each in baseline.features if each.whole}
+    whole = {feature.name: _whole(feature, references[feature.name]) for feature in baseline.features}
     return Counterpart(
-        about, references, (baseline.method.pd_rows, baseline.settings.seed) if is_sampled else None, whole
+        about,
+        references,
+        (baseline.method.pd_rows, baseline.settings.seed) if is_sampled else None,
+        whole,
+        tuple(output.mean for output in baseline.prediction.outputs),
+        undrawn_inputs(baseline.data.left_out),
     )
+
+
+def undrawn_inputs(left_out: Iterable[LeftOut]) -> frozenset[str]:
+    return frozenset(column.column for column in left_out if column.read)
+
+
+def _whole(feature: Feature, drawn: Reference) -> Reference:
+    curve = joined_curves(feature.curve, feature.whole)
+    present = [value for value in curve.values if not feature.is_aside(value)]
+    has_range = feature.whole is not None and feature.kind in ("numeric", "date")
+    has_gap = None in curve.values or not feature.missing_share
+    has_all = has_gap and (has_range or len(present) >= feature.distinct)
+    return replace(drawn, curve=curve, has_every_level=has_all, mean=feature.mean_pd)
 
 
 def counterpart_on_record(stored: Explanation, comparison: Comparison) -> Counterpart:
     """As much of a counterpart as results keep: its curves, and which features took its grid."""
     features = {feature.name: feature for feature in stored.features}
+    kinds = {feature.name: feature.kind for feature in stored.features}
     references = {
         each.feature: Reference(
             features[each.feature].kind,
@@ -71,7 +103,9 @@ def counterpart_on_record(stored: Explanation, comparison: Comparison) -> Counte
         for each in comparison.changes
     }
     whole = {
-        each.feature: Reference(features[each.feature].kind, Curve(each.values, each.before))
+        each.feature: Reference(
+            kinds.get(each.feature, "categorical"), Curve(each.values, each.before), mean=each.mean_before
+        )
         for each in comparison.whole
     }
     return Counterpart(comparison, references, None, whole)

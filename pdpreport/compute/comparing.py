@@ -15,8 +15,8 @@ from pdpreport.compute.grids import Grid, joined, on_axis
 from pdpreport.compute.weighted import by_output
 from pdpreport.config.settings import Value
 from pdpreport.errors import PdpReportError
-from pdpreport.results.explanation import Comparison
-from pdpreport.results.pieces import Change, Curve, Kind, Values
+from pdpreport.results.gate_types import Comparison
+from pdpreport.results.pieces import Change, Curve, Kind, Numbers, Values
 
 SPACED = {"even", "quantile", "sparse", "baseline"}
 
@@ -31,6 +31,7 @@ class Reference:
     has_every_level: bool = False
     special: Values = ()
     base: Value = None  # of a relativity
+    mean: Numbers = ()  # over its own rows
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,9 @@ class Counterpart:
     about: Comparison  # all that is known before the curves are compared
     references: Mapping[str, Reference]
     sample: tuple[int, int] | None = None  # the number of rows and the seed, unless its curves average all
-    whole: Mapping[str, Reference] = field(default_factory=dict)  # curves over the whole range
+    whole: Mapping[str, Reference] = field(default_factory=dict)  # at every value that it holds
+    level: Numbers | None = None  # its mean prediction; None where `whole` is what was compared before
+    undrawn: frozenset[str] = frozenset()  # the inputs that its model read, without a curve
 
     def common_points(self, column: Column) -> tuple[pd.Series, Indices]:
         """Its values that the run's model can be given, and where they lie in its curve."""
@@ -59,19 +62,6 @@ class Counterpart:
         kept = np.flatnonzero(list(map(is_usable, values)))
         points = [values[position] for position in kept]
         return (column.parse(points, "baseline values") if points else column.series.iloc[:0]), kept
-
-    def whole_range(self, column: Column) -> "Counterpart":
-        """With its whole curve of this feature, as far as the run's own values reach."""
-        old = self.whole.get(column.name)
-        wide = replace(self, references={column.name: old} if old else {})
-        values, kept = wide.common_points(column)
-        if old and column.is_continuous:
-            at = column.positions(values)
-            kept = kept[(at >= column.marks[0]) & (at <= column.marks[-1])]
-        if not old or not len(kept):
-            return replace(self, references={})
-        curve = Curve(tuple(old.curve.values[at] for at in kept), by_output(np.array(old.curve.pd).T[kept]))
-        return replace(self, references={column.name: Reference(old.kind, curve)})
 
     def shared_grid(self, column: Column, own: Grid) -> Grid:
         """Draw a number on the counterpart's grid too, unless most rows have left it."""
@@ -113,9 +103,11 @@ class Counterpart:
                 )
             for curves in (references, whole):
                 if name in curves:
-                    curve = curves[name].curve
+                    curve, mean = curves[name].curve, curves[name].mean
                     curves[name] = replace(
-                        curves[name], curve=Curve(curve.values, by_output(np.transpose(curve.pd) / divisors))
+                        curves[name],
+                        curve=Curve(curve.values, by_output(np.transpose(curve.pd) / divisors)),
+                        mean=mean and weighted.numbers(mean / divisors),
                     )
         return replace(self, references=references, whole=whole)
 
@@ -139,6 +131,16 @@ class Counterpart:
             levels_removed=tuple(removed),
             shares=weighted.numbers(point_shares(column, points)),
         )
+
+
+def joined_curves(first: Curve, second: Curve | None) -> Curve:
+    """At the values of both, each once."""
+    points = {
+        value: point
+        for curve in filter(None, [second, first])
+        for value, point in zip(curve.values, zip(*curve.pd, strict=True), strict=True)
+    }
+    return Curve(tuple(points), tuple(zip(*points.values(), strict=True)))
 
 
 def point_shares(column: Column, points: pd.Series) -> Floats:

@@ -97,7 +97,7 @@ class Evaluation:
         """On the curves' scale. A relativity of several features at once is to the mean prediction."""
         if not self.is_relative:
             return self.plain_engine
-        bases = self._at_bases(self.rows(), {**self.plan.grids, **self.plan.trial_grids})
+        bases = self._at_bases(self.rows(), self.plan.swept)
         return RelativeEngine(
             self.plain_engine, lambda grid: self.unit if grid.shape[1] > 1 else bases[grid.columns[0]]
         )

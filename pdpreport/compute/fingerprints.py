@@ -1,5 +1,6 @@
 """SHA-256 fingerprints of a model and a table in memory, the same in every process."""
 
+import dis
 import hashlib
 import pickle
 import sys
@@ -10,13 +11,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pdpreport.compute.local_modules import local_modules
+from pdpreport.inputs.model_files.loading import SCRIPTS
 from pdpreport.inputs.problem import Problem
+from pdpreport.results.pieces import SourceFile
+
+_IMPORTED = "import "  # marks a module that is named, and that no part of the model is an instance from
 
 
 @dataclass(frozen=True)
 class ModelPrint:
     sha256: str | None  # None for a model that cannot be serialised, such as a live connection
     libraries: dict[str, str]  # the versions of the packages that its parts come from
+    modules: tuple[SourceFile, ...]  # the user's own, which it imports
 
 
 def data_fingerprints(problem: Problem) -> tuple[str, dict[str, str]]:
@@ -28,16 +35,21 @@ def data_fingerprints(problem: Problem) -> tuple[str, dict[str, str]]:
     return _hash(ascii(parts).encode()), parts
 
 
-def model_fingerprint(model: object) -> ModelPrint:
-    packages: set[str] = set()
+def model_fingerprint(model: object, file: SourceFile | None = None) -> ModelPrint:
+    """Where `file` is code, all that it imports counts, since it may have made the model."""
+    modules: set[str] = set()
     try:
-        sha256 = _digest(model, packages, ())
+        sha256 = _digest(model, modules, ())
     except Exception:  # pickling runs the model's own code, which may raise anything
         sha256 = None
+    packages = {
+        name.partition(".")[0] for name in modules if not name.startswith(_IMPORTED)
+    } - sys.stdlib_module_names
     versions = {name: getattr(sys.modules.get(name), "__version__", None) for name in sorted(packages)}
-    foreign = {name: version for name, version in versions.items() if name not in sys.stdlib_module_names}
     return ModelPrint(
-        sha256, {name: version for name, version in foreign.items() if isinstance(version, str)}
+        sha256,
+        {name: version for name, version in versions.items() if isinstance(version, str)},
+        local_modules((name.removeprefix(_IMPORTED) for name in modules), SCRIPTS.get(file)),
     )
 
 
@@ -59,32 +71,46 @@ def _column_bytes(series: pd.Series) -> bytes:
     return bytes(codes.astype("<i8").tobytes()) + ascii([str(level) for level in levels]).encode()
 
 
-def _digest(thing: object, packages: set[str], within: tuple[object, ...]) -> str:
+def _digest(thing: object, modules: set[str], within: tuple[object, ...]) -> str:
     """Hash a pickle stream that is free of what varies between equal objects."""
     digest = hashlib.sha256()
 
     class Canonical(pickle.Pickler):
         def persistent_id(self, part: Any) -> str | None:
-            packages.add(str(type(part).__module__).partition(".")[0])
+            modules.add(str(type(part).__module__))
+            modules.update(_IMPORTED + name for name in _imported_by(part))
             if isinstance(part, np.ndarray) and part.dtype != object:
                 # Field by field, because the padding between a record's fields holds stray bytes.
                 fields = [part[name] for name in part.dtype.names] if part.dtype.names else [part]
                 return f"{part.shape}{[_hash(field.tobytes()) for field in fields]}"
             if isinstance(part, set | frozenset):
-                return str(sorted(_digest(item, packages, within) for item in part))
+                return str(sorted(_digest(item, modules, within) for item in part))
             if isinstance(part, types.ModuleType):
                 return part.__name__
             if isinstance(part, types.CodeType):
-                return _digest((part.co_code, part.co_consts, part.co_names), packages, within)
+                return _digest((part.co_code, part.co_consts, part.co_names), modules, within)
             if isinstance(part, types.FunctionType) and not _is_from_library(part):
                 again = any(part is outer for outer in within)
-                return "itself" if again else _digest(_function_parts(part), packages, (*within, part))
+                return "itself" if again else _digest(_function_parts(part), modules, (*within, part))
             return None
 
     pickler = Canonical(types.SimpleNamespace(write=digest.update), protocol=4)
     pickler.fast = True  # no memo: which equal strings share an address changes when a model is reloaded
     pickler.dump(thing)
     return digest.hexdigest()
+
+
+def _imported_by(part: object) -> list[str]:
+    if isinstance(part, types.ModuleType):
+        return [part.__name__]
+    if isinstance(part, types.CodeType):
+        steps = [step for step in dis.get_instructions(part) if step.opname in ("IMPORT_NAME", "IMPORT_FROM")]
+        names = [step.argval for step in steps if step.opname == "IMPORT_NAME"]
+        return names + [f"{name}.{step.argval}" for name in names for step in steps]
+    # A plain function's own file is often a whole script, and the fingerprint has all that it uses of it.
+    if isinstance(part, type) or (isinstance(part, types.FunctionType) and _is_from_library(part)):
+        return [str(part.__module__)]
+    return []
 
 
 def _is_from_library(function: types.FunctionType) -> bool:

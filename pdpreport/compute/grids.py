@@ -11,11 +11,17 @@ from numpy.typing import NDArray
 from pdpreport.base.arrays import Floats, Indices
 from pdpreport.compute import weighted
 from pdpreport.compute.distributions import Column
-from pdpreport.config.config_file import Direction
 from pdpreport.config.limits import MAX_GRID_POINTS
 from pdpreport.config.settings import Settings
 from pdpreport.errors import PdpReportError
-from pdpreport.results.definitions import LISTED_LEVELS, MOST_LEVELS, TRIAL_VALUES
+from pdpreport.results.definitions import (
+    LISTED_LEVELS,
+    MOST_LEVELS,
+    STORED_SHARE,
+    STORED_SPAN,
+    STORED_VALUES,
+    TRIAL_VALUES,
+)
 from pdpreport.results.explanation import GridKind
 
 PAIR_POINTS = 20
@@ -98,20 +104,30 @@ def pair_axis(column: Column, settings: Settings) -> pd.Series:
     return make_grid(replace(column, base=None), thinned, MOST_LEVELS).values
 
 
-def trial_grid(column: Column, expect: Direction) -> pd.Series:
-    marks = column.marks
-    if not column.is_continuous and len(marks) > MAX_GRID_POINTS:
+def trial_marks(column: Column) -> NDArray[Any]:
+    if not column.is_continuous and len(column.marks) > MAX_GRID_POINTS:
         raise PdpReportError(
-            f"{column.name!r} has {len(marks):,} levels, and an expectation can be tried on at most "
+            f"{column.name!r} has {len(column.marks):,} levels, and an expectation can be tried on at most "
             f"{MAX_GRID_POINTS:,}. Remove its expect."
         )
     if column.is_continuous and len(column.marks) > TRIAL_VALUES:
-        # Quantiles cover where the rows are, and even steps cover the thin tails.
-        half = TRIAL_VALUES // 2
-        even = even_marks(column, column.marks[0], column.marks[-1], half)
-        marks = np.union1d(column.quantiles(np.linspace(0, 1, half)), even[~np.isin(even, column.special)])
-    # The missing value has no place in an order, but it can break "flat".
-    return joined(column.at(marks), column.gap()) if expect == "flat" else joined(column.at(marks))
+        return _across(column, TRIAL_VALUES // 2, TRIAL_VALUES // 2)
+    return column.marks
+
+
+def stored_marks(column: Column) -> NDArray[Any]:
+    """Where a curve is kept for later releases to be compared with."""
+    if not column.is_continuous:
+        return column.heaviest(MAX_GRID_POINTS)
+    if len(column.marks) <= STORED_VALUES:
+        return column.marks
+    return _across(column, round(1 / STORED_SHARE) + 1, round(1 / STORED_SPAN) + 1)
+
+
+def _across(column: Column, quantiles: int, steps: int) -> NDArray[Any]:
+    """Quantiles cover where the rows are, and even steps cover the thin tails."""
+    even = even_marks(column, column.marks[0], column.marks[-1], steps)
+    return np.union1d(column.quantiles(np.linspace(0, 1, quantiles)), even[~np.isin(even, column.special)])
 
 
 def joined(*parts: pd.Series) -> pd.Series:

@@ -13,10 +13,11 @@ from pdpreport.compute.bins import Cut, make_cut
 from pdpreport.compute.comparing import Counterpart
 from pdpreport.compute.declaring import declared, with_base
 from pdpreport.compute.distributions import Column, describe_series, plain
-from pdpreport.compute.grids import PAIR_POINTS, Grid, joined, make_grid, pair_axis, quick_grid, trial_grid
+from pdpreport.compute.grids import PAIR_POINTS, Grid, joined, make_grid, pair_axis, quick_grid, trial_marks
 from pdpreport.compute.segmenting import cut_segments
-from pdpreport.config.config_file import Config, FeatureNotes, check_feature_names
+from pdpreport.config.config_file import Config, check_feature_names
 from pdpreport.config.limits import MAX_PAIR_CELLS
+from pdpreport.config.rules import Rule, rules_of
 from pdpreport.config.settings import Settings
 from pdpreport.errors import PdpReportError, quoted, suggestion
 from pdpreport.inputs.problem import Others, Problem
@@ -54,12 +55,18 @@ class Plan:
         }
 
     @cached_property
-    def trial_grids(self) -> dict[str, pd.Series]:
-        return {
-            name: trial_grid(self.columns[name], notes.expect)
-            for name, notes in self.config.features.items()
-            if notes.expect and name in self.columns
-        }
+    def expectations(self) -> list[Rule]:
+        """The config's own, on columns that can be swept."""
+        return [
+            rule for rule in rules_of(self.config) if rule.is_expectation and rule.feature in self.columns
+        ]
+
+    @property
+    def swept(self) -> list[str]:
+        """The features that are explained, and any others that an expectation is about."""
+        dropped = [old.rule for other in self.counterparts for old in other.about.dropped]
+        expected = {rule.feature for rule in (*self.expectations, *dropped) if rule.is_expectation}
+        return [name for name in self.columns if name in self.grids or name in expected]
 
     def pair_axes(self, pair: tuple[str, str]) -> list[pd.Series]:
         axes = [pair_axis(self.columns[name], self.settings) for name in pair]
@@ -101,23 +108,22 @@ def plan_report(
 ) -> Plan:
     check_feature_names(config, [*problem.kinds, *(column.column for column in problem.left_out)])
     others, columns = others or Others(), _columns(problem, problem.kinds, settings, config, counterparts)
-    for name, notes in config.features.items():
-        if notes.expect:
-            _check_order(columns.get(name), notes)
-            expected_outputs(problem, name, notes)
+    for rule in rules_of(config):
+        if rule.is_expectation:
+            check_expectation(rule, columns.get(str(rule.feature)), problem)
     most_levels = MOST_LEVELS if others.as_first_release else LISTED_LEVELS
     grids = {
         name: make_grid(columns[name], settings, max(most_levels, len(config.notes(name).order)))
         for name in problem.features
     }
     counterparts = [each.on_bases({name: columns[name] for name in grids}) for each in counterparts]
-    for counterpart in counterparts:
+    for counterpart in counterparts[-1:]:
         grids = {name: counterpart.shared_grid(columns[name], grid) for name, grid in grids.items()}
     by = others.by and declared(describe_series(*others.by, problem.weights), config.notes(str(settings.by)))
     segments = cut_segments(by, problem.actual, settings.min_rows) if by else {}
     plan = Plan(settings, config, columns, grids, counterparts, others, segments)
     # Working these out refuses what is past a limit.
-    _ = plan.cuts, plan.trial_grids, [plan.pair_axes(pair) for pair in settings.pairs or ()]
+    _ = plan.cuts, [plan.pair_axes(pair) for pair in settings.pairs or ()]
     return plan
 
 
@@ -143,43 +149,41 @@ def _columns(
     return {name: with_base(column, earlier.get(name)) for name, column in columns.items()}
 
 
-def _check_order(column: Column | None, notes: FeatureNotes) -> None:
-    if column is None or column.kind != "categorical":
+def check_expectation(rule: Rule, column: Column | None, problem: Problem) -> None:
+    """Refuse one that means nothing, or that is past a limit."""
+    expected_outputs(problem, rule)
+    if column is None:
         return
-    if notes.expect != "flat":
-        lacking = quoted(map(str, plain(column.at(column.marks[len(notes.order) :]))))
-        remedy = f"add {lacking} to its order" if notes.order else "give its levels in order"
+    trial_marks(column)
+    if column.kind == "categorical" and rule.check != "flat":
+        lacking = quoted(map(str, plain(column.at(column.marks[len(rule.order) :]))))
+        remedy = f"add {lacking} to its order" if rule.order else "give its levels in order"
         raise PdpReportError(
-            f"{column.name!r} is a category without an order, so it cannot be expected to be {notes.expect}. "
+            f"{column.name!r} is a category without an order, so it cannot be expected to be {rule.check}. "
             f'Use expect = "flat", or {remedy}.'
         )
-    if notes.holds_for == "real rows":
-        raise PdpReportError(
-            f"{column.name!r} is a category without an order, so its rows cannot be moved a little. "
-            'Use holds_for = "every row".'
-        )
 
 
-def expected_outputs(problem: Problem, name: str, notes: FeatureNotes) -> list[int]:
-    """The shown outputs that an expectation is about. One that means nothing is refused."""
+def expected_outputs(problem: Problem, rule: Rule) -> list[int]:
+    """The shown outputs that an expectation is about."""
     predictor, labels = problem.predictor, problem.predictor.shown_labels
     names = [predictor.names[position] for position in predictor.shown]
-    if notes.output is None:
-        if len(labels) > 1 and notes.expect != "flat":
+    if rule.output is None:
+        if len(labels) > 1 and rule.check != "flat":
             raise PdpReportError(
-                f"The model has several outputs, so the expectation for {name!r} must name one. "
+                f"The model has several outputs, so the expectation for {rule.feature!r} must name one. "
                 f'Add output = "..." with one of {quoted(labels)}.'
             )
         return list(range(len(labels)))
-    found = {known.index(notes.output) for known in (labels, names) if notes.output in known}
+    found = {known.index(rule.output) for known in (labels, names) if rule.output in known}
     if len(found) > 1:
         raise PdpReportError(
-            f"The expectation for {name!r} is about {notes.output!r}, which is one class's label and "
+            f"The expectation for {rule.feature!r} is about {rule.output!r}, which is one class's label and "
             "another's name. Give the classes names that differ from the labels."
         )
     if found:
         return list(found)
     raise PdpReportError(
-        f"The expectation for {name!r} is about {notes.output!r}, which has no curve. "
-        f"{suggestion(notes.output, labels)}"
+        f"The expectation for {rule.feature!r} is about {rule.output!r}, which has no curve. "
+        f"{suggestion(rule.output, labels)}"
     )

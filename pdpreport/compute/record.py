@@ -17,7 +17,7 @@ _DISTRIBUTIONS = {"sklearn": "scikit-learn"}
 
 
 def make_record(problem: Problem, files: Files | None, command: str) -> Record:
-    model = model_fingerprint(problem.predictor.model)
+    model = model_fingerprint(problem.predictor.model, files.model if files else None)
     versions = {
         "pdpreport": __version__,
         "Python": platform.python_version(),
@@ -25,7 +25,15 @@ def make_record(problem: Problem, files: Files | None, command: str) -> Record:
         "pandas": pd.__version__,
     }
     versions |= {_DISTRIBUTIONS.get(name, name): version for name, version in model.libraries.items()}
-    return Record(_now().isoformat(), versions, model.sha256, *data_fingerprints(problem), files, command)
+    return Record(
+        _now().isoformat(),
+        versions,
+        model.sha256,
+        *data_fingerprints(problem),
+        files,
+        command,
+        modules=model.modules,
+    )
 
 
 def _now() -> datetime.datetime:

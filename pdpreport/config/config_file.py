@@ -7,18 +7,21 @@ import os
 import re
 import tomllib
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import MISSING, dataclass, field, fields
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from msgspec import Meta
 
 from pdpreport.config.limits import MAX_CONFIG_BYTES, MAX_NESTING, MAX_SPECIAL_CODES, is_too_deep
 from pdpreport.config.logo import logo_url
 from pdpreport.config.settings import Value, built_in, convert, make_settings
-from pdpreport.errors import PdpReportError, suggestion
+from pdpreport.errors import PdpReportError, quoted, suggestion
 
 Direction = Literal["increasing", "decreasing", "flat"]
+Whom = Literal["average", "real rows", "every row"]
+LimitName = Literal["max_change", "max_unlikely_share", "max_shape_change", "max_level_shift", "max_fit_loss"]
+CheckName = Literal[Direction, LimitName]
 Detail = Literal["brief", "standard", "full"]
 Format = Literal["number", "percent", "currency", "thousands"]
 Amount = Annotated[float, Meta(ge=0, le=1e300)]
@@ -66,8 +69,8 @@ class FeatureNotes:
     output: str | None = _key(
         None, "The class or output that the expectation is about, if there are several."
     )
-    holds_for: Literal["average", "real rows", "every row"] = _key(
-        "average", 'Whom the expectation is about: "average", "real rows" or "every row".'
+    holds_for: Whom | None = _key(
+        None, 'Whom it is about: "average", "real rows" or "every row". Default: the first two.'
     )
     max_change: Amount | None = _key(None, "Largest change of this curve, in place of that under [checks].")
     format: Format = _key("number", 'Of its values: "number", "percent", "currency" or "thousands".')
@@ -82,12 +85,24 @@ class FeatureNotes:
 
 @dataclass(frozen=True)
 class Limits:
-    max_change: Amount | None = _key(None, "Largest change of any curve at the baseline's grid values.")
+    max_change: Amount | None = _key(None, "Largest change of any curve since a baseline.")
     max_unlikely_share: Share | None = _key(None, "Largest share of unlikely rows behind any curve, 0 to 1.")
     max_shape_change: Amount | None = _key(None, "Largest change of any curve once both are centred.")
     max_level_shift: Amount | None = _key(None, "Largest change of any curve's mean over the data.")
     max_fit_loss: Amount | None = _key(
         None, "Largest fall since the baseline in AUC, or in the share explained."
+    )
+
+
+@dataclass(frozen=True)
+class Waiver:
+    check: CheckName = _key(MISSING, "The check, as the `checks` table names it.")
+    up_to: Amount = _key(MISSING, "The largest breach that is accepted, in the check's units.")
+    reason: str = _key(MISSING, "Why it is accepted.")
+    approver: str = _key(MISSING, "Who accepted it.")
+    until: datetime.date = _key(MISSING, "The last day on which it holds, as 2027-06-30.")
+    feature: str | None = _key(
+        None, "The feature in breach. Left out, it is a limit under [checks] as a whole."
     )
 
 
@@ -98,6 +113,7 @@ class Config:
     report: Details = field(default_factory=Details)
     features: dict[str, FeatureNotes] = field(default_factory=dict)
     checks: Limits = field(default_factory=Limits)
+    waivers: tuple[Waiver, ...] = ()
 
     def notes(self, feature: str) -> FeatureNotes:
         return self.features.get(feature, FeatureNotes())
@@ -162,8 +178,8 @@ def _from_mapping(document: Mapping[str, Any], folder: Path) -> tuple[Config, di
         raise PdpReportError(_TOO_DEEP)
     sections = ("report", "settings", "features", "checks", "samples", "challengers")
     for name in document:
-        if name not in sections:
-            raise PdpReportError(f"Unknown config section {name!r}. {suggestion(name, sections)}")
+        if name not in (known := (*sections, "waivers")):
+            raise PdpReportError(f"Unknown config section {name!r}. {suggestion(name, known)}")
     report, settings, features, checks, *named = (_table(document.get(name, {}), name) for name in sections)
     samples, challengers = (
         {str(name): _located(each, folder) for name, each in part.items()} for part in named
@@ -173,7 +189,8 @@ def _from_mapping(document: Mapping[str, Any], folder: Path) -> tuple[Config, di
     config = Config(
         report=_details(report, folder),
         features={str(name): _notes(str(name), notes) for name, notes in features.items()},
-        checks=convert(built_in(checks), Limits, "[checks] key"),
+        checks=convert(_plain(checks, "checks"), Limits, "[checks] key"),
+        waivers=_waivers(document.get("waivers", [])),
     )
     return config, settings, Companions(samples, challengers, fit and _located(fit, folder))
 
@@ -192,6 +209,30 @@ def _table(value: Any, name: str) -> dict[str, Any]:
     if not isinstance(value, Mapping):
         raise PdpReportError(f"{name} must be a table of keys, written under the heading [{name}].")
     return dict(value)
+
+
+def _plain(keys: Mapping[str, Any], heading: str) -> dict[str, Any]:
+    """Elsewhere NaN stands for "not set", which here would make a check vanish."""
+    plain: dict[str, Any] = built_in(keys)
+    for key, value in keys.items():
+        if value is not None and plain[str(key)] is None:
+            raise PdpReportError(f"[{heading}] {key} cannot be {value}. Give it a value, or leave it out.")
+    return plain
+
+
+def _waivers(given: Any) -> tuple[Waiver, ...]:
+    if not isinstance(given, list | tuple) or not all(isinstance(keys, Mapping) for keys in given):
+        raise PdpReportError("Write each waiver under a heading of its own, with two brackets: [[waivers]].")
+    return tuple(_waiver(_plain(keys, "[waivers]"), number) for number, keys in enumerate(given, start=1))
+
+
+def _waiver(keys: dict[str, Any], number: int) -> Waiver:
+    names = [key.name for key in fields(Waiver)]
+    needed = [name for name in names if name != "feature" or keys.get("check") in get_args(Direction)]
+    lacking = [name for name in needed if keys.get(name) is None or not str(keys[name]).strip()]
+    if lacking and keys.keys() <= set(names):
+        raise PdpReportError(f"Waiver {number} lacks {quoted(lacking)}. A waiver needs {quoted(needed)}.")
+    return convert(keys, Waiver, "[[waivers]] key")
 
 
 def _details(given: dict[str, Any], folder: Path) -> Details:
@@ -216,7 +257,7 @@ def _details(given: dict[str, Any], folder: Path) -> Details:
 
 def _notes(feature: str, value: Any) -> FeatureNotes:
     heading = f'features."{feature}"'
-    given = built_in(_table(value, heading))
+    given = _plain(_table(value, heading), heading)
     if given.get("special") is not None:
         given["special"] = _codes(given["special"], heading)
     for key, item in given.items():
@@ -225,7 +266,7 @@ def _notes(feature: str, value: Any) -> FeatureNotes:
     if "output" in given:
         given["output"] = str(given["output"])
     notes = convert(given, FeatureNotes, f"[{heading}] key")
-    if notes.expect is None and (notes.tolerance or notes.output or notes.holds_for != "average"):
+    if notes.expect is None and (notes.tolerance or notes.output or notes.holds_for):
         raise PdpReportError(
             f"[{heading}] has a tolerance, an output or holds_for, but no expect. Add expect."
         )

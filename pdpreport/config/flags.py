@@ -66,7 +66,7 @@ def _read(field: Field[Any], given: Any) -> Any:
         case "pairs":
             return [_split(text) for text in given if text]
         case "named lists":
-            lists = dict(_named(field, text) for text in given)
+            lists = _each_once(field, given)
             return {
                 name: _split(text) if field.name == "groups" else [_value(item) for item in _split(text)]
                 for name, text in lists.items()
@@ -74,7 +74,7 @@ def _read(field: Field[Any], given: Any) -> Any:
         case "class names":
             names = [name for text in given for name in _split(text)]
             return (
-                dict(_named(field, name) for name in names)
+                _each_once(field, names)
                 if all("=" in name[1:] and name[0] not in "<>" for name in names)
                 else names
             )
@@ -109,11 +109,16 @@ def _listed(items: Iterable[Any]) -> str:
     return line.getvalue()
 
 
-def _named(field: Field[Any], text: str) -> tuple[str, str]:
-    name, equals, rest = text.partition("=")
-    if not equals:
-        raise PdpReportError(f"Write {_flag(field)} as {field.metadata['metavar']}, not {text!r}.")
-    return name.strip(), rest.strip()
+def _each_once(field: Field[Any], texts: Iterable[str]) -> dict[str, str]:
+    named = {}
+    for text in texts:
+        name, equals, rest = (part.strip() for part in text.partition("="))
+        if not equals:
+            raise PdpReportError(f"Write {_flag(field)} as {field.metadata['metavar']}, not {text!r}.")
+        if name in named:
+            raise PdpReportError(f"{_flag(field)} names {name!r} twice. Keep the one that is meant.")
+        named[name] = rest
+    return named
 
 
 def _value(text: str) -> Any:

@@ -11,6 +11,7 @@ from pdpreport.errors import PdpReportError, suggestion
 from pdpreport.render.evidence_tables import EVIDENCE_TABLES, Rows, bin_cells, cell, output_labels
 from pdpreport.render.rating_table import RATING_COLUMNS, rating_rows
 from pdpreport.results.pieces import Curve, Kind
+from pdpreport.review.judgements.movement import read_changes
 from pdpreport.review.summary import Review
 from pdpreport.review.wording.curves import curve_sentences
 from pdpreport.review.wording.joint import group_title
@@ -147,16 +148,23 @@ def _findings(review: Review) -> Rows:
 
 def _checks(review: Review) -> Rows:
     for each in review.checks:
-        passed = None if each.status == "not applicable" else each.status == "passed"
-        yield each.check, each.feature, passed, each.detail, each.status
+        passed = None if each.status in ("not applicable", "waived") else each.status == "passed"
+        numbers = (math.nan if number is None else number for number in (each.value, each.limit))
+        yield each.check, each.feature, passed, each.detail, each.status, *numbers
 
 
 def _changes(review: Review) -> Rows:
-    labels = output_labels(review)
-    return (
-        (each.change.feature, labels[each.output], each.max_change, each.mean_change)
-        for each in review.changes
-    )
+    labels, prediction = output_labels(review), review.explanation.prediction
+    for baseline in reversed(review.explanation.comparisons):
+        # The points of the whole range crowd into the tails, so the mean is over those drawn.
+        drawn = {
+            (found.change.feature, found.output): found
+            for found in read_changes(baseline.changes, prediction)
+        }
+        for found in read_changes(baseline.judged, prediction):
+            name = found.change.feature
+            mean = drawn.get((name, found.output), found).mean_change
+            yield name, labels[found.output], found.max_change, mean, baseline.name
 
 
 TABLES: dict[str, tuple[str, Callable[[Review], Rows]]] = {
@@ -165,8 +173,8 @@ TABLES: dict[str, tuple[str, Callable[[Review], Rows]]] = {
         _features,
     ),
     "findings": ("code severity feature message", _findings),
-    "checks": ("check feature passed detail status", _checks),
-    "changes": ("feature output max_change mean_change", _changes),
+    "checks": ("check feature passed detail status value limit", _checks),
+    "changes": ("feature output max_change mean_change baseline", _changes),
     "pd": (_PD_COLUMNS, _pd),
     "spread": ("feature output value low high unlikely_share", _spread),
     "binned": ("feature output lower upper level rows weight predicted predicted_sd actual", _binned),

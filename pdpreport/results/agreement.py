@@ -10,8 +10,8 @@ import msgspec
 from pdpreport.results.definitions import MOST_LEVELS
 from pdpreport.results.explanation import Explanation
 from pdpreport.results.identity import data_likeness, model_likeness
+from pdpreport.results.migrate import as_held, later_codes, remeasured, written_before
 from pdpreport.results.storage import ResultsFile
-from pdpreport.results.verdicts import is_before, is_later_code
 from pdpreport.version import __version__
 
 # Of the predictions' standard deviation: more than another machine's rounding, less than any digit printed.
@@ -23,16 +23,17 @@ _IN_PREDICTION_UNITS = {
 }
 _OTHER_TOLERANCE = 1e-4  # for shares, associations and the like
 
+_COMPARED = r"changes|whole|features_added|dropped\.trial"
 # What a run is given or notes down, and so cannot compute. Each pattern matches the start of a field's path.
 _GIVEN = {
-    "config|settings": "the config and the settings",
+    "config|settings|first_release|signed|format_version": "the config and the settings",
     r"record\.(created|command|versions|files)": "the record's time, command, versions and file names",
     r"record\.(config|baseline)|compared\.file": "the hashes of files that were not given",
-    r"comparison\.((?!changes|whole|features_added)|\w+\.(before|levels_))": "the baseline itself",
+    rf"(comparison|earlier)\.((?!{_COMPARED})|\w+\.(before|mean_before|levels_))": "the baseline itself",
 }
 _WORDS = r"(checks|findings|data\.notices)\.(claim|detail|message|doubt)|data\.(notes|file_notes)"
 _NAMES = (
-    r"prediction\.(model|target|outputs\.(label|name))|(trials|data\.(fit|skill)|fits\.\w+)\.output"
+    r"prediction\.(model|target|outputs\.(label|name))|(trials|constraints|\w+\.dropped|data\.(fit|skill)|fits)\b.*\.output"
     r"|compared\.(notices|model|also_reads)"
     r"|data\.(weight$|unread|file_notes)"
 )
@@ -64,13 +65,15 @@ def compare(
         _NAMES: not same_files and "names and notes that depend on how the inputs were passed",
         _MACHINE: not (same_files and old.versions == new.versions)
         and "what depends on the versions installed",
-        r"features\.dependence|associations|groups": is_before(written_by, (0, 2))
+        r"features\.dependence|associations|groups": written_before(stored, (0, 2))
         and any(each.kind == "categorical" and each.distinct > MOST_LEVELS for each in stored.features)
         and "dependence, which its release measured with the rarer levels pooled",
+        **remeasured(stored),
+        r"(record|compared)\.modules": "the list of local modules, which depends on how the model was passed",
         r"record\.model_fingerprint|compared\.fingerprint": "the model's fingerprint, "
         "which loading it elsewhere can change",
     }
-    computed = msgspec.json.decode(msgspec.json.encode(fresh))
+    computed = as_held(stored, document, msgspec.json.decode(msgspec.json.encode(fresh)))
     unchecked = [
         words for pattern, words in _GIVEN.items() if stored.comparison or "comparison" not in pattern
     ]
@@ -81,7 +84,7 @@ def compare(
     document = _without(not_given, document)
     computed = _without(not_given, computed)
     for holder, key in ((computed, "findings"), (computed["explanation"]["data"], "notices")):
-        later = [each for each in holder[key] if is_later_code(each["code"], written_by)]
+        later = [each for each in holder[key] if each["code"] in later_codes(stored)]
         holder[key] = [each for each in holder[key] if each not in later]
         unchecked += [f"{each['code']}, a finding of later releases" for each in later]
 

@@ -4,6 +4,10 @@ MOST_LEVELS = 20  # of a category that are drawn
 LISTED_LEVELS = 100  # and that are in the tables and the checks
 IMPORTANCE_VALUES = 100  # up to this many distinct values, each one counts in a feature's importance
 TRIAL_VALUES = 1_000  # likewise for the trial of an expectation
+TRIAL_PREDICTIONS = 20_000_000  # rows times values, past which a trial takes a sample of the rows
+NEARBY = 1 / 160  # of the values tried, by which a real row is moved to either side
+STORED_VALUES = 200  # up to this many, a number's curve is stored at each, for later releases
+STORED_SHARE, STORED_SPAN = 0.01, 0.02  # else at these steps of its rows, and of its range
 BAND = (0.1, 0.9)  # the quantiles of the rows' own curves between which the spread is drawn
 
 MOST_PARTNERS = 3
@@ -16,11 +20,9 @@ CLUSTER_FROM = 0.4  # mean association between the two halves of a cluster
 GROUP_SLICES = 10
 PAIRED_FEATURES = 6  # among which pairs are tested for interaction
 
-WHOLE_RANGE_LEVELS = 1_000  # the commonest, at which a category's curve is stored for later comparison
 STRAY_ROWS = 5  # up to this many rows are strays if they make up over half of a standard deviation
 
 CONFIDENCE = 0.95  # of every interval
 REGION_GAIN, REGION_SHARE, REGION_GAP = 0.3, 0.1, 0.25  # of the unevenness, of the rows, and of the spread
-TRIAL_BINS = 40  # in which real rows are moved to try an expectation
 LEG_FROM = 0.1  # of a curve's range: a smaller reversal is no turn
 PAIR_FROM = 0.01  # the H, as a share of the predictions' spread, from which a pair is drawn

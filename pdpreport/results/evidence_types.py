@@ -37,6 +37,7 @@ class Compared:
     notices: tuple[Notice, ...] = ()
     fingerprint: str | None = None
     file: SourceFile | None = None
+    modules: tuple[SourceFile, ...] = ()  # the local ones that a challenger imports
 
 
 @dataclass(frozen=True)
@@ -172,13 +173,3 @@ class Regions:
     feature: str
     output: int
     regions: tuple[Region, ...]
-
-
-@dataclass(frozen=True)
-class Breach:
-    """The largest move against an expectation."""
-
-    violation: float
-    start: Value
-    end: Value
-    rows: int

@@ -9,11 +9,12 @@ from typing import Literal
 
 from pdpreport.config.config_file import Config
 from pdpreport.config.reading import Reading
+from pdpreport.config.rules import Rule
 from pdpreport.config.settings import Scale, Settings, Task, Value
-from pdpreport.results.evidence_types import Actuals, Bin, Breach, Compared, Fit, Regions, Uncertainty
+from pdpreport.results.evidence_types import Actuals, Bin, Compared, Fit, Regions, Uncertainty
+from pdpreport.results.gate_types import Comparison, Trial
 from pdpreport.results.pieces import (
     ByOutput,
-    Change,
     Curve,
     Kind,
     Metric,
@@ -205,7 +206,7 @@ class Feature:
     bins: tuple[Bin, ...]
     ale: Ale | None
     dependence: Dependence
-    whole: Curve | None = None  # out to both ends of a number, and at the levels that are not drawn
+    whole: Curve | None = None  # for later releases: out to both ends of a number, and at every level
     strays: Strays | None = None
     declared: Literal["increasing", "decreasing"] | None = None  # by a monotone constraint in the model
     special: tuple[Special, ...] = ()
@@ -272,48 +273,6 @@ class Interactions:
     pairs: tuple[Pair, ...]
     on_link_scale: OnLinkScale | None = None
     held: tuple[str, ...] = ()  # the offset and the exposure, which have one value in `total_h2`
-
-
-@dataclass(frozen=True)
-class Trial:
-    """An expectation tried over a feature's whole observed range."""
-
-    feature: str
-    expect: Literal["increasing", "decreasing", "flat"]
-    tolerance: float
-    asked: str | None  # the output that the config named
-    output: str  # where the worst violation is
-    points: int
-    first: Value
-    last: Value
-    violation: float  # the largest move against the expectation, from `start` to `end`
-    start: Value
-    end: Value
-    share_breaking: float
-    real_rows: Breach | None = None  # from small moves of the rows that lie at each value
-    every_row: Breach | None = None  # the worst of the rows' own curves
-
-
-@dataclass(frozen=True)
-class Comparison:
-    """The run's curves beside those of a counterpart."""
-
-    version: str  # of the baseline's model, as its config gave it
-    created: str
-    model: str  # the baseline's kind of model
-    model_fingerprint: str | None
-    same_model: bool | None  # None when either has no fingerprint
-    same_data: bool  # in the columns that both read
-    same_sample: bool  # false when the curves average different draws of the rows
-    changes: tuple[Change, ...]
-    features_added: tuple[str, ...]
-    features_removed: tuple[str, ...]
-    kind: Literal["baseline"] = "baseline"
-    whole: tuple[Change, ...] = ()  # over the whole range that both tables cover
-    undrawn_before: tuple[str, ...] = ()  # its model read these, but it has no curve of them
-    fit: tuple[Metric, ...] = ()
-    same_actuals: bool = False  # its fit was measured on the run's rows, weights and target
-    hash: str = ""  # of its results
 
 
 @dataclass(frozen=True)
@@ -401,7 +360,8 @@ class Record:
     files: Files | None
     command: str
     config: SourceFile | None = None
-    baseline: SourceFile | None = None
+    baseline: SourceFile | None = None  # the latest
+    modules: tuple[SourceFile, ...] = ()  # the local ones that the model imports, by their dotted names
 
 
 @dataclass(frozen=True)
@@ -427,14 +387,18 @@ class Explanation:
     groups: tuple[Group, ...]
     interactions: Interactions
     trials: tuple[Trial, ...]
-    comparison: Comparison | None  # with the baseline
+    comparison: Comparison | None  # with the latest baseline
     tables: dict[str, Tabulated] = field(default_factory=dict)
     compared: tuple[Compared, ...] = ()
     fits: tuple[Fit, ...] = ()
     actuals: tuple[Actuals, ...] = ()
     uncertainty: Uncertainty | None = None
     regions: tuple[Regions, ...] = ()
+    earlier: tuple[Comparison, ...] = ()  # with the other baselines, oldest first
+    first_release: bool = False  # the run said that there is no baseline yet
+    constraints: tuple[Trial, ...] = ()  # of the directions that the model itself declares
+    signed: tuple[Rule, ...] = ()  # checks of an older file, which keep the verdicts of their time
 
     @property
     def comparisons(self) -> tuple[Comparison, ...]:
-        return (self.comparison,) if self.comparison else ()
+        return (*self.earlier, self.comparison) if self.comparison else ()

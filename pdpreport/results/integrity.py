@@ -2,7 +2,9 @@
 
 import datetime
 from collections.abc import Sequence, Sized
+from typing import get_args
 
+from pdpreport.config.config_file import Whom
 from pdpreport.config.logo import LOGO_PREFIXES
 from pdpreport.results.evidence_types import Bin, BinFit
 from pdpreport.results.explanation import Cells, Explanation, Feature
@@ -39,17 +41,24 @@ def check_integrity(explanation: Explanation) -> None:
     _require(all(each.output in labels for each in explanation.data.skill), "a fit names an unknown output")
     for table in explanation.tables.values():
         _check_lengths(table.rows, len(table.columns))
-    for trial in explanation.trials:
-        _require(trial.output in labels, "an expectation names an unknown output")
-        _check_values((trial.first, trial.last, trial.start, trial.end), kinds.get(trial.feature))
+    dropped = [old.trial for comparison in explanation.comparisons for old in comparison.dropped if old.trial]
+    for trial in (*explanation.trials, *explanation.constraints, *dropped):
+        _check_values((trial.first, trial.last), kinds.get(trial.feature))
+        for breach in (found for whom in get_args(Whom) for found in trial.breaches(whom)):
+            _require(breach.output in (*labels, None), "an expectation names an unknown output")
+            _check_values((breach.start, breach.end), kinds.get(trial.feature))
+    _require(all(trial.feature in kinds for trial in explanation.constraints), "a constraint has no feature")
+    _require(bool(explanation.comparison) or not explanation.earlier, "its latest baseline is missing")
+    removed = {name for comparison in explanation.comparisons for name in comparison.features_removed}
     for comparison in explanation.comparisons:
         datetime.datetime.fromisoformat(comparison.created)
     changes = [change for each in explanation.comparisons for change in (*each.changes, *each.whole)]
     for change in (*changes, *(change for each in explanation.compared for change in each.changes)):
-        _require(change.feature in kinds, "a change names an unknown feature")
-        _check_values(change.values, kinds[change.feature])
+        _require(change.feature in kinds or change.feature in removed, "a change names an unknown feature")
+        _check_values(change.values, kinds.get(change.feature))
         _check_tables([change.before, change.after], len(outputs), len(change.values))
         _check_lengths([change.shares] * bool(change.shares), len(change.values))
+        _check_lengths([change.mean_before] if change.mean_before else [], len(outputs))
         _require(not change.shares or sum(change.shares) > 0, "a change has no weight")
     _check_evidence(explanation, kinds, labels)
 
@@ -88,9 +97,6 @@ def _check_evidence(explanation: Explanation, kinds: dict[str, Kind], labels: li
             outputs,
         )
         _require(min(link.yardstick) > 0, "a size is negative")
-    for trial in explanation.trials:
-        for breach in filter(None, [trial.real_rows, trial.every_row]):
-            _check_values((breach.start, breach.end), kinds.get(trial.feature))
 
 
 def _check_feature(feature: Feature, kinds: dict[str, Kind], outputs: int) -> None:

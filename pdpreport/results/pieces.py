@@ -36,6 +36,7 @@ class Change:
     levels_added: Values
     levels_removed: Values
     shares: Numbers = ()  # of the run's rows, nearest each value
+    mean_before: Numbers = ()  # [output], in place of the shares, for a feature that the run does not have
 
 
 @dataclass(frozen=True)

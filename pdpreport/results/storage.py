@@ -3,7 +3,7 @@
 import io
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -13,10 +13,11 @@ from pdpreport.config.limits import MAX_NESTING, MAX_RESULTS_BYTES, is_too_deep
 from pdpreport.errors import PdpReportError, first_line
 from pdpreport.results.explanation import Explanation
 from pdpreport.results.integrity import check_integrity
+from pdpreport.results.migrate import migrated
 from pdpreport.results.verdicts import Check, Finding
 from pdpreport.version import __version__
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 ATTACHMENT = "results.json"
 
 
@@ -92,9 +93,10 @@ def _decode(content: bytes) -> tuple[ResultsFile, dict[str, Any]]:
             f"{FORMAT_VERSION}). Upgrade pdpreport."
         )
     try:
-        if version != FORMAT_VERSION:
+        if version not in range(1, FORMAT_VERSION + 1):
             raise ValueError(f"there is no format version {version!r}")
-        check_integrity(msgspec.convert(document, ResultsFile).explanation)
+        results = msgspec.convert(document, ResultsFile)
+        check_integrity(results.explanation)
     except (msgspec.ValidationError, ValueError, OverflowError) as error:
         # Leaving out a finding or a check that is unknown here could turn a failure into a pass.
         if unknown := re.match("Invalid enum value (.*)", str(error)):
@@ -103,6 +105,4 @@ def _decode(content: bytes) -> tuple[ResultsFile, dict[str, Any]]:
                 "edited, it comes from a newer version. Upgrade pdpreport."
             ) from None
         raise PdpReportError(f"is damaged: {error}. {remedy}") from None
-    for column in document["explanation"]["data"]["left_out"]:  # the first release had the reason alone
-        column.setdefault("is_target", column["reason"] == "it is the target")
-    return msgspec.convert(document, ResultsFile), document
+    return replace(results, explanation=migrated(results.explanation, document)), document

@@ -1,31 +1,24 @@
 """Checks and findings as the results file and the templates have them."""
 
-import re
 from dataclasses import dataclass
 from typing import Literal
 
-Status = Literal["failed", "not tested", "passed", "not applicable"]
-CheckName = Literal[
-    "increasing",
-    "decreasing",
-    "flat",
-    "max_change",
-    "max_unlikely_share",
-    "max_shape_change",
-    "max_level_shift",
-    "max_fit_loss",
-]
+from pdpreport.config.config_file import CheckName
+
+Status = Literal["failed", "not tested", "waived", "passed", "not applicable"]
 Severity = Literal["serious", "caution", "note"]
 # Codes never change their meaning. Within a severity, findings come in this order.
 Code = Literal[
     "check-failed",
     "pass-contradicted",
+    "constraint-broken",
     "constant-prediction",
     "unsteady-model",
     "fit-implausible",
     "version-mismatch",
     "independence",
     "check-cannot-fail",
+    "waiver-unused",
     "outside-training",
     "unseen-levels",
     "levels-ignored",
@@ -59,25 +52,6 @@ Code = Literal[
     "sampling-error",
     "no-curve",
 ]
-# The release in which a code first appeared, unless that was the first. Earlier files cannot hold it.
-_ADDED_IN = dict.fromkeys(
-    (
-        *("unsteady-model", "fit-implausible", "check-cannot-fail", "outside-training", "levels-ignored"),
-        *("fit-too-good", "stray-values", "change-beyond-chart", "pass-contradicted", "baseline-fit"),
-        *("challenger-better", "actuals-miss", "input-moved", "curve-moved", "challenger-disagrees"),
-        *("segment-differs", "refits-not-training", "turns-unconfirmed", "regions", "fit-differs"),
-        "special-values",
-    ),
-    (0, 2, 0),
-)
-
-
-def is_later_code(code: str, release: str) -> bool:
-    return is_before(release, _ADDED_IN.get(code, ()))
-
-
-def is_before(release: str, other: tuple[int, ...]) -> bool:
-    return tuple(map(int, re.findall(r"\d{1,9}", release))) < other
 
 
 @dataclass(frozen=True)
@@ -87,6 +61,8 @@ class Check:
     status: Status
     claim: str
     detail: str
+    value: float | None = None  # what was measured, in the units of the limit
+    limit: float | None = None
 
     @property
     def blocks_release(self) -> bool:

@@ -46,8 +46,8 @@ class Review(Judged):
 
 def review(explanation: Explanation) -> Review:
     baseline = explanation.comparison
-    changes = read_changes(baseline.changes if baseline else (), explanation.prediction)
+    changes = read_changes(baseline.judged if baseline else (), explanation.prediction)
     readings = read_features(explanation), read_groups(explanation), changes
     parts = explanation, *readings, read_compared(explanation), find_misses(explanation)
-    outcomes = run_checks(explanation, changes)
+    outcomes = run_checks(explanation)
     return Review(*parts, outcomes, tuple(raise_flags(Judged(*parts), outcomes)), Terms(explanation))

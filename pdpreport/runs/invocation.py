@@ -9,6 +9,7 @@ from pdpreport.config.config_file import Companions, ConfigSource
 from pdpreport.config.flags import as_arguments
 from pdpreport.config.settings import Settings
 from pdpreport.results.explanation import Files
+from pdpreport.runs.baselines import History
 
 _ABOUT_THE_MACHINE = ("jobs", "scheduler")
 
@@ -18,7 +19,7 @@ def command_line(
     settings: Settings,
     trust: tuple[str, ...],
     config: Path | None,
-    baseline: Path | None,
+    history: History,
     given: Companions,
 ) -> str:
     words = ["pdpreport", "build", files.model.name, files.data.name]
@@ -26,10 +27,11 @@ def command_line(
         "target": files.target,
         "weight": files.weight,
         "config": config and config.name,
-        "baseline": baseline and baseline.name,
         "fit": given.fit and Path(given.fit).name,
     }
     words += [word for flag, value in named.items() if value for word in (f"--{flag}", str(value))]
+    words += [word for old in history.baselines if old.file for word in ("--baseline", old.file.name)]
+    words += ["--first-release"] if history.first_release else []
     for flag, files_by_name in (("--sample", given.samples), ("--challenger", given.challengers)):
         words += [
             word for name, file in files_by_name.items() for word in (flag, f"{name}={Path(file).name}")
@@ -44,7 +46,7 @@ def python_call(
     has_y: bool,
     has_weights: bool,
     config: ConfigSource | None,
-    has_baseline: bool,
+    history: History,
     given: Companions,
 ) -> str:
     arguments = ["model", "X", *["y"] * has_y, *["weights=weights"] * has_weights]
@@ -52,7 +54,8 @@ def python_call(
         arguments.append(
             f"config={Path(config).name!r}" if isinstance(config, str | os.PathLike) else "config=config"
         )
-    arguments += ["baseline=baseline"] * has_baseline
+    arguments += ["baseline=baseline"] if history.baselines else []
+    arguments += ["first_release=True"] if history.first_release else []
     arguments += [f"{name}={name}" for name, value in vars(given).items() if value]
     arguments += [f"{name}={getattr(settings, name)!r}" for name in _changed(settings)]
     return f"pdpreport.explain({', '.join(arguments)})"

@@ -110,6 +110,7 @@ def _challengers(run: Evaluation) -> Iterator[Compared]:
             if len(rows) == len(run.rows())
             else run.means(run.rows(len(rows)), grids, "challengers")
         )
+        model = model_fingerprint(predictor.model, challenger.file)
         yield Compared(
             "challenger",
             name,
@@ -120,7 +121,8 @@ def _challengers(run: Evaluation) -> Iterator[Compared]:
             model=predictor.description,
             also_reads=challenger.also_reads,
             notices=problem.notices,
-            fingerprint=model_fingerprint(predictor.model).sha256,
+            fingerprint=model.sha256,
+            modules=model.modules,
             file=challenger.file,
         )
 

@@ -1,21 +1,41 @@
-"""The run's curves beside each counterpart's."""
+"""The run's curves beside each baseline's: where they are drawn, and at every value that can be judged."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from pdpreport.compute.comparing import Counterpart
+import numpy as np
+import pandas as pd
+
+from pdpreport.base.arrays import Floats
+from pdpreport.base.spelling import level_finder
+from pdpreport.compute import weighted
+from pdpreport.compute.baseline import undrawn_inputs
+from pdpreport.compute.comparing import Counterpart, Reference, joined_curves
+from pdpreport.compute.declaring import declared
+from pdpreport.compute.distributions import Column, describe_series, plain
+from pdpreport.compute.engines.predict_engine import predict_unchanged
 from pdpreport.compute.evaluation import Evaluation
+from pdpreport.compute.plan import check_expectation
 from pdpreport.compute.statistics.features import swept_features
-from pdpreport.results.explanation import Comparison
-from pdpreport.results.pieces import Change
+from pdpreport.compute.statistics.trials import try_rule
+from pdpreport.config.config_file import FeatureNotes
+from pdpreport.config.limits import MAX_GRID_POINTS
+from pdpreport.config.rules import Rule
+from pdpreport.errors import PdpReportError
+from pdpreport.results.gate_types import Comparison, Dropped, Trial
+from pdpreport.results.pieces import Change, Curve, Values
 
 
 def compute(run: Evaluation) -> Comparison | None:
-    return next((each for each in run.once(comparisons) if each.kind == "baseline"), None)
+    return next(reversed(run.once(comparisons)), None)
 
 
 def comparisons(run: Evaluation) -> list[Comparison]:
     plan, count = run.plan, len(run.rows())
     sample = (count, run.settings.seed) if count < len(run.problem.weights) else None
+    rules = dict.fromkeys(old.rule for other in plan.counterparts for old in other.about.dropped)
+    trials = {rule: _old_form(run, rule) for rule in rules}
+    completed = (other if other.level is None else _completed(run, other) for other in plan.counterparts)
     return [
         replace(
             other.about,
@@ -27,20 +47,136 @@ def comparisons(run: Evaluation) -> list[Comparison]:
             ),
             features_added=tuple(name for name in plan.grids if name not in other.references),
             features_removed=tuple(name for name in other.references if name not in plan.grids),
-            whole=_over_whole_range(run, other),
+            whole=tuple(_over_whole_range(run, other)),
+            dropped=tuple(Dropped(old.rule, trials[old.rule]) for old in other.about.dropped),
         )
-        for index, other in enumerate(plan.counterparts)
+        for index, other in enumerate(completed)
     ]
 
 
-def _over_whole_range(run: Evaluation, other: Counterpart) -> tuple[Change, ...]:
-    columns, rows = [run.plan.columns[name] for name in run.plan.grids], run.rows()
-    wide = [(column, each) for column in columns if (each := other.whole_range(column)).references]
-    grids = [each.common_points(column)[0] for column, each in wide]
+def _old_form(run: Evaluation, rule: Rule) -> Trial | None:
+    """With the baseline's own codes and order, since declaring others can loosen an expectation too."""
+    if not rule.is_expectation or (now := run.plan.columns.get(str(rule.feature))) is None:
+        return None
+    column = describe_series(now.series, run.problem.kinds[now.name], run.problem.weights)
+    codes = {code: "" for code in rule.special if column.kind == "numeric" and float(code) in column.marks}
+    find = level_finder(plain(column.at(column.marks)) if rule.order else ())
+    order = tuple(level for level in rule.order if find(level) is not None)
+    try:
+        column = declared(column, FeatureNotes(special=codes, order=order))
+        check_expectation(rule, column, run.problem)
+    except PdpReportError:  # the column or the outputs are no longer what it was about
+        return None
+    return try_rule(run, rule, column, run.rows())
+
+
+def _own_curves(run: Evaluation) -> dict[str, Curve]:
+    return {
+        feature.name: joined_curves(feature.curve, feature.whole) for feature, _ in run.once(swept_features)
+    }
+
+
+def _flat_level(run: Evaluation) -> Floats:
+    """Where the curve of an input that the model does not read would lie."""
+    if run.is_relative:
+        return np.ones(len(run.yardstick))
+    rows, predictor = run.rows(), run.problem.predictor
+    return weighted.mean(predict_unchanged(predictor.predict, rows.frame, predictor.batch_rows), rows.weights)
+
+
+def _flat(values: Values, level: Floats) -> Curve:
+    return Curve(values, weighted.by_output(np.tile(level, (len(values), 1))))
+
+
+def _completed(run: Evaluation, other: Counterpart) -> Counterpart:
+    """With `whole` holding just the points to compare. What the baseline's model never had is flat."""
+    curves, undrawn = run.once(_own_curves), undrawn_inputs(run.problem.left_out)
+    whole, held_in_part = {}, []
+    # An input without a curve on either side is no curve to judge, unless it came or went.
+    uncompared = {
+        name for name in undrawn ^ other.undrawn if name in other.whole or not _is_constant(run, name)
+    }
+    for name, curve in curves.items():
+        column = run.plan.columns[name]
+        if name in other.whole:
+            whole[name], is_in_full = _shared(
+                column, curve.values, other, other.references[name].curve.values
+            )
+            if not column.is_continuous and len(column.marks) > MAX_GRID_POINTS:
+                uncompared.add(name)
+            elif not is_in_full:
+                held_in_part.append(name)
+        elif name not in uncompared:
+            # Less the error of the run's sample of rows, which its own curve has too.
+            error = run.once(_flat_level) - [output.mean for output in run.prediction.outputs]
+            level = run.once(_flat_level) if run.is_relative else np.array(other.level) + error
+            whole[name] = Reference(column.kind, _flat(curve.values, level))
+    whole |= {name: old for name, old in other.whole.items() if name not in curves and name not in uncompared}
+    about = replace(other.about, uncompared=tuple(sorted(uncompared)), held_in_part=tuple(held_in_part))
+    return replace(other, about=about, whole=whole)
+
+
+def _is_constant(run: Evaluation, name: str) -> bool:
+    return name in run.problem.frame and run.problem.frame[name].astype(str).nunique(dropna=False) <= 1
+
+
+def _shared(column: Column, values: Values, other: Counterpart, drawn: Values) -> tuple[Reference, bool]:
+    """The baseline's curve as far as the run's values reach, and whether that leaves none of them out."""
+    old = other.whole[column.name]
+    points, kept = replace(other, references=other.whole).common_points(column)
+    at = column.positions(points)
+    if column.is_continuous:
+        was_drawn = np.array([old.curve.values[position] in drawn for position in kept], dtype=bool)
+        kept = kept[((at >= column.marks[0]) & (at <= column.marks[-1])) | column.is_aside(at) | was_drawn]
+        values = plain(column.asides())
+    curve = Curve(
+        tuple(old.curve.values[position] for position in kept),
+        weighted.by_output(np.array(old.curve.pd).T[kept]),
+    )
+    find = level_finder(value for value in curve.values if value is not None)
+    lacking = [
+        value for value in values if (None not in curve.values if value is None else find(value) is None)
+    ]
+    if not (old.has_every_level and any(value is not None for value in curve.values)):
+        return replace(old, curve=curve), not (lacking or column.is_continuous)
+    # A code within the baseline's range may have been in its table, with an effect that was not stored.
+    amounts = [
+        value for value in old.curve.values if isinstance(value, int | float) and value not in old.special
+    ]
+    unknown = [
+        code
+        for code in lacking
+        if column.is_continuous
+        and isinstance(code, int | float)
+        and min(amounts, default=code) < code < max(amounts, default=code)
+    ]
+    new = tuple(value for value in lacking if value not in unknown)
+    return replace(old, curve=joined_curves(curve, _flat(new, np.array(old.mean)))), not unknown
+
+
+def _over_whole_range(run: Evaluation, other: Counterpart) -> Iterator[Change]:
+    wide, columns = replace(other, references=other.whole), run.plan.columns
+    grids = {name: wide.common_points(columns[name])[0] for name in other.whole if name in run.plan.grids}
+    after = _curves_at(run, grids)
+    for name, old in other.whole.items():
+        if name in grids:
+            change = wide.change(columns[name], grids[name], after[name])
+            yield replace(change, levels_added=(), levels_removed=())
+        elif name not in columns:
+            flat = _flat(old.curve.values, run.once(_flat_level))
+            yield Change(name, old.curve.values, old.curve.pd, flat.pd, (), (), mean_before=old.mean)
+
+
+def _curves_at(run: Evaluation, grids: Mapping[str, pd.Series]) -> dict[str, Floats]:
+    """On an unchanged table, the run has all these points already."""
+    found, rows = {}, run.rows()
+    for name, grid in grids.items():
+        curve = run.once(_own_curves)[name]
+        places = {value: at for at, value in enumerate(curve.values)}
+        if set(values := plain(grid)) <= places.keys():
+            found[name] = np.array(curve.pd).T[[places[value] for value in values]]
+    rest = [name for name in grids if name not in found]
     means = run.engine.working_on("changes").means(
-        rows.frame, rows.weights, [grid.to_frame() for grid in grids]
+        rows.frame, rows.weights, [grids[name].to_frame() for name in rest]
     )
-    return tuple(
-        replace(each.change(column, grid, after), levels_added=(), levels_removed=())
-        for (column, each), grid, after in zip(wide, grids, means, strict=True)
-    )
+    return found | dict(zip(rest, means, strict=True))

@@ -12,7 +12,7 @@ from pdpreport.compute.plan import SAMPLE_ROWS
 from pdpreport.compute.statistics.ale import ALE_ROWS, accumulate, plan_ale
 from pdpreport.compute.statistics.binned import binned_view
 from pdpreport.compute.statistics.histogram import histogram
-from pdpreport.compute.statistics.partial_dependence import extremes, importance, sweep_features, whole_curve
+from pdpreport.compute.statistics.partial_dependence import extremes, importance, sweep_features
 from pdpreport.compute.statistics.spread import error_factor, spread
 from pdpreport.compute.suspect_codes import suspect_codes
 from pdpreport.results.explanation import Feature
@@ -70,7 +70,7 @@ def swept_features(run: Evaluation) -> list[tuple[Feature, list[Floats]]]:
             bins=binned_view(run, column),
             ale=ale,
             dependence=dependence[name],
-            whole=whole_curve(swept, engine, run.rows()),
+            whole=swept.whole,
             strays=size.strays,
             declared=None if notes.order else run.problem.declared(name),
             special=special_points(column, notes),

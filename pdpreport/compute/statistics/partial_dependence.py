@@ -14,15 +14,17 @@ from pdpreport.base.arrays import Floats, Indices
 from pdpreport.compute import weighted
 from pdpreport.compute.distributions import Column, plain
 from pdpreport.compute.engines.sweep import Engine
-from pdpreport.compute.grids import joined, merged
+from pdpreport.compute.grids import joined, merged, stored_marks
 from pdpreport.compute.plan import Rows
 from pdpreport.compute.strays import sd_without, stray_positions
-from pdpreport.results.definitions import IMPORTANCE_VALUES, WHOLE_RANGE_LEVELS
+from pdpreport.compute.suspect_codes import suspect_codes
+from pdpreport.results.definitions import IMPORTANCE_VALUES
 from pdpreport.results.explanation import Extreme, Strays
 from pdpreport.results.pieces import Curve
 
 _TAILS = np.array([0, 0.001, 0.005, 0.01, 0.025])
 _WHOLE_RANGE = np.concatenate([_TAILS, np.linspace(0.05, 0.95, 19), 1 - _TAILS])
+_HELD_AT_ONCE = 1_000  # points of every row's own curve
 _STRAYS_MATTER = 0.1  # from this importance, as a share of the predictions' spread
 
 
@@ -35,6 +37,7 @@ class Swept:
     pd: Floats  # (values, outputs)
     parts: list[Indices]  # where the drawn grid and each further part lie in `values`
     own_curves: Floats  # (sampled rows, drawn points, outputs)
+    whole: Curve | None = None  # what a later release is compared with; None if the drawn grid has it all
 
 
 @dataclass(frozen=True)
@@ -49,20 +52,30 @@ def sweep_features(
     engine: Engine, rows: Rows, sample: Rows, requests: Sequence[tuple[Column, Sequence[pd.Series]]]
 ) -> Iterator[Swept]:
     """Each request is a column with its drawn grid and any further parts. `sample` lies within `rows`."""
-    plans = [merged([*parts, _whole_range(column)]) for column, parts in requests]
+    plans = [merged([*parts, _whole_range(column), _stored_range(column)]) for column, parts in requests]
     grids = [values.to_frame() for values, _ in plans]
-    if len(sample) == len(rows):
-        for (column, _), (values, at), curves in zip(
-            requests, plans, engine.curves(rows.frame, grids), strict=True
-        ):
-            yield Swept(column, values, weighted.mean(curves, rows.weights), at, curves[:, at[0]])
-        return
-    means = list(engine.means(rows.frame, rows.weights, grids))
-    drawn = engine.curves(
-        sample.frame, [grid.take(at[0]) for grid, (_, at) in zip(grids, plans, strict=True)]
-    )
-    for (column, _), (values, at), mean, curves in zip(requests, plans, means, drawn, strict=True):
-        yield Swept(column, values, mean, at, curves)
+    if len(sample) == len(rows) and max(map(len, grids)) <= _HELD_AT_ONCE:
+        answers = (
+            (weighted.mean(curves, rows.weights), curves[:, at[0]])
+            for (_, at), curves in zip(plans, engine.curves(rows.frame, grids), strict=True)
+        )
+    else:
+        means = list(engine.means(rows.frame, rows.weights, grids))
+        drawn = [grid.take(at[0]) for grid, (_, at) in zip(grids, plans, strict=True)]
+        answers = (pair for pair in zip(means, engine.curves(sample.frame, drawn), strict=True))
+    for (column, _), (values, at), (mean, curves) in zip(requests, plans, answers, strict=True):
+        *parts, stored = at
+        whole = Curve(plain(values.take(stored)), weighted.by_output(mean[stored]))
+        # The stored points stay out of the importance, which is defined on the others.
+        kept = np.unique(np.concatenate(parts))
+        yield Swept(
+            column,
+            values.take(kept).reset_index(drop=True),
+            mean[kept],
+            [np.searchsorted(kept, part) for part in parts],
+            curves,
+            None if np.isin(stored, parts[0]).all() else whole,
+        )
 
 
 def importance(swept: Swept, yardstick: Floats, is_relative: bool) -> Importance:
@@ -97,6 +110,15 @@ def _whole_range(column: Column) -> pd.Series:
     return joined(column.at(column.heaviest(IMPORTANCE_VALUES)), column.asides())
 
 
+def _stored_range(column: Column) -> pd.Series:
+    """An undeclared code is among them, so that a later release can declare it."""
+    marks = stored_marks(column)
+    if column.is_continuous:
+        suspected = column.marks[np.isin(column.marks, np.array(suspect_codes(column), dtype=float))]
+        marks = np.unique(np.concatenate([marks, column.quantiles(_WHOLE_RANGE), suspected]))
+    return joined(column.at(marks), column.asides())
+
+
 def _thinned(column: Column, most: int = 20_000) -> tuple[Floats, Floats]:
     """The distribution with runs of neighbouring values replaced by their mean, if there are very many."""
     starts = np.arange(0, len(column.marks), -(-len(column.marks) // most))
@@ -104,22 +126,6 @@ def _thinned(column: Column, most: int = 20_000) -> tuple[Floats, Floats]:
     if len(starts) == len(column.marks):
         return column.marks.astype(float), weights
     return np.add.reduceat(column.marks * column.weights, starts) / weights, weights
-
-
-def whole_curve(swept: Swept, engine: Engine, rows: Rows) -> Curve | None:
-    """What a later run needs to see a change outside the chart. None if the chart has it all."""
-    column, at = swept.column, swept.parts[-1]
-    has_rarer = not column.is_continuous and len(column.marks) > IMPORTANCE_VALUES
-    if np.isin(at, swept.parts[0]).all() and not has_rarer:
-        return None
-    values, points = swept.values.take(at).reset_index(drop=True), swept.pd[at]
-    if has_rarer:
-        rarer = column.at(
-            np.setdiff1d(column.heaviest(WHOLE_RANGE_LEVELS), column.heaviest(IMPORTANCE_VALUES))
-        )
-        (more,) = engine.means(rows.frame, rows.weights, [rarer.to_frame()])
-        values, points = pd.concat([rarer, values]), np.vstack([more, points])
-    return Curve(plain(values), weighted.by_output(points))
 
 
 def centred_curves(

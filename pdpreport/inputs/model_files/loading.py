@@ -21,6 +21,7 @@ from pdpreport.libraries.mlflow import load_generic, read_manifest, with_signatu
 from pdpreport.results.pieces import SourceFile
 
 _REFERENCE = re.compile(r"(?P<source>.+\.py|[\w.]+):(?P<name>[\w.]+)")
+SCRIPTS: dict[SourceFile | None, Path | None] = {}  # where each lies, which results never hold
 
 
 def load_model(given: str, trust: Sequence[str]) -> tuple[Adapter, SourceFile]:
@@ -93,7 +94,9 @@ def _load_reference(source: str, name: str) -> tuple[Any, SourceFile]:
         raise PdpReportError(f"{source} has no {name!r}. {suggestion(name, public)}") from None
     file = getattr(module, "__file__", None)
     digest = source_file(Path(file)).sha256 if file else None
-    return model, SourceFile(f"{Path(source).name}:{name}", digest, is_code=True)
+    loaded = SourceFile(f"{Path(source).name}:{name}", digest, is_code=True)
+    SCRIPTS[loaded] = Path(file).resolve() if file else None
+    return model, loaded
 
 
 def _import_from(folder: Path) -> None:

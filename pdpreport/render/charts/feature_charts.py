@@ -25,13 +25,13 @@ from pdpreport.render.charts.specs import (
 from pdpreport.results.definitions import BAND, CONFIDENCE
 from pdpreport.results.explanation import Cells, Feature
 from pdpreport.results.positions import position
-from pdpreport.review.judgements.checks import breach_of
 from pdpreport.review.judgements.misses import thin_levels
 from pdpreport.review.judgements.movement import LARGE_CHANGE, ChangeReading
 from pdpreport.review.judgements.readings import FeatureReading
 from pdpreport.review.judgements.reliability import marked_points
 from pdpreport.review.summary import Review
 from pdpreport.review.wording.caveats import caveat
+from pdpreport.review.wording.comparisons import baseline_name
 from pdpreport.review.wording.curves import headline
 from pdpreport.review.wording.numbers import percent
 from pdpreport.review.wording.terms import Terms
@@ -104,7 +104,10 @@ def curve_chart(
     drawn = [
         at for at, _ in places if axis_of(feature) == "levels" or not (math.isnan(at) or feature.is_aside(at))
     ]
-    beyond = drawn and any(at < min(drawn) or at > max(drawn) for stretch in failed for at in stretch)
+    pointed_at = [*(at for stretch in failed for at in stretch), *(at for at, _ in rings)]
+    beyond = drawn and any(
+        at < min(drawn) or at > max(drawn) for at in pointed_at if not feature.is_aside(at)
+    )
     if (
         beyond and feature.whole and axis_of(feature) != "levels"
     ):  # so that the failed stretch is on the chart
@@ -190,12 +193,11 @@ def _ranges(feature: Feature, review: Review, output: int) -> Iterator[tuple[Any
 
 def _overlays(reading: FeatureReading, review: Review, lead: int) -> Iterator[tuple[Series, str]]:
     feature = reading.feature
-    for change in (change for each in review.explanation.comparisons for change in each.changes):
-        if (
-            change.feature == feature.name
-            and (old := series_of(feature, looks.BASELINE, change.values, change.before[lead], False)).x
-        ):
-            yield old, "Baseline"
+    baselines = review.explanation.comparisons[-len(looks.BASELINES) :]
+    for look, baseline in zip(looks.BASELINES, reversed(baselines), strict=False):
+        for change in (change for change in baseline.changes if change.feature == feature.name):
+            if (old := series_of(feature, look, change.values, change.before[lead], False)).x:
+                yield old, capitalised(baseline_name(baseline)) if baselines[1:] else "Baseline"
     challengers = [
         each for each in review.explanation.compared if each.kind == "challenger" and review.terms.is_relative
     ]
@@ -219,17 +221,14 @@ def _overlays(reading: FeatureReading, review: Review, lead: int) -> Iterator[tu
 
 
 def _failed(feature: Feature, review: Review, output: int) -> list[tuple[float, float]]:
-    label, notes = (
-        review.explanation.prediction.outputs[output].label,
-        review.explanation.config.notes(feature.name),
-    )
-    trials = [each.trial for each in review.outcomes if each.status == "failed" and each.trial]
-    breaches = (
-        breach_of(each, notes.holds_for)
-        for each in trials
-        if (each.feature, each.output) == (feature.name, label)
-    )
-    ends = (positions(feature, (each.start, each.end)) for each in breaches if each)
+    label = review.explanation.prediction.outputs[output].label
+    breaches = [
+        outcome.breach[1]
+        for outcome in review.outcomes
+        if outcome.breach and outcome.trial and outcome.breaches and outcome.feature == feature.name
+        if (outcome.breach[1].output or outcome.trial.output) == label
+    ]
+    ends = (positions(feature, (breach.start, breach.end)) for breach in breaches)
     return [(start, end) for start, end in ends]
 
 
@@ -246,7 +245,7 @@ def _changed(feature: Feature, review: Review, output: int) -> list[tuple[float,
 def notable_changes(review: Review) -> list[ChangeReading]:
     """Since the baseline: those that are large, and those that fail a limit."""
     yardstick = review.explanation.prediction.yardstick
-    failing = {name for each in review.outcomes if each.reading for name in each.over_limit}
+    failing = {name for each in review.outcomes if each.reading for name in each.breaches}
     return [
         each
         for each in review.changes

@@ -38,6 +38,11 @@ SERIES = (
 )
 ALE = Look("thin black, hollow dots", INK, width=0.7, hollow=True)
 BASELINE = Look("grey, dashed, hollow diamonds", "#78838d", "diamond", (2.6, 1.6), 1.4, hollow=True)
+BASELINES = (  # from the latest back
+    BASELINE,
+    Look("grey, dotted, hollow squares", "#78838d", "square", (0.8, 1.4), 1.2, hollow=True),
+    Look("light grey, long dashes, hollow triangles", "#98a3ad", "triangle", (6, 1.6), 1.0, hollow=True),
+)
 TAILS = Look("thin blue", tint(BLUE, 0.6), width=0.8)
 FEW_ROWS = Look("grey dots", THIN)
 OWN_CURVE = Look("faint grey", "#aeb8c1", width=0.35)

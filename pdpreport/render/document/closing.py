@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 
-from pdpreport.base.words import plural, sentences
+from pdpreport.base.words import capitalised, plural
 from pdpreport.config.config_file import Detail
 from pdpreport.config.settings import Settings
 from pdpreport.render.document.blocks import Box, Column, Paragraph, Span, Table, Text
@@ -10,7 +10,8 @@ from pdpreport.render.document.parts import facts, reviewers, section
 from pdpreport.results.explanation import Method
 from pdpreport.results.pieces import SourceFile
 from pdpreport.review.summary import Review
-from pdpreport.review.wording.claims import checks_sentence
+from pdpreport.review.wording.claims import checks_sentence, waiver_sentence
+from pdpreport.review.wording.comparisons import baseline_name
 from pdpreport.review.wording.terms import Terms
 
 _STATEMENT = (
@@ -21,10 +22,10 @@ _SHORT = 12  # characters of a hash
 
 
 def record_section(review: Review, detail: Detail) -> Box:
-    explanation, record, baseline = (
+    explanation, record, baselines = (
         review.explanation,
         review.explanation.record,
-        review.explanation.comparison,
+        review.explanation.comparisons,
     )
     default = Settings()
     settings = {
@@ -41,14 +42,20 @@ def record_section(review: Review, detail: Detail) -> Box:
         ),
         ("Data", _hashes(record.files.data if record.files else None, record.data_fingerprint)),
         ("Config", _hashes(record.config, None)),
-        (
-            "Baseline",
-            baseline
-            and sentences(
+        ("Modules", "\n".join(_hashes(module, None) for module in record.modules)),
+        *(
+            (
+                capitalised(baseline_name(baseline)) if baselines[1:] else "Baseline",
                 f"{baseline.model}, {_moment(baseline.created)}\n"
-                + _hashes(record.baseline, None if record.baseline else baseline.hash)
-            ),
+                + (
+                    _hashes(baseline.file, None)
+                    or (baseline.hash and f"SHA-256 of its results {baseline.hash}")
+                ),
+            )
+            for baseline in baselines
         ),
+        ("Baseline", explanation.first_release and "None: the run was declared a first release."),
+        *(("Waiver", waiver_sentence(waiver, review.terms)) for waiver in explanation.config.waivers),
         *(
             (
                 f"{each.kind.capitalize()} {each.name}",
@@ -74,7 +81,7 @@ def record_section(review: Review, detail: Detail) -> Box:
     note: Text = [
         "A fingerprint is the SHA-256 of what was held in memory. Given the results and their inputs, ",
         Span("pdpreport verify", "term"),
-        f" computes every number again{', but for the baseline’s' * bool(baseline)}.",
+        f" computes every number again{', but for the baseline’s' * bool(baselines)}.",
     ]
     return section("Record", table, Paragraph(note, "small"), style="whole")
 
@@ -88,6 +95,8 @@ def sign_off_section(review: Review, detail: Detail) -> Box:
         "config": record.config and record.config.sha256,
     }
     counts = Counter(each.severity for each in review.findings if each.code != "check-failed")
+    pleas = (plea for outcome in review.outcomes if outcome.status == "waived" for plea in outcome.pleas)
+    waivers = dict.fromkeys(plea.waiver for plea in pleas if plea.standing == "holds")
     attested = facts(
         (
             "Model",
@@ -99,6 +108,7 @@ def sign_off_section(review: Review, detail: Detail) -> Box:
             f"{checks_sentence(review.checks)} {'Other findings' if review.checks else 'Findings'}: "
             f"{counts['serious']} serious, {plural(counts['caution'], 'caution')}.",
         ),
+        *(("Waived", waiver_sentence(waiver, review.terms)) for waiver in waivers),
         ("Hashes", ", ".join(f"{name} {digest[:_SHORT]}" for name, digest in hashes.items() if digest)),
     )
     names = [name for name, _ in reviewers(explanation)] or ["", ""]

@@ -8,7 +8,7 @@ from pdpreport.render.document.blocks import Block, Heading, Paragraph, Span, Te
 from pdpreport.render.document.linking import feature_anchor
 from pdpreport.render.document.parts import check_list, checks_of, strong
 from pdpreport.results.evidence_types import Band
-from pdpreport.review.judgements.checks import subject_of
+from pdpreport.review.judgements.checks import broken_constraint
 from pdpreport.review.judgements.readings import FeatureReading
 from pdpreport.review.summary import Review
 from pdpreport.review.wording.comparisons import bandless_sentence, change_sentence, legs_sentence
@@ -19,12 +19,17 @@ from pdpreport.review.wording.terms import Terms
 def heading(reading: FeatureReading, review: Review, importance: str) -> list[Block]:
     feature, terms, count = reading.feature, review.terms, len(review.features)
     label, error = terms.name(reading.name), feature.spread.sampling_error
+    is_broken = any(
+        broken_constraint(trial) for trial in review.explanation.constraints if trial.feature == feature.name
+    )
     about = [
         f"Rank {reading.rank}",
         f"importance {importance}{terms.size_unit.replace('(', '').replace(')', '')}",
         f"column {reading.name}" * (label != reading.name),
         f"from {len(feature.columns)} one-hot columns" * bool(feature.columns),
-        f"constrained to be {feature.declared}" * bool(feature.declared),
+        f"{'breaks its constraint' if is_broken else 'constrained'} to be {feature.declared}"
+        if feature.declared
+        else "",
         f"{percent(feature.missing_share)} missing" * bool(feature.missing_share),
         f"sampling error up to {terms.size(error)}" if error else "",
     ]
@@ -60,11 +65,13 @@ def remarks(reading: FeatureReading, review: Review) -> list[object]:
     own = [
         check
         for outcome, check in zip(review.outcomes, review.checks, strict=True)
-        if subject_of(outcome) == reading.name
+        if outcome.rule.feature == reading.name
     ]
-    limits = [each.check for each in checks_of(reading.name, review) if each not in own]
+    limits = {
+        check.check: check.status for check in reversed(checks_of(reading.name, review)) if check not in own
+    }
     over: Text = [
-        Span("Failed.", "serious", "checks"),
+        Span("Waived." if set(limits.values()) == {"waived"} else "Failed.", "serious", "checks"),
         f" It is over the limit on {listed(_LIMITS[name] for name in limits)}.",
     ]
     return [

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from pdpreport.base.words import plural
+from pdpreport.base.words import listed, plural
 from pdpreport.config.config_file import Detail
 from pdpreport.render.charts.thumbnails import thumbnails
 from pdpreport.render.document.blocks import Box, Column, Heading, Image, Paragraph, Span, Table, Text, box
@@ -19,6 +19,7 @@ from pdpreport.render.document.parts import (
     facts,
     finding_list,
     importance_texts,
+    is_notable,
     link,
     model_facts,
     page_of,
@@ -26,6 +27,7 @@ from pdpreport.render.document.parts import (
     report_title,
     section,
     small,
+    status_style,
     strong,
     which_output,
 )
@@ -34,7 +36,7 @@ from pdpreport.review.judgements.readings import FeatureReading
 from pdpreport.review.judgements.rules import first_page
 from pdpreport.review.summary import Review
 from pdpreport.review.wording.caveats import share_text
-from pdpreport.review.wording.claims import checks_sentence
+from pdpreport.review.wording.claims import checks_sentence, rule_name
 from pdpreport.review.wording.curves import shape_text
 
 _DRIVERS, _CHECKS = 5, 4
@@ -54,13 +56,22 @@ def first_page_section(review: Review, detail: Detail) -> Box:
     others = f"Not listed here: {checks_sentence(checks[len(shown) :])}"
     verdict = [
         Paragraph([strong(checks_sentence(checks)), " This report passes and fails nothing." * (not checks)])
-        if review.passed
+        if not any(map(is_notable, checks))
         else Paragraph([strong(f"{checks_heading(review)}."), " ", checks_sentence(checks)]),
         shown and check_list(shown, review, details=False),
         len(shown) < len(checks) and Paragraph([Span(others, "", "checks")], "small"),
+        _dropped(review) and Paragraph(_dropped(review)),
     ]
     further = len(_further(review))
-    state = "unset" if not checks else "passed" if review.passed else "failed"
+    state = (
+        "unset"
+        if not checks
+        else "failed"
+        if not review.passed
+        else "waived"
+        if any(map(is_notable, checks))
+        else "passed"
+    )
     return box(
         "first",
         box("", header, role="header"),
@@ -97,7 +108,8 @@ def first_page_section(review: Review, detail: Detail) -> Box:
 def on_first_page(review: Review) -> list[Finding]:
     """As many as there is room for. Every serious one has its place, whatever that takes."""
     taken = [text for _, text in model_facts(review) if text] + [drivers_sentences(review)]
-    taken += [each.claim + each.detail * each.blocks_release for each in _leading_checks(review)]
+    taken += [each.claim + each.detail * is_notable(each) for each in _leading_checks(review)]
+    taken += filter(None, [_dropped(review)])
     choices = (first_page(review.findings, most) for most in range(6, 0, -1))
     for chosen in choices:
         length = sum(len(unmarked(text)) + _ROW for text in (*taken, *(each.message for each in chosen)))
@@ -179,8 +191,14 @@ def _further(review: Review) -> list[Finding]:
 
 
 def _leading_checks(review: Review) -> list[Check]:
-    blocking = [each for each in review.checks if each.blocks_release]
+    blocking = [each for each in review.checks if is_notable(each)]
     return list(review.checks) if len(review.checks) <= _CHECKS and len(blocking) < 3 else blocking[:3]
+
+
+def _dropped(review: Review) -> str:
+    rules = [outcome.rule for outcome in review.outcomes if outcome.dropped_since]
+    names = dict.fromkeys(rule_name(rule.check, rule.feature, review.terms) for rule in rules)
+    return f"Dropped or loosened since the baseline: {listed(names, 30)}." if rules else ""
 
 
 def _drivers(review: Review) -> Box:
@@ -201,4 +219,4 @@ def _drivers(review: Review) -> Box:
 
 
 def _worst_status(checks: list[Check]) -> Text:
-    return [Span(each.status, "serious" if each.blocks_release else "passed") for each in checks[:1]]
+    return [Span(each.status, status_style(each)) for each in checks[:1]]

@@ -107,8 +107,8 @@ def _short_notes(explanation: Explanation) -> dict[str, Text]:
         ),
         "Expectations": bool(explanation.trials)
         * (
-            f"Each was tried over the feature’s whole range, at up to {TRIAL_VALUES:,} values. A violation "
-            "is the largest move against the rule between any two."
+            "Each was tried over the feature’s whole range. A violation is the largest move against the rule "
+            "between any two values. A real row is moved only to the values next to its own."
         ),
     }
 
@@ -293,9 +293,9 @@ def _notes_on_several_features(explanation: Explanation) -> dict[str, Text]:
         "features are dependent.",
         "Expectations": bool(explanation.trials)
         * (
-            f"Each was tried at every observed value or, beyond {TRIAL_VALUES:,} of them, at up to "
+            f"Each was tried at every observed value or, beyond {TRIAL_VALUES:,} of them, at about "
             f"{TRIAL_VALUES:,} values across the whole range. A violation is the largest move against the "
-            "rule between any two of those values. The share of rows that break the rule comes from "
-            f"{rows(method.spread_rows)}."
+            "rule between any two of those values. A real row is moved only to the values next to its own; "
+            "neither its own move nor those moves added up may break the rule."
         ),
     }

@@ -9,7 +9,6 @@ from pdpreport.render.document.blocks import Block, Box, Column, Heading, Paragr
 from pdpreport.render.document.linking import feature_anchor
 from pdpreport.results.explanation import Explanation, Prediction
 from pdpreport.results.verdicts import Check, Finding
-from pdpreport.review.judgements.checks import subject_of
 from pdpreport.review.judgements.readings import FeatureReading
 from pdpreport.review.summary import Review
 from pdpreport.review.wording.comparisons import origin_sentence
@@ -30,7 +29,7 @@ NOT_THE_WORLD = (
     "It does not show what would happen in the world if an input changed."
 )
 _PLACES = {
-    **dict.fromkeys(("check-failed", "check-cannot-fail"), "checks"),
+    **dict.fromkeys(("check-failed", "check-cannot-fail", "waiver-unused"), "checks"),
     **dict.fromkeys(("independence", "strong-together", "dependent-cluster"), "independence"),
     **dict.fromkeys(("baseline-change", "baseline-structure"), "changes"),
     **dict.fromkeys(("input-moved", "curve-moved"), "samples"),
@@ -151,7 +150,8 @@ def page_of(target: str) -> Span:
 
 
 def link(name: str, review: Review) -> Span:
-    return Span(review.terms.name(name), "name", anchor(review.readings[name]))
+    reading = review.readings.get(name)  # an input that was removed has no page
+    return Span(review.terms.name(name), "name", anchor(reading) if reading else "")
 
 
 def rating(reading: FeatureReading) -> Span:
@@ -197,7 +197,7 @@ def model_facts(review: Review) -> list[tuple[str, str]]:
                 origin_sentence(explanation),
                 since_baseline_sentence(explanation),
                 *change,
-                review.changes and not moved and "No curve has moved where it is drawn.",
+                review.changes and not moved and "No curve has moved at the values compared.",
             )
             * bool(baseline),
         ),
@@ -210,7 +210,9 @@ def drivers_sentences(review: Review) -> str:
 
 
 def checks_heading(review: Review) -> str:
-    return "Checks" if review.passed else "Checks not passed"
+    if not review.passed:
+        return "Checks not passed"
+    return "Passed only by waiver" if any(check.status == "waived" for check in review.checks) else "Checks"
 
 
 def finding_list(findings: Iterable[Finding], review: Review, pages: bool = True) -> Table:
@@ -229,14 +231,21 @@ def finding_list(findings: Iterable[Finding], review: Review, pages: bool = True
     )
 
 
+def status_style(check: Check) -> str:
+    return {"passed": "passed", "not applicable": "note", "waived": "caution"}.get(check.status, "serious")
+
+
+def is_notable(check: Check) -> bool:
+    return check.blocks_release or check.status == "waived"
+
+
 def check_list(checks: Iterable[Check], review: Review, details: bool = True, pages: bool = True) -> Table:
     rows: list[list[Text]] = []
     for each in checks:
-        style = {"passed": "passed", "not applicable": "note"}.get(each.status, "serious")
         reading = review.readings.get(each.feature or "")
         target = (anchor(reading) if reading else "checks") * pages
-        said: Text = [strong(f"{each.claim}."), f" {each.detail}" * (details or each.blocks_release)]
-        rows.append([Span(capitalised(each.status), style, target), said, page_of(target)])
+        said: Text = [strong(f"{each.claim}."), f" {each.detail}" * (details or is_notable(each))]
+        rows.append([Span(capitalised(each.status), status_style(each), target), said, page_of(target)])
     return Table(
         "findings",
         [Column(), Column(), Column(style="page")][: 2 + pages],
@@ -248,7 +257,7 @@ def check_list(checks: Iterable[Check], review: Review, details: bool = True, pa
 def checks_of(name: str, review: Review) -> list[Check]:
     """Its own, and each limit on all curves that it fails."""
     pairs = zip(review.outcomes, review.checks, strict=True)
-    return [check for outcome, check in pairs if subject_of(outcome) == name or name in outcome.over_limit]
+    return [check for outcome, check in pairs if outcome.rule.feature == name or name in outcome.breaches]
 
 
 def importance_texts(review: Review) -> dict[str, str]:

@@ -13,4 +13,5 @@ FORMATS = {
     ".zip": "figures",
     ".md": "markdown",
     ".eml": "mail",
+    ".xml": "junit",
 }

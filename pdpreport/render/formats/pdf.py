@@ -15,9 +15,11 @@ from typing import Any
 from pdpreport.base.signals import finishing_first
 from pdpreport.errors import PdpReportError, PdpReportWarning, first_line
 from pdpreport.render.drawing.fonts import font_faces
+from pdpreport.render.formats.pdf_pages import Stamp
 from pdpreport.render.publication import Publication
 from pdpreport.render.templating import whole_page
 from pdpreport.results.storage import ATTACHMENT
+from pdpreport.version import __version__
 
 
 def check() -> None:
@@ -28,7 +30,15 @@ def write(publication: Publication) -> bytes:
     html = whole_page(publication, paged=True)
     publication.progress("PDF pages", 0, 1)
     results = publication.content(".json") if publication.archive else None
-    return write_pdf(html, publication.review.explanation.record.created, results)
+    explanation = publication.review.explanation
+    detail = publication.detail or explanation.config.report.detail
+    stamp = Stamp(__version__, layout_versions(), detail, publication.templates is not None)
+    return write_pdf(html, explanation.record.created, results, str(stamp))
+
+
+def layout_versions() -> str:
+    weasyprint = _load_weasyprint()
+    return f"WeasyPrint {weasyprint.__version__}, Pango {weasyprint.text.ffi.pango.pango_version()}"
 
 
 def _load_weasyprint() -> ModuleType:
@@ -45,11 +55,11 @@ def _load_weasyprint() -> ModuleType:
     return module
 
 
-def write_pdf(html: str, created: str, archived_results: bytes | None) -> bytes:
+def write_pdf(html: str, created: str, archived_results: bytes | None, creator: str) -> bytes:
     """PDF/UA-1, or with results to embed, PDF/A-3a. Both are tagged."""
     weasyprint = _load_weasyprint()
     fetcher = weasyprint.urls.URLFetcher(allowed_protocols={"data"}, fail_on_errors=True)
-    options = {
+    options: dict[str, Any] = {
         "pdf_variant": "pdf/ua-1",
         "pdf_identifier": hashlib.sha256(html.encode()).hexdigest()[:32].encode(),
     }
@@ -73,9 +83,10 @@ def write_pdf(html: str, created: str, archived_results: bytes | None) -> bytes:
         try:
             document = weasyprint.HTML(string=html, url_fetcher=fetcher)
             _add_fonts(weasyprint, fonts)
-            pdf: bytes = document.write_pdf(
-                font_config=fonts, attachments=attachments, pdf_tags=True, **options
-            )
+            options |= {"attachments": attachments, "pdf_tags": True}
+            pages = document.render(font_config=fonts, **options)
+            pages.metadata.generator = creator
+            pdf: bytes = pages.write_pdf(**options)
         except weasyprint.urls.FatalURLFetchingError as error:
             raise PdpReportError(
                 f"A PDF may use only data: URLs. Embed the file. {first_line(error)}"

@@ -4,7 +4,9 @@ import re
 
 import numpy as np
 
-from pdpreport.results.explanation import Comparison, Explanation, Feature
+from pdpreport.results.explanation import Explanation, Feature
+from pdpreport.results.gate_types import Comparison
+from pdpreport.review.judgements.fit import worse_than_constant
 
 
 def ignored_levels(explanation: Explanation) -> tuple[str, ...]:
@@ -32,6 +34,13 @@ def doubt_about(name: str | None, explanation: Explanation) -> str:
             "the model reads the column and gives all its levels one prediction, so it may not know them"
         )
     return next(filter(None, clauses), "")
+
+
+def misfit(explanation: Explanation) -> str:
+    """Likewise, if this does not seem to be the table that the model expects."""
+    if worse_than_constant(explanation):
+        return "the model does worse than a constant on these rows, so they may not be what it expects"
+    return ""
 
 
 def read_in_parts(name: str, explanation: Explanation) -> tuple[str, ...]:

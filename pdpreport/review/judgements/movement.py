@@ -1,6 +1,6 @@
 """How far each curve has moved from a counterpart's."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -38,6 +38,8 @@ def read_changes(changes: Iterable[Change], prediction: Prediction) -> tuple[Cha
                 signed[np.abs(signed) <= noise] = 0
                 gaps, shares = np.abs(signed), change.shares or None
                 shift, at = float(np.average(signed, weights=shares)), int(gaps.argmax())
+                if change.mean_before:
+                    shift = after[0] - change.mean_before[output]
                 bends = np.abs(signed - shift) * (np.abs(signed - shift) > 2 * noise)
                 sizes = float(gaps[at]), float(gaps.mean()), change.values[at], before[at], after[at]
                 parts = (
@@ -54,19 +56,30 @@ def any_value(change: Change) -> bool:
     return any(value is not None for value in change.values)
 
 
-def changes_beyond_charts(explanation: Explanation, drawn: Sequence[ChangeReading]) -> list[ChangeReading]:
+def changes_beyond_charts(explanation: Explanation) -> list[ChangeReading]:
     """Changes that are far larger outside a chart than in it, or that pass `max_change` only there."""
-    prediction, limit = explanation.prediction, explanation.config.checks.max_change
-    within = {(each.change.feature, each.output): each.max_change for each in drawn}
-    found: dict[str, ChangeReading] = {}
-    for each in read_changes(explanation.comparison.whole if explanation.comparison else (), prediction):
-        seen = within.get((each.change.feature, each.output), 0.0)
-        is_large = each.max_change >= max(
-            LARGE_CHANGE * prediction.yardstick[each.output], _FAR_LARGER * seen
+    prediction, limit, baseline = (
+        explanation.prediction,
+        explanation.config.checks.max_change,
+        explanation.comparison,
+    )
+    if baseline is None:
+        return []
+    drawn = {
+        (found.change.feature, found.output): found.max_change
+        for found in read_changes(baseline.changes, prediction)
+    }
+    beyond: dict[str, ChangeReading] = {}
+    for found in read_changes(baseline.whole, prediction):
+        if found.change.feature in (*baseline.features_added, *baseline.features_removed):
+            continue
+        seen = drawn.get((found.change.feature, found.output), 0.0)
+        is_large = found.max_change >= max(
+            LARGE_CHANGE * prediction.yardstick[found.output], _FAR_LARGER * seen
         )
-        if is_large or (limit is not None and seen <= limit < each.max_change):
-            found.setdefault(each.change.feature, each)
-    return list(found.values())
+        if is_large or (limit is not None and seen <= limit < found.max_change):
+            beyond.setdefault(found.change.feature, found)
+    return list(beyond.values())
 
 
 def by_shape(readings: Iterable[ChangeReading], prediction: Prediction) -> tuple[ChangeReading, ...]:

@@ -6,7 +6,7 @@ from typing import get_args
 
 from pdpreport.results.explanation import Feature
 from pdpreport.results.verdicts import Code, Finding, Severity
-from pdpreport.review.judgements.checks import Outcome, cannot_fail, is_contradicted, subject_of
+from pdpreport.review.judgements.checks import Outcome, broken_constraint, cannot_fail, is_contradicted
 from pdpreport.review.judgements.doubts import ignored_levels
 from pdpreport.review.judgements.evidence_rules import evidence_flags
 from pdpreport.review.judgements.fit import level_gaps, too_good, worse_than_constant
@@ -20,21 +20,7 @@ _LEADING = 5
 
 
 def raise_flags(judged: Judged, outcomes: Sequence[Outcome]) -> list[Flag]:
-    flags = [
-        Flag("check-failed", "serious", (each.feature,) if each.feature else (), at)
-        for at, each in enumerate(outcomes)
-        if each.status in ("failed", "not tested")
-    ]
-    flags += [
-        Flag("check-cannot-fail", "caution", tuple(filter(None, [subject_of(each)])), at)
-        for at, each in enumerate(outcomes)
-        if cannot_fail(each, judged.explanation.prediction)
-    ]
-    flags += [
-        Flag("pass-contradicted", "serious", (str(each.feature),), at)
-        for at, each in enumerate(outcomes)
-        if is_contradicted(each, judged.explanation)
-    ]
+    flags = list(_checks(judged, outcomes))
     flags += evidence_flags(judged)
     rules = (_inputs, _fit, _independence, _dependence, _effects, _sampling, _interactions, _baseline)
     flags += [flag for rule in rules for flag in rule(judged)]
@@ -50,6 +36,25 @@ def first_page(findings: Sequence[Finding], most: int = 5) -> list[Finding]:
             firsts.setdefault(each.code, each)
     chosen = sorted(firsts.values(), key=lambda each: each.code != "independence")[:most]
     return [each for each in firsts.values() if each in chosen]
+
+
+def _checks(judged: Judged, outcomes: Sequence[Outcome]) -> Iterator[Flag]:
+    explanation = judged.explanation
+    for at, outcome in enumerate(outcomes):
+        rule, features = outcome.rule, (outcome.feature,) if outcome.feature else ()
+        if outcome.status in ("failed", "not tested"):
+            yield Flag("check-failed", "serious", features, at)
+        if cannot_fail(rule.check, rule.limit, explanation.prediction):
+            yield Flag("check-cannot-fail", "caution", features if rule.feature else (), at)
+        if is_contradicted(outcome, explanation):
+            yield Flag("pass-contradicted", "serious", features, at)
+    used = {plea.waiver for outcome in outcomes for plea in outcome.pleas}
+    for at, waiver in enumerate(explanation.config.waivers):
+        if waiver not in used:
+            yield Flag("waiver-unused", "caution", (waiver.feature,) if waiver.feature else (), at)
+    for at, trial in enumerate(explanation.constraints):
+        if broken_constraint(trial):
+            yield Flag("constraint-broken", "serious", (trial.feature,), at)
 
 
 def _inputs(judged: Judged) -> Iterator[Flag]:
@@ -161,7 +166,7 @@ def _baseline(judged: Judged) -> Iterator[Flag]:
         yield Flag("baseline-change", "caution" if large else "note", (worst.change.feature,))
     else:
         yield Flag("baseline-change", "note")
-    if beyond := changes_beyond_charts(judged.explanation, changes):
+    if beyond := changes_beyond_charts(judged.explanation):
         yield Flag("change-beyond-chart", "caution", tuple(each.change.feature for each in beyond))
     altered = any(
         each.levels_added or each.levels_removed or not any_value(each) for each in comparison.changes

@@ -2,13 +2,24 @@
 
 from pdpreport.base.words import listed, plural, sentences
 from pdpreport.results.evidence_types import Band, Compared, Leg
-from pdpreport.results.explanation import Comparison, Explanation
+from pdpreport.results.explanation import Explanation
+from pdpreport.results.gate_types import Comparison
 from pdpreport.review.judgements.beside import PSI_MOVED, ComparedReading
 from pdpreport.review.judgements.doubts import no_longer_drawn
 from pdpreport.review.judgements.evidence_rules import unconfirmed
 from pdpreport.review.judgements.movement import ChangeReading, any_value
 from pdpreport.review.wording.numbers import rounded
 from pdpreport.review.wording.terms import Terms
+
+
+def baseline_name(baseline: Comparison) -> str:
+    if baseline.name == "baseline":
+        return f"version {baseline.version}" if baseline.version else "the baseline"
+    return (
+        f"version {baseline.name}"
+        if baseline.version and baseline.name.startswith(baseline.version)
+        else baseline.name
+    )
 
 
 def change_sentence(reading: ChangeReading, terms: Terms) -> str:

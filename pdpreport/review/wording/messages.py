@@ -11,7 +11,7 @@ from pdpreport.review.judgements.movement import changes_beyond_charts
 from pdpreport.review.judgements.reliability import marked_points
 from pdpreport.review.wording.bins import miss_sentences
 from pdpreport.review.wording.caveats import ale_sentence, caveat, unexamined_sentence
-from pdpreport.review.wording.claims import breach_text
+from pdpreport.review.wording.claims import breach_text, constraint_sentences, waiver_sentence
 from pdpreport.review.wording.comparisons import (
     change_sentence,
     differing_sentence,
@@ -50,6 +50,8 @@ TOPICS: dict[Code, str] = {
     "refits-not-training": "Refits",
     "turns-unconfirmed": "Unconfirmed turns",
     "regions": "Regions",
+    "constraint-broken": "A broken constraint",
+    "waiver-unused": "Unused waiver",
     "constant-prediction": "Constant prediction",
     "unsteady-model": "Unsteady model",
     "fit-implausible": "Implausible fit",
@@ -109,6 +111,11 @@ def message(flag: Flag, judged: Judged, checks: Sequence[Check], terms: Terms) -
             check = checks[flag.about]
             result = "failed" if check.status == "failed" else "was not tested"
             return f'The check "{check.claim}" {result}. {check.detail}'
+        case "constraint-broken":
+            return constraint_sentences(explanation.constraints[flag.about], terms)
+        case "waiver-unused":
+            waiver = waiver_sentence(explanation.config.waivers[flag.about], terms)
+            return f"A waiver matches no breach, so correct it or remove it. {waiver}"
         case "constant-prediction":
             return "The model gives every row the same prediction. Check that the data suits the model."
         case "check-cannot-fail":
@@ -150,8 +157,9 @@ def message(flag: Flag, judged: Judged, checks: Sequence[Check], terms: Terms) -
             return sentences(
                 f"Outside the values drawn, {names} changed more than the "
                 f"{'charts show' if flag.features[1:] else 'chart shows'}.",
-                change_sentence(changes_beyond_charts(explanation, judged.changes)[0], terms),
+                change_sentence(changes_beyond_charts(explanation)[0], terms),
                 explanation.config.checks.max_change is not None
+                and not explanation.comparisons[-1].is_whole
                 and "The limit on change does not cover this.",
             )
         case "independence":
@@ -167,13 +175,13 @@ def message(flag: Flag, judged: Judged, checks: Sequence[Check], terms: Terms) -
             return f"{origin_sentence(explanation)} {moved}"
         case "baseline-change":
             moved = (
-                "No curve that both have has moved where it is drawn."
+                "No curve has moved at the values compared."
                 if judged.changes
                 else "No curve could be compared."
             )
             return f"{origin_sentence(explanation)} {moved}"
         case "baseline-structure":
-            structure = structure_sentences(explanation.comparisons[0], terms, most=4)
+            structure = structure_sentences(explanation.comparisons[-1], terms, most=4)
             more = len(structure) > 3 and "The Changes section lists more."
             return sentences("The features differ from the baseline's.", *structure[:3], more)
         case "opposite-effects":
@@ -236,7 +244,7 @@ def _on_evidence(flag: Flag, judged: Judged, checks: Sequence[Check], terms: Ter
             return (
                 f'The check "{checks[flag.about].claim}" passes only on rows that the curve invents. On real '
                 f"rows, moved a little, the prediction {breach_text(trial, trial.real_rows, terms)}. "
-                'To judge by those, set holds_for = "real rows".'
+                "To judge by those too, leave holds_for out."
             )
         case "baseline-fit":
             return since_baseline_sentence(explanation)
