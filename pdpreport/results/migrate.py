@@ -53,6 +53,11 @@ def written_before(explanation: Explanation, release: tuple[int, ...]) -> bool:
     return tuple(map(int, numbers)) < release
 
 
+def merges_bins(explanation: Explanation) -> bool:
+    """Earlier releases kept a small bin, and withheld its actuals."""
+    return not written_before(explanation, (0, 3))
+
+
 def later_codes(explanation: Explanation) -> set[str]:
     return {
         code for release, codes in _ADDED_IN.items() if written_before(explanation, release) for code in codes

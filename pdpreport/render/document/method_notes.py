@@ -23,7 +23,7 @@ from pdpreport.results.definitions import (
     TRIAL_VALUES,
 )
 from pdpreport.results.explanation import Explanation
-from pdpreport.results.verdicts import is_before
+from pdpreport.results.migrate import merges_bins
 from pdpreport.review.judgements.beside import PSI_FAR, PSI_MOVED
 from pdpreport.review.judgements.misses import FALSE_DISCOVERIES
 from pdpreport.review.judgements.reliability import ALE_GAP_OF_RANGE, ALE_GAP_OF_SPREAD
@@ -145,7 +145,7 @@ def _actuals(explanation: Explanation) -> str:
     if not explanation.actuals:
         return ""
     settings, interval = explanation.settings, explanation.actuals[0].interval
-    if _merges_bins(explanation):
+    if merges_bins(explanation):
         small = (
             f"A bin with under {settings.min_rows} rows or actuals is merged with another. "
             f"Its interval is {_INTERVALS[interval]}."
@@ -160,10 +160,6 @@ def _actuals(explanation: Explanation) -> str:
         f"tails. {small} Misses are those that pass Benjamini and Hochberg’s rule at "
         f"{percent(FALSE_DISCOVERIES)} and are not slight."
     )
-
-
-def _merges_bins(explanation: Explanation) -> bool:
-    return not is_before(explanation.record.versions.get("pdpreport", ""), (0, 3))
 
 
 def _rows(count: int, explanation: Explanation) -> str:
@@ -212,7 +208,7 @@ def _notes_on_curves(terms: Terms) -> dict[str, Text]:
             "bin for each.",
             "The view is always on the response scale.",
             f"A bin with under {settings.min_rows} rows is merged with another."
-            if _merges_bins(explanation)
+            if merges_bins(explanation)
             else data.rows_with_actual
             and f"Actuals are withheld where a bin has fewer than {settings.min_rows}.",
         ),
