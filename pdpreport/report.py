@@ -16,11 +16,11 @@ from pdpreport.config.config_file import Companions, ConfigSource, Detail
 from pdpreport.config.reading import Reading
 from pdpreport.config.settings import make_settings
 from pdpreport.errors import PdpReportError, PdpReportWarning
-from pdpreport.render import tidy
+from pdpreport.topics import tidy
 from pdpreport.render.publication import Publication
 from pdpreport.results.explanation import Explanation
-from pdpreport.review.summary import review
-from pdpreport.review.wording.claims import checks_sentence
+from pdpreport.topics.review import Review
+from pdpreport.topics.checks.words import checks_sentence
 from pdpreport.runs.baselines import Baseline, History, keep_baselines, read_baseline
 from pdpreport.runs.destination import Destination
 from pdpreport.runs.invocation import python_call
@@ -39,7 +39,7 @@ class Report:
     def __init__(
         self, explanation: Explanation, source: Baseline | None = None, kept: Sequence[Path] = ()
     ) -> None:
-        self._review = review(explanation)
+        self._review = Review(explanation)
         self._as_baseline = replace(source or Baseline(explanation), explanation=explanation)
         self._kept = kept  # its baselines' files
 
@@ -59,7 +59,7 @@ class Report:
 
         `output` chooses one class or output of several.
         """
-        from pdpreport.render.plotting import plot
+        from pdpreport.topics.plotting import plot
 
         return plot(self._review, feature, ax, output)
 

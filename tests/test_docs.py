@@ -11,7 +11,7 @@ from pdpreport.config import limits
 from pdpreport.render.formats import FORMATS
 from pdpreport.render.tidy import TABLES
 from pdpreport.results.verdicts import Code
-from pdpreport.review.judgements.shapes import ShapeName
+from pdpreport.topics.curves.shapes import ShapeName
 
 ROOT = Path(__file__).parents[1]
 DOCS = sorted((ROOT / "docs").glob("*.md"))

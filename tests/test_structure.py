@@ -16,7 +16,7 @@ from pdpreport.compute.evaluation import tabulate
 from pdpreport.compute.statistics import STATISTICS
 from pdpreport.libraries import LIBRARIES
 from pdpreport.libraries.common.adapter import Adapter, Library
-from pdpreport.render.document.blocks import Paragraph, leaves, plain_text
+from pdpreport.render.blocks import Paragraph, leaves, plain_text
 from pdpreport.render.formats import FORMATS
 from tests.support import html_text, run_cli
 

@@ -50,3 +50,12 @@ def mentions(text: str) -> list[tuple[str, int | None]]:
     parts = _MENTION.split(text)
     pieces = [(part, int(parts[at - 1]) if at % 3 else None) for at, part in enumerate(parts) if at % 3 != 1]
     return [piece for piece in pieces if piece[0]]
+
+
+def unmarked(text: str) -> str:
+    return _MENTION.sub(r"\2", text)
+
+
+def letter(index: int) -> str:
+    """A, B, and after Z, AA."""
+    return (letter(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)

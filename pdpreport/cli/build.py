@@ -8,7 +8,7 @@ from pdpreport.cli.arguments import Sources
 from pdpreport.cli.terminal import conclude, say, working
 from pdpreport.errors import PdpReportError
 from pdpreport.results.storage import read_results
-from pdpreport.review.summary import review
+from pdpreport.topics.review import Review
 from pdpreport.runs.baselines import History, keep_baselines, read_baseline
 from pdpreport.runs.destination import Destination
 from pdpreport.runs.invocation import command_line
@@ -42,7 +42,7 @@ def build(
         others = sources.others(main, files, configured)
         command = command_line(files, settings, sources.trust, config_path, history, sources.companions)
         explanation = run(main.problem, settings, config, history, others, files, command, progress)
-        reviewed = review(with_config_source(explanation, config_path))
+        reviewed = Review(with_config_source(explanation, config_path))
         destination.write(reviewed, progress)
     if config_path is None and Path("pdpreport.toml").is_file():
         say("Warning: pdpreport.toml was not used. To use it, add --config pdpreport.toml.", is_problem=True)
@@ -59,7 +59,7 @@ def render(results_path: Path, config_path: Path | None, destination: Destinatio
         destination.check()
         explanation = read_results(results_path).explanation
         keep_baselines(destination.paths, explanation)
-        reviewed = review(reconfigure(explanation, config_path) if config_path else explanation)
+        reviewed = Review(reconfigure(explanation, config_path) if config_path else explanation)
         destination.write(reviewed, progress)
     return conclude(reviewed, destination.paths, quiet, verb="Redrew")
 

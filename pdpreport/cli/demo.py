@@ -11,7 +11,7 @@ from sklearn.model_selection import train_test_split
 from pdpreport.cli.terminal import conclude, working
 from pdpreport.inputs.assemble import make_problem
 from pdpreport.inputs.problem import Others
-from pdpreport.review.summary import review
+from pdpreport.topics.review import Review
 from pdpreport.runs.baselines import History
 from pdpreport.runs.destination import Destination
 from pdpreport.runs.steps import configure, run
@@ -46,7 +46,7 @@ def demo(folder: Path, quiet: bool) -> int:
             {"report": details}, {"class_names": ["malignant", "benign"], "data_role": "train"}
         )
         problem = make_problem(model, rows, diagnoses, None, settings)
-        reviewed = review(
+        reviewed = Review(
             run(problem, settings, config, History(), Others(), None, "pdpreport demo", progress)
         )
         # First what needs no system library, so that a machine without Pango still gets a report.

@@ -11,8 +11,8 @@ from pdpreport.base.words import one_line, plural
 from pdpreport.cli.printing import echo
 from pdpreport.errors import PdpReportWarning
 from pdpreport.review.judgements.rules import first_page
-from pdpreport.review.summary import Review
-from pdpreport.review.wording.claims import checks_sentence
+from pdpreport.topics.review import Review
+from pdpreport.topics.checks.words import checks_sentence
 
 _MOST_WARNINGS = 8
 

@@ -25,8 +25,8 @@ from pdpreport.results.identity import Likeness, data_likeness, likeness, model_
 from pdpreport.results.migrate import written_before
 from pdpreport.results.pieces import SourceFile
 from pdpreport.results.storage import FORMAT_VERSION, read_with_document, results_file
-from pdpreport.review.summary import Review, review
-from pdpreport.review.wording.numbers import significant
+from pdpreport.topics.review import Review
+from pdpreport.topics.numbers import significant
 from pdpreport.version import __version__
 
 Verdict = tuple[bool | None, str]  # same, differs or unknown; and why
@@ -61,7 +61,7 @@ def verify(results_path: Path, sources: Sources, templates: Path | None, quiet: 
         fresh = explain_problem(
             problem, settings, _still_valid(stored, problem), new, counterparts, others, progress
         )
-        judged = review(stored)
+        judged = Review(stored)
         pages = _pages(results_path, document["format_version"], judged, templates)
 
     agreement = compare(document, stored, results_file(fresh, judged.checks, judged.findings), unchecked)

@@ -7,7 +7,7 @@ from markupsafe import escape
 
 from pdpreport.base.words import printable
 from pdpreport.render.charts.specs import HALF, Chart, Picture, Swatch
-from pdpreport.render.document.blocks import (
+from pdpreport.render.blocks import (
     Block,
     Box,
     Heading,

@@ -9,12 +9,12 @@ from typing import Any
 from pdpreport.base.progress import Progress, silent
 from pdpreport.config.config_file import Detail
 from pdpreport.render.charts.specs import Picture, Swatch
-from pdpreport.render.document.blocks import Box
-from pdpreport.render.document.outline import report_sections
+from pdpreport.render.blocks import Box
+from pdpreport.topics.outline import report_sections
 from pdpreport.render.drawing.canvas import Canvas
 from pdpreport.render.drawing.pictures import draw
 from pdpreport.render.formats import FORMATS
-from pdpreport.review.summary import Review
+from pdpreport.topics.review import Review
 
 
 def format_module(suffix: str) -> Any:

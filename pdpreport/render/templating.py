@@ -10,13 +10,13 @@ from markupsafe import Markup
 from pdpreport.base.words import capitalised, listed, one_line, plural, printable
 from pdpreport.errors import PdpReportError, first_line, suggestion
 from pdpreport.render.charts.specs import Picture
-from pdpreport.render.document.outline import listed_sections
+from pdpreport.topics.outline import listed_sections
 from pdpreport.render.document.parts import report_date, report_title
-from pdpreport.render.drawing.fonts import SANS_STACK
+from pdpreport.render.fonts import SANS_STACK
 from pdpreport.render.drawing.svg import svg_bytes
 from pdpreport.render.markup import Html
 from pdpreport.render.publication import Publication
-from pdpreport.review.wording.numbers import percent, significant
+from pdpreport.topics.numbers import percent, significant
 
 _PACKAGE = Path(__file__).parents[1]
 # A wheel carries the templates inside the package; in a checkout they lie beside it.

@@ -18,7 +18,7 @@ from pdpreport.errors import PdpReportError, quoted, suggestion
 from pdpreport.render.formats import FORMATS
 from pdpreport.render.publication import Publication, format_module
 from pdpreport.render.templating import check_folder
-from pdpreport.review.summary import Review
+from pdpreport.topics.review import Review
 
 
 @dataclass(frozen=True)

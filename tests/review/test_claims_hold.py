@@ -9,11 +9,11 @@ import pytest
 
 import pdpreport
 from pdpreport.render.charts.specs import Chart
-from pdpreport.render.document.blocks import leaves, plain_text, texts_in
-from pdpreport.render.document.outline import report_sections
-from pdpreport.review.wording.caveats import ale_sentence, caveat
-from pdpreport.review.wording.comparisons import level_sentence
-from pdpreport.review.wording.joint import regions_sentence
+from pdpreport.render.blocks import leaves, plain_text, texts_in
+from pdpreport.topics.outline import report_sections
+from pdpreport.topics.dependence.words import ale_sentence, caveat
+from pdpreport.topics.comparisons.words import level_sentence
+from pdpreport.topics.interactions.words import regions_sentence
 from tests.support import feature_row, loop_pd, messages, normal_frame, rows_of, stored
 
 pytestmark = pytest.mark.slow

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pdpreport
-from pdpreport.review.wording.numbers import percent, rounded, value_text
+from pdpreport.topics.numbers import percent, rounded, value_text
 from tests.support import feature_row, html_text, messages, normal_frame
 
 ROWS = pd.DataFrame({"x": np.arange(21)})

@@ -7,8 +7,8 @@ import pandas as pd
 
 from pdpreport.base.zipping import zipped
 from pdpreport.render.charts.specs import Chart
-from pdpreport.render.document.blocks import leaves
-from pdpreport.render.document.outline import listed_sections, report_sections
+from pdpreport.render.blocks import leaves
+from pdpreport.topics.outline import listed_sections, report_sections
 from pdpreport.render.drawing.pictures import draw_whole
 from pdpreport.render.drawing.png import png_bytes
 from pdpreport.render.drawing.svg import svg_bytes

@@ -14,7 +14,7 @@ from markupsafe import escape
 from pdpreport.base.words import one_line, printable
 from pdpreport.errors import PdpReportError, PdpReportWarning
 from pdpreport.render.charts.specs import Sheet
-from pdpreport.render.document.blocks import Block, Heading, Image, Paragraph, Table, leaves, plain_text
+from pdpreport.render.blocks import Block, Heading, Image, Paragraph, Table, leaves, plain_text
 from pdpreport.render.document.parts import report_title, reviewers
 from pdpreport.render.document.summaries import covering_note, versioned_title
 from pdpreport.render.drawing.pictures import draw

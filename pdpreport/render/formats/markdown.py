@@ -3,7 +3,7 @@
 import re
 
 from pdpreport.base.words import one_line
-from pdpreport.render.document.blocks import (
+from pdpreport.render.blocks import (
     Block,
     Heading,
     Items,

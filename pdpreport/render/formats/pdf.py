@@ -14,7 +14,7 @@ from typing import Any
 
 from pdpreport.base.signals import finishing_first
 from pdpreport.errors import PdpReportError, PdpReportWarning, first_line
-from pdpreport.render.drawing.fonts import font_faces
+from pdpreport.render.fonts import font_faces
 from pdpreport.render.formats.pdf_pages import Stamp
 from pdpreport.render.publication import Publication
 from pdpreport.render.templating import whole_page

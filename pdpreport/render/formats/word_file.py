@@ -10,7 +10,7 @@ from docx.enum.text import WD_ALIGN_PARAGRAPH
 
 from pdpreport.base.words import one_line
 from pdpreport.base.zipping import unzipped, zipped
-from pdpreport.render.document.outline import listed_sections
+from pdpreport.topics.outline import listed_sections
 from pdpreport.render.document.parts import report_title
 from pdpreport.render.document.summaries import versioned_title
 from pdpreport.render.publication import Publication

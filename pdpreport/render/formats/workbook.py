@@ -17,10 +17,10 @@ from pdpreport.render.document.summaries import versioned_title
 from pdpreport.render.publication import Publication
 from pdpreport.render.table_notes import TABLE_NOTES, column_note
 from pdpreport.render.tidy import table, table_names
-from pdpreport.review.summary import Review
-from pdpreport.review.wording.claims import checks_sentence
-from pdpreport.review.wording.numbers import Style, power_below
-from pdpreport.review.wording.terms import Terms
+from pdpreport.topics.review import Review
+from pdpreport.topics.checks.words import checks_sentence
+from pdpreport.topics.numbers import Style, power_below
+from pdpreport.topics.labels import Terms
 
 _SHEET_ROWS = 1_048_576
 _CELL_LETTERS = 32_767

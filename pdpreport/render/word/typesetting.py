@@ -16,7 +16,7 @@ from docx.shared import Mm, RGBColor
 from pdpreport.base.words import one_line, printable
 from pdpreport.errors import PdpReportWarning
 from pdpreport.render.charts.specs import Chart
-from pdpreport.render.document.blocks import (
+from pdpreport.render.blocks import (
     Block,
     Box,
     Heading,

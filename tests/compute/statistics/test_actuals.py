@@ -14,7 +14,7 @@ from pdpreport.compute.plan import plan_report
 from pdpreport.compute.statistics import actuals
 from pdpreport.compute.statistics.bin_intervals import by_bin, outcome_of
 from pdpreport.compute.statistics.measures import Scored
-from pdpreport.review.judgements.misses import find_misses
+from pdpreport.topics.fit.misses import find_misses
 from tests.inputs.support import problem_of
 from tests.support import messages, normal_frame
 

@@ -1,1 +1,0 @@
-"""What each chart shows, as data."""

@@ -1,1 +1,0 @@
-"""What a report says and in which order, for every format."""

@@ -1,1 +1,0 @@
-"""Judgements on results: shapes, sentences, findings and checks."""

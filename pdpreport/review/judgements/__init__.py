@@ -1,1 +1,0 @@
-"""What the results mean, as codes and numbers."""

@@ -1,0 +1,1 @@
+"""The model beside its baselines, its challengers, other samples and segments."""

@@ -1,0 +1,1 @@
+"""The table, and what was noticed while it was read."""

@@ -1,0 +1,1 @@
+"""How far features vary together, and what that does to their curves."""

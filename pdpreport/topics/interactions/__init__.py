@@ -1,0 +1,1 @@
+"""Where the effect of one feature depends on another."""

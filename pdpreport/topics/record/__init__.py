@@ -1,0 +1,1 @@
+"""The methods, the glossary, the record and the sign-off."""

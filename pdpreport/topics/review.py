@@ -1,0 +1,96 @@
+"""Every judgement on one set of results, made once for all outputs."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import get_args
+
+from pdpreport.base.words import sentences, unmarked
+from pdpreport.render.blocks import feature_anchor
+from pdpreport.results.explanation import Explanation
+from pdpreport.results.verdicts import Check, Finding, Severity
+from pdpreport.topics import declared
+from pdpreport.topics.checks.outcomes import Outcome, run_checks
+from pdpreport.topics.checks.words import worded_check
+from pdpreport.topics.comparisons.changes import ChangeReading, read_changes
+from pdpreport.topics.comparisons.drift import ComparedReading, read_compared
+from pdpreport.topics.curves.readings import FeatureReading, read_features
+from pdpreport.topics.dependence.groups import GroupReading, read_groups
+from pdpreport.topics.finding import FindingKind, Found, Raised
+from pdpreport.topics.fit.misses import Miss, find_misses
+from pdpreport.topics.labels import Labels
+
+
+@dataclass(frozen=True)
+class Review:
+    explanation: Explanation
+
+    @cached_property
+    def features(self) -> tuple[FeatureReading, ...]:
+        """From the largest effect down."""
+        return read_features(self.explanation)
+
+    @cached_property
+    def readings(self) -> dict[str, FeatureReading]:
+        return {reading.name: reading for reading in self.features}
+
+    @cached_property
+    def labels(self) -> Labels:
+        return Labels(self.explanation, {reading.name: reading.rank for reading in self.features})
+
+    @cached_property
+    def groups(self) -> tuple[GroupReading, ...]:
+        return read_groups(self.explanation)
+
+    @cached_property
+    def changes(self) -> tuple[ChangeReading, ...]:
+        """Since the latest baseline, over all that was compared, from the largest down."""
+        baseline = self.explanation.comparison
+        return read_changes(baseline.judged if baseline else (), self.explanation.prediction)
+
+    @cached_property
+    def compared(self) -> tuple[ComparedReading, ...]:
+        return read_compared(self.explanation)
+
+    @cached_property
+    def misses(self) -> tuple[Miss, ...]:
+        return find_misses(self.explanation)
+
+    @cached_property
+    def outcomes(self) -> tuple[Outcome, ...]:
+        """Of the checks, from the worst down."""
+        return run_checks(self.explanation)
+
+    @cached_property
+    def checks(self) -> tuple[Check, ...]:
+        """The outcomes in words, as they are stored."""
+        return tuple(worded_check(outcome, self.labels) for outcome in self.outcomes)
+
+    @cached_property
+    def raised(self) -> tuple[Raised, ...]:
+        """From the most serious down."""
+        raised = []
+        for kind in declared("findings", FindingKind):
+            found = kind.rule(self) or []
+            raised += [self._raise(kind, one) for one in ([found] if isinstance(found, Found) else found)]
+        return tuple(sorted(raised, key=lambda finding: get_args(Severity).index(finding.severity)))
+
+    @cached_property
+    def findings(self) -> tuple[Finding, ...]:
+        """The same, as they are stored."""
+        return tuple(
+            Finding(one.code, one.severity, one.features, unmarked(sentences(one.evidence, one.advice)))
+            for one in self.raised
+        )
+
+    @property
+    def passed(self) -> bool:
+        return not any(check.blocks_release for check in self.checks)
+
+    def anchor(self, feature: str | None) -> str:
+        """Empty for a column that has no curve."""
+        return feature_anchor(self.readings[feature].rank) if feature in self.readings else ""
+
+    def _raise(self, kind: FindingKind, found: Found) -> Raised:
+        place = found.place or kind.place or self.anchor(next(iter(found.features), None)) or "data"
+        severity, advice = found.severity or kind.severity, found.advice or kind.advice
+        return Raised(kind.code, kind.title, severity, tuple(found.features), found.evidence, advice, place)

@@ -1,0 +1,1 @@
+"""The first page, the overview of findings, and the short documents that repeat them."""
