@@ -17,7 +17,7 @@ def font_file(family: str, weight: str) -> Path:
 
 
 def has_glyphs(text: str) -> bool:
-    return all(ord(letter) in _advances() for letter in text)
+    return all(ord(letter) in _advances() for letter in text if letter != "\n")
 
 
 def width_in_ems(text: str) -> float:

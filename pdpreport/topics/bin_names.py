@@ -5,12 +5,12 @@ from decimal import Decimal
 
 import numpy as np
 
-from pdpreport.base.words import listed, plural
+from pdpreport.base.words import listed
 from pdpreport.config.settings import Value
 from pdpreport.results.evidence_types import Part, Span
 from pdpreport.results.pieces import Values
-from pdpreport.topics.numbers import value_text
 from pdpreport.topics.labels import Labels
+from pdpreport.topics.numbers import value_text
 
 _MOST_NAMED = 4
 
@@ -85,5 +85,3 @@ def _ends(name: str, found: Span, labels: Labels) -> Values:
         None if edge == last else float(f"{edge:.7g}") if isinstance(edge, float) else edge
         for edge, last in edges
     )
-
-

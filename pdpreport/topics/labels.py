@@ -1,15 +1,16 @@
 """What the report calls each feature and output, and how it writes their values."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 from pdpreport.base.words import listed, mention
 from pdpreport.config.settings import Value
 from pdpreport.results.explanation import Explanation, Feature
 from pdpreport.results.pieces import Kind
-from pdpreport.results.positions import position
+from pdpreport.results.positions import date_at, position
 from pdpreport.topics.curves.shapes import FLAT_BELOW
 from pdpreport.topics.numbers import Style, power_below, rounded, trimmed, value_text
 
@@ -65,7 +66,7 @@ class Labels:
     def _code(self, name: str, value: Value, quotes: str = "") -> str:
         """Empty unless the value is a special code."""
         codes = self.features[name].special if name in self.features else ()
-        for code in (each.code for each in codes if each.value == value):
+        for code in (special.code for special in codes if special.value == value):
             label, text = (
                 (self.explanation.config.notes(name).special or {}).get(code),
                 code.replace("-", "−"),
@@ -78,6 +79,29 @@ class Labels:
         return self._code(name, value) or value_text(
             value, kind, self._spans.get(name, 0.0), self.style_of(name)
         )
+
+    def code(self, name: str, value: Value) -> str:
+        """A value beside the scale, as briefly as a tick needs it."""
+        codes = (code.code for code in self.features[name].special if code.value == value)
+        return next(codes, "missing").replace("-", "−")
+
+    def position(self, name: str, place: float) -> str:
+        """The number or the date at a place on the feature's axis."""
+        return self.value(name, date_at(place).isoformat() if self.features[name].kind == "date" else place)
+
+    def exact_value(self, name: str, value: Value) -> str:
+        """With more digits, for a table."""
+        kind, span = self.features[name].kind, self._spans.get(name, 0.0) / 100
+        return self._code(name, value) or value_text(value, kind, span, self.style_of(name))
+
+    def exact(self, number: float, style: Style | None = None) -> str:
+        """A point of a curve, likewise."""
+        power = min(power_below(abs(number)) - 3, power_below(min(self._yardstick) / 500))
+        return "" if math.isnan(number) else (style or self.style).figure(number, power)
+
+    @cached_property
+    def _yardstick(self) -> tuple[float, ...]:
+        return self.explanation.prediction.yardstick
 
     def quoted(self, name: str, value: Value, kind: Kind | None = None) -> str:
         """A value within a sentence, where a level such as "for free" would run into the words around it."""
@@ -129,7 +153,11 @@ class Labels:
         link = "identity" if on_response_scale or prediction.scale == "response" else prediction.link
         name = "each class" if output is None else self.output_name(output)
         if self.is_relative and not on_response_scale:
-            return "relativity" + f" of {name}" * (len(prediction.outputs) > 1 and output is not None)
+            return (
+                f"relativity of {name}"
+                if len(prediction.outputs) > 1 and output is not None
+                else "relativity"
+            )
         if prediction.quantity == "outlier score":
             return "outlier score"
         if prediction.quantity == "score":
@@ -156,8 +184,15 @@ class Labels:
             link, f"margin of the {plain}"
         )
 
+    def noun(self, output: int | None, on_response_scale: bool = False) -> str:
+        """The same as briefly as a heading needs it: "probability of benign", or "predicted rentals"."""
+        text = self.quantity(output, on_response_scale)
+        if self.explanation.prediction.quantity == "probability":
+            return text.removeprefix("predicted ")
+        return re.sub("^prediction of ", "predicted ", text)
+
     def subject(self, output: int) -> str:
-        return f"the {'average ' * (not self.is_relative)}{self.quantity(output)}"
+        return f"the {'' if self.is_relative else 'average '}{self.quantity(output)}"
 
     @property
     def is_relative(self) -> bool:
@@ -195,7 +230,7 @@ class Labels:
         power = power_below(abs(number)) - digits + 1
         if self.style.format == "percent":
             text = (trimmed if trim or not number else rounded)(100 * number, min(power + 2, 0))
-            return text + (" point" if text == "1" else " points") * with_unit
+            return f"{text} {'point' if text == '1' else 'points'}" if with_unit else text
         text = self.style.figure(number, min(power, 0) if abs(number) < 10_000 else power, trim or not number)
         return self.style.with_unit(text) if with_unit else text
 
@@ -211,7 +246,7 @@ class Labels:
     def size_unit(self) -> str:
         """For the head of such a column."""
         unit = "points" if self.style.format == "percent" else self.style.with_unit("").strip()
-        return f" ({unit})" * bool(unit)
+        return f" ({unit})" if unit else ""
 
     def factor(self, log_change: float) -> str:
         """A change on the log scale as a relativity."""

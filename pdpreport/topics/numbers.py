@@ -62,7 +62,7 @@ class Style:
         is_whole = trim and round(number, -power) % 1 == 0
         power = 0 if is_whole and power < 0 else -2 if self.format == "currency" and power == -1 else power
         text = rounded(number, power, grouped_from=1000)
-        return "−" * text.startswith("−") + self.sign + text.removeprefix("−")
+        return f"−{self.sign}{text[1:]}" if text.startswith("−") else self.sign + text
 
     @property
     def sign(self) -> str:
