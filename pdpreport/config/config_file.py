@@ -15,6 +15,7 @@ from msgspec import Meta
 
 from pdpreport.config.limits import MAX_CONFIG_BYTES, MAX_NESTING, MAX_SPECIAL_CODES, is_too_deep
 from pdpreport.config.logo import logo_url
+from pdpreport.config.sections import OwnerSection, read_sections
 from pdpreport.config.settings import Value, built_in, convert, make_settings
 from pdpreport.errors import PdpReportError, quoted, suggestion
 
@@ -114,6 +115,7 @@ class Config:
     features: dict[str, FeatureNotes] = field(default_factory=dict)
     checks: Limits = field(default_factory=Limits)
     waivers: tuple[Waiver, ...] = ()
+    sections: tuple[OwnerSection, ...] = ()
 
     def notes(self, feature: str) -> FeatureNotes:
         return self.features.get(feature, FeatureNotes())
@@ -178,7 +180,7 @@ def _from_mapping(document: Mapping[str, Any], folder: Path) -> tuple[Config, di
         raise PdpReportError(_TOO_DEEP)
     sections = ("report", "settings", "features", "checks", "samples", "challengers")
     for name in document:
-        if name not in (known := (*sections, "waivers")):
+        if name not in (known := (*sections, "waivers", "sections")):
             raise PdpReportError(f"Unknown config section {name!r}. {suggestion(name, known)}")
     report, settings, features, checks, *named = (_table(document.get(name, {}), name) for name in sections)
     samples, challengers = (
@@ -191,6 +193,7 @@ def _from_mapping(document: Mapping[str, Any], folder: Path) -> tuple[Config, di
         features={str(name): _notes(str(name), notes) for name, notes in features.items()},
         checks=convert(_plain(checks, "checks"), Limits, "[checks] key"),
         waivers=_waivers(document.get("waivers", [])),
+        sections=read_sections(document.get("sections", []), folder),
     )
     return config, settings, Companions(samples, challengers, fit and _located(fit, folder))
 

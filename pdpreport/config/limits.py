@@ -15,6 +15,11 @@ MAX_REFITS = 200
 MAX_RESULTS_BYTES = 512 * 2**20
 MAX_CONFIG_BYTES = 4 * 2**20
 MAX_LOGO_BYTES = 2 * 2**20
+MAX_SECTIONS = 30  # of the owner's own
+MAX_SECTION_BYTES = 200 * 2**10  # of one's text
+MAX_SECTION_COLUMNS = 12  # of a table in it
+MAX_IMAGE_BYTES = 20 * 2**20  # of all their images together
+MAX_IMAGE_PIXELS = 25_000_000
 MAX_WORD_TEMPLATE_BYTES = 64 * 2**20  # after decompression
 MAX_NESTING = 32
 

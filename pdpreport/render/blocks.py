@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
-from pdpreport.base.words import unmarked
+from pdpreport.base.words import one_line, sentences, unmarked
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -35,6 +35,23 @@ class Link:
 
 
 @dataclass(frozen=True)
+class Term(Link):
+    """A word that the glossary explains."""
+
+
+@dataclass(frozen=True)
+class WebLink:
+    text: "Text"
+    url: str
+
+
+@dataclass(frozen=True)
+class Picture:
+    url: str  # a data URL
+    description: str
+
+
+@dataclass(frozen=True)
 class PageLink:
     """Reads "Page 3" where there are pages, and "See more" elsewhere. In a column of pages it is the number."""
 
@@ -53,9 +70,13 @@ class Chart:
     values: "Table | None" = None  # exactly, for the browser
     anchor: str = ""  # that it links to
 
+    @property
+    def alt(self) -> str:
+        return one_line(unmarked(sentences(f"{self.title.rstrip('.')}.", self.description)))
 
-# A plain string may hold mentions of features, which become links.
-Text = str | Styled | Badge | Link | PageLink | Chart | Sequence["Text"]
+
+# A plain string may hold mentions of features, which become links. Its line breaks are kept.
+Text = str | Styled | Badge | Link | WebLink | PageLink | Picture | Chart | Sequence["Text"]
 
 
 @dataclass(frozen=True)
@@ -70,6 +91,7 @@ class Heading:
     """One within a section."""
 
     text: str
+    depth: int = 0  # how many such headings it lies under
 
 
 @dataclass(frozen=True)
@@ -85,9 +107,27 @@ class Note:
 
 
 @dataclass(frozen=True)
+class Code:
+    text: str
+
+
+@dataclass(frozen=True)
+class Quote:
+    blocks: Sequence["Block"]
+
+
+@dataclass(frozen=True)
+class Item:
+    """One that holds more than a line, such as another list."""
+
+    blocks: Sequence["Block"]
+
+
+@dataclass(frozen=True)
 class Items:
-    items: Sequence[Text]
+    items: Sequence[Text | Item]
     numbered: bool = False
+    start: int = 1
 
 
 @dataclass(frozen=True)
@@ -99,7 +139,7 @@ class Lines:
 
 @dataclass(frozen=True)
 class Column:
-    title: str
+    title: Text
     holds: Literal["text", "number", "chart", "page"] = "text"  # a format without pages leaves those out
     is_minor: bool = False  # a phone leaves it out
 
@@ -113,6 +153,8 @@ class Table:
 @dataclass(frozen=True)
 class Signatures:
     """A line for each reviewer's decision, signature and date."""
+
+    TITLES = ("Reviewer", "Decision", "Signature", "Date")
 
     reviewers: Sequence[str]
 
@@ -139,6 +181,10 @@ class Row:
 
     blocks: Sequence["Chart | Card"]
 
+    @property
+    def widths(self) -> list[float]:
+        return [block.width if isinstance(block, Chart) else HALF_WIDTH for block in self.blocks]
+
 
 @dataclass(frozen=True)
 class Index:
@@ -154,6 +200,25 @@ class Section:
     heading: str  # which states what was found
     blocks: Sequence["Block"]
     anchor: str
+    kicker: str = ""  # over the heading, in place of the name
+
+
+@dataclass(frozen=True)
+class Contents:
+    entries: Sequence[tuple[Link, str]]  # each section's name, and its heading if that says more
+    anchor: str = "contents"
+
+
+@dataclass(frozen=True)
+class Definition:
+    term: str
+    meaning: str
+    anchor: str
+
+
+@dataclass(frozen=True)
+class Glossary:
+    definitions: Sequence[Definition]
 
 
 @dataclass(frozen=True)
@@ -162,9 +227,8 @@ class FirstPage:
     anchor: str = "summary"
 
 
-Block = (
-    Title | Heading | Paragraph | Note | Items | Lines | Table | Signatures | Verdict | Chart | Card | Row | Index
-) | (Section | FirstPage)
+Prose = Title | Heading | Paragraph | Note | Code | Quote | Items | Lines | Verdict
+Block = Prose | Table | Signatures | Chart | Card | Row | Index | Contents | Glossary | Section | FirstPage
 
 
 def present(*parts: Any) -> list[Any]:
@@ -211,9 +275,9 @@ def plain_text(text: Text) -> str:
     match text:
         case str():
             return unmarked(text)
-        case Styled() | Badge() | Link():
+        case Styled() | Badge() | Link() | WebLink():
             return plain_text(text.text)
-        case PageLink() | Chart():
+        case PageLink() | Picture() | Chart():
             return ""
     return "".join(map(plain_text, text))
 

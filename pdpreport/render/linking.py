@@ -1,78 +1,71 @@
-"""Turn the marked mentions of features into links, and keep every link to a place that the document has."""
+"""Turn the mentions of features into links, and keep every link to a place that the document has."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from pdpreport.base.words import mentions
-from pdpreport.render.charts.specs import Chart
-from pdpreport.render.blocks import (
-    Block,
-    Box,
-    Heading,
-    Image,
-    Items,
-    Key,
-    Paragraph,
-    Span,
-    Table,
-    Text,
-)
+from pdpreport.base.words import mentions, unmarked
+from pdpreport.render import blocks as b
 
 
-def feature_anchor(rank: int) -> str:
-    return f"feature-{rank}"
+def rewritten(part: Any, rewrite: Callable[[Any], b.Text]) -> Any:
+    """Blocks or text, with each string and link of the running text rewritten, in reading order."""
+
+    def within(*names: str) -> Any:
+        return replace(part, **{name: rewritten(getattr(part, name), rewrite) for name in names})
+
+    match part:
+        case str() | b.Link() | b.PageLink() | b.Chart():
+            return rewrite(part)
+        case list() | tuple():
+            return [rewritten(member, rewrite) for member in part]
+        case b.Paragraph() | b.Note() | b.Styled():
+            return within("text")
+        case b.Items():
+            return within("items")
+        case b.Lines() | b.Verdict():
+            return within("lines")
+        case b.Column():
+            return within("title")
+        case b.Table():
+            return within("columns", "rows")
+        case b.Index():
+            return within("links")
+        case b.Section() | b.FirstPage() | b.Card() | b.Row() | b.Quote() | b.Item():
+            return within("blocks")
+    return part
 
 
-def anchors_in(block: Block) -> Iterator[str]:
-    if isinstance(block, Box):
-        yield block.anchor
-        yield from (anchor for inner in block.blocks for anchor in anchors_in(inner))
+def linked(sections: Mapping[str, Sequence[b.Block]]) -> dict[str, list[b.Block]]:
+    every = (block for blocks in sections.values() for block in b.walk(blocks))
+    anchors = {getattr(block, "anchor", "") for block in every if not isinstance(block, b.Chart)} - {""}
+    return {name: [_linked(block, anchors, "") for block in blocks] for name, blocks in sections.items()}
 
 
-def unmarked(text: str) -> str:
-    return "".join(piece for piece, _ in mentions(text))
-
-
-def linked(block: Any, anchors: Collection[str], inside: str = "") -> Any:
-    """A feature does not link to itself. A link to what is left out leads to the overview."""
+def _linked(block: Any, anchors: Collection[str], inside: str) -> Any:
+    """Nothing links to where it stands. A link to a feature that has no card leads to the overview."""
+    if isinstance(block, b.Section | b.FirstPage | b.Card | b.Row):
+        here = getattr(block, "anchor", "") or inside
+        return replace(block, blocks=[_linked(inner, anchors, here) for inner in block.blocks])
 
     def target(anchor: str) -> str:
-        return anchor if anchor in anchors or not anchor else "overview" * ("overview" in anchors)
+        if anchor not in anchors and anchor.startswith("feature-"):
+            anchor = "overview"
+        return anchor if anchor in anchors and anchor != inside else ""
 
-    def pieces(marked: str) -> list[tuple[str, str]]:
-        found = ((piece, target(feature_anchor(rank)) if rank else "") for piece, rank in mentions(marked))
-        return [(piece, to * (to != inside)) for piece, to in found]
+    def link(words: str, anchor: str) -> b.Text:
+        return b.Link(unmarked(words), target(anchor)) if target(anchor) else unmarked(words)
 
-    def text(given: Text) -> Text:
-        if isinstance(given, str):
-            return [Span(piece, "mention", to) if to else piece for piece, to in pieces(given)]
-        if isinstance(given, Span) and given.style == "strong" and not given.target:
-            return [Span(piece, "strong", to) for piece, to in pieces(given.text)]
-        if isinstance(given, Span):
-            return Span(unmarked(given.text), given.style, target(given.target))
-        if isinstance(given, Image):
-            return replace(given, alt=unmarked(given.alt), target=target(given.target))
-        return [text(each) for each in given]
+    def rewrite(part: str | b.Link | b.PageLink | b.Chart) -> b.Text:
+        match part:
+            case b.Term():
+                return part
+            case b.Link():
+                return link(part.text, part.anchor)
+            case b.PageLink():
+                return b.PageLink(target(part.anchor)) if target(part.anchor) else ""
+            case b.Chart():
+                return replace(part, anchor=target(part.anchor))
+        return [link(words, b.feature_anchor(rank)) if rank else words for words, rank in mentions(part)]
 
-    match block:
-        case Box():
-            return replace(
-                block, blocks=[linked(each, anchors, block.anchor or inside) for each in block.blocks]
-            )
-        case Heading():
-            return replace(block, text=unmarked(block.text))
-        case Paragraph():
-            return replace(block, text=text(block.text))
-        case Items():
-            return replace(block, items=list(map(text, block.items)))
-        case Table():
-            return replace(block, rows=[list(map(text, row)) for row in block.rows])
-        case Chart():
-            return replace(
-                block,
-                title=unmarked(block.title),
-                shows=unmarked(block.shows),
-                legend=[(swatch, unmarked(name)) for swatch, name in block.legend],
-            )
-    return block if isinstance(block, Key) else text(block)
+    return rewritten(block, rewrite)

@@ -8,11 +8,7 @@ from typing import Any
 
 from pdpreport.base.progress import Progress, silent
 from pdpreport.config.config_file import Detail
-from pdpreport.render.charts.specs import Picture, Swatch
-from pdpreport.render.blocks import Box
-from pdpreport.topics.outline import report_sections
-from pdpreport.render.drawing.canvas import Canvas
-from pdpreport.render.drawing.pictures import draw
+from pdpreport.render.blocks import Block, Chart
 from pdpreport.render.formats import FORMATS
 from pdpreport.topics.review import Review
 
@@ -27,9 +23,9 @@ class Publication:
     archive: bool = False
     templates: Path | None = None
     progress: Progress = silent
-    detail: Detail | None = None
+    detail: Detail | None = None  # in place of the config's
     word_template: Path | None = None
-    _drawn: dict[object, Canvas] = field(default_factory=dict)
+    _drawn: dict[Chart, bytes] = field(default_factory=dict)
     _contents: dict[str, bytes] = field(default_factory=dict)
 
     def content(self, suffix: str) -> bytes:
@@ -37,13 +33,20 @@ class Publication:
             self._contents[suffix.lower()] = format_module(suffix).write(self)
         return self._contents[suffix.lower()]
 
-    @cached_property
-    def sections(self) -> dict[str, Box]:
-        return report_sections(self.review, self.detail or self.review.explanation.config.report.detail)
+    @property
+    def shown_detail(self) -> Detail:
+        return self.detail or self.review.explanation.config.report.detail
 
-    def canvas(self, picture: Picture) -> Canvas:
-        """Of a picture in the sections. Equal swatches are drawn once; any other is one of a kind."""
-        key = picture if isinstance(picture, Swatch) else id(picture)
-        if key not in self._drawn:
-            self._drawn[key] = draw(picture)
-        return self._drawn[key]
+    # These two load matplotlib, which results and tables do without.
+    @cached_property
+    def sections(self) -> dict[str, list[Block]]:
+        from pdpreport.topics.outline import report_sections
+
+        return report_sections(self.review, self.shown_detail)
+
+    def svg(self, chart: Chart) -> bytes:
+        from pdpreport.render.figures import svg
+
+        if chart not in self._drawn:
+            self._drawn[chart] = svg(chart)
+        return self._drawn[chart]

@@ -52,7 +52,7 @@ def reconfigure(explanation: Explanation, source: ConfigSource) -> Explanation:
         _warn(f"computed with other settings than the config's ({quoted(unused)}), and redrawing keeps them")
     if not set(config.waivers) <= set(before.waivers):
         _warn("judged without some of the config's waivers, and redrawing adds none")
-    config = Config(config.report, features, Limits(**limits), before.waivers)
+    config = Config(config.report, features, Limits(**limits), before.waivers, config.sections)
     return with_config_source(replace(explanation, config=config), source)
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from pdpreport.base.words import printable
 from pdpreport.render.publication import Publication
-from pdpreport.render.tidy import table
+from pdpreport.topics.tidy import table
 
 _FORMULA = re.compile(r"(?![-+]?[\d.]+$)\s*[-+=@]")
 
@@ -27,4 +27,4 @@ def _csv_cell(cell: Any) -> Any:
     """CSV has no way to say "text", so what a spreadsheet would run gets the apostrophe that marks it."""
     if not isinstance(cell, str):
         return cell
-    return "'" * bool(_FORMULA.match(cell)) + printable(cell)
+    return f"'{printable(cell)}" if _FORMULA.match(cell) else printable(cell)

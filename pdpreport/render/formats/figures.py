@@ -1,45 +1,54 @@
 """Every chart of the report as PNG and SVG, with an index."""
 
 import re
+import textwrap
 import unicodedata
+from dataclasses import replace
 
 import pandas as pd
+from matplotlib.axes import Axes
 
+from pdpreport.base.words import one_line, unmarked
 from pdpreport.base.zipping import zipped
-from pdpreport.render.charts.specs import Chart
-from pdpreport.render.blocks import leaves
-from pdpreport.topics.outline import listed_sections, report_sections
-from pdpreport.render.drawing.pictures import draw_whole
-from pdpreport.render.drawing.png import png_bytes
-from pdpreport.render.drawing.svg import svg_bytes
+from pdpreport.render.blocks import Chart, Section, walk
+from pdpreport.render.figures import png, svg
 from pdpreport.render.formats.curves_csv import csv_bytes
 from pdpreport.render.publication import Publication
 
 _DPI, _NAME_LETTERS = 300, 80
+_LETTER_MM, _LINE_MM = 1.5, 3.6  # of a title
 
 
 def write(publication: Publication) -> bytes:
-    review = publication.review
-    is_brief = (
-        publication.detail or review.explanation.config.report.detail
-    ) == "brief"  # which has no chart
-    sections = report_sections(review, "standard") if is_brief else publication.sections
+    if publication.shown_detail == "brief":  # which has few charts
+        publication = Publication(publication.review, detail="standard")
     charts = [
-        (section.listed_as, block)
-        for section in listed_sections(sections.values())
-        for block in leaves(section)
+        (section.name if isinstance(section, Section) else "Summary", block)
+        for sections in publication.sections.values()
+        for section in sections
+        for block in walk([section])
         if isinstance(block, Chart)
     ]
     files, index = dict[str, bytes](), []
     for number, (section, chart) in enumerate(charts, start=1):
-        name, canvas = f"{number:03}-{_slug(chart.title)}", draw_whole(chart, with_title=True)
-        files |= {
-            f"{name}.png": png_bytes(canvas, _DPI),
-            f"{name}.svg": svg_bytes(canvas, holds_lengths=True),
-        }
-        index.append((f"{name}.png", f"{name}.svg", section, chart.title, chart.shows))
+        title = one_line(unmarked(chart.title))
+        name, titled = f"{number:03}-{_slug(title)}", _with_title(chart, title)
+        files |= {f"{name}.png": png(titled, _DPI), f"{name}.svg": svg(titled)}
+        index.append((f"{name}.png", f"{name}.svg", section, title, unmarked(chart.description)))
     listing = pd.DataFrame(index, columns=["png", "svg", "section", "title", "description"])
     return zipped({"index.csv": csv_bytes(listing), **files})
+
+
+def _with_title(chart: Chart, title: str) -> Chart:
+    """On the pages a heading names it, and a file has none."""
+    lines = textwrap.wrap(title, int(chart.width / _LETTER_MM), max_lines=3, placeholder="…")
+
+    def draw(ax: Axes) -> None:
+        chart.draw(ax)
+        own = ax.get_title("left")
+        ax.set_title("\n".join([*lines, own] if own and own not in title else lines), loc="left")
+
+    return replace(chart, draw=draw, height=chart.height + _LINE_MM * len(lines))
 
 
 def _slug(title: str) -> str:

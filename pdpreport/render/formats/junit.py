@@ -4,8 +4,8 @@ from collections import Counter
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from pdpreport.base.words import one_line
-from pdpreport.render.document.summaries import versioned_title
 from pdpreport.render.publication import Publication
+from pdpreport.topics.summary.details import versioned_title
 
 # A check that was not tested must be red too, and one that was waived must not look like a pass.
 _ELEMENTS = {"failed": "failure", "not tested": "failure", "waived": "skipped", "not applicable": "skipped"}

@@ -9,15 +9,18 @@ import threading
 import warnings
 from collections.abc import Iterator
 from datetime import datetime
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+import matplotlib
+
 from pdpreport.base.signals import finishing_first
 from pdpreport.errors import PdpReportError, PdpReportWarning, first_line
-from pdpreport.render.fonts import font_faces
+from pdpreport.render.fonts import SANS, SERIF, font_file
 from pdpreport.render.formats.pdf_pages import Stamp
 from pdpreport.render.publication import Publication
-from pdpreport.render.templating import whole_page
+from pdpreport.render.templating import font_rules, whole_page
 from pdpreport.results.storage import ATTACHMENT
 from pdpreport.version import __version__
 
@@ -31,14 +34,14 @@ def write(publication: Publication) -> bytes:
     publication.progress("PDF pages", 0, 1)
     results = publication.content(".json") if publication.archive else None
     explanation = publication.review.explanation
-    detail = publication.detail or explanation.config.report.detail
-    stamp = Stamp(__version__, layout_versions(), detail, publication.templates is not None)
+    stamp = Stamp(__version__, layout_versions(), publication.shown_detail, publication.templates is not None)
     return write_pdf(html, explanation.record.created, results, str(stamp))
 
 
 def layout_versions() -> str:
     weasyprint = _load_weasyprint()
-    return f"WeasyPrint {weasyprint.__version__}, Pango {weasyprint.text.ffi.pango.pango_version()}"
+    pango = weasyprint.text.ffi.pango.pango_version()
+    return f"WeasyPrint {weasyprint.__version__}, Pango {pango}, matplotlib {matplotlib.__version__}"
 
 
 def _load_weasyprint() -> ModuleType:
@@ -98,13 +101,24 @@ def write_pdf(html: str, created: str, archived_results: bytes | None, creator: 
 
 
 def _add_fonts(weasyprint: ModuleType, fonts: Any) -> None:
-    rules, files = font_faces()
+    faces = {
+        (SANS, 400, "normal"): font_file(SANS, "Regular"),
+        (SANS, 400, "italic"): font_file(SANS, "It"),
+        (SANS, 600, "normal"): font_file(SANS, "Semibold"),
+        (SANS, 600, "italic"): font_file(SANS, "SemiboldIt"),
+        (SERIF, 400, "normal"): font_file(SERIF, "Regular"),
+        (SERIF, 600, "normal"): font_file(SERIF, "Semibold"),
+        ("DejaVu Sans Mono", 400, "normal"): Path(matplotlib.get_data_path(), "fonts/ttf/DejaVuSansMono.ttf"),
+    }
+    files = {f"font:{path.name}": path for path in faces.values()}
 
     class OwnFonts(weasyprint.urls.URLFetcher):  # type: ignore[misc, name-defined]
         def fetch(self, url: str, headers: object = None) -> Any:
             return weasyprint.urls.URLFetcherResponse(url, files[url].read_bytes())
 
-    weasyprint.CSS(string=rules, font_config=fonts, url_fetcher=OwnFonts())
+    weasyprint.CSS(
+        string=font_rules(zip(files, faces, strict=True)), font_config=fonts, url_fetcher=OwnFonts()
+    )
 
 
 def _judge(records: list[logging.LogRecord], archive: bool) -> None:

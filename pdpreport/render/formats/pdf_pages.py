@@ -20,7 +20,7 @@ class Stamp:
     """What the pages depend on besides the results. It stands in the PDF as its creator."""
 
     release: str
-    layout: str = ""  # the versions of what broke the lines and pages
+    layout: str = ""  # the versions of what drew the charts and broke the lines and pages
     detail: Detail | None = None
     has_templates: bool = False
 

@@ -7,28 +7,25 @@ from datetime import datetime
 
 from docx.document import Document
 from docx.enum.text import WD_ALIGN_PARAGRAPH
+from docx.shared import Mm
 
 from pdpreport.base.words import one_line
 from pdpreport.base.zipping import unzipped, zipped
-from pdpreport.topics.outline import listed_sections
-from pdpreport.render.document.parts import report_title
-from pdpreport.render.document.summaries import versioned_title
 from pdpreport.render.publication import Publication
 from pdpreport.render.word.fields import add_field, update_fields_on_opening
 from pdpreport.render.word.template import NOTE, open_template, plain_template
 from pdpreport.render.word.typesetting import Layout, Place
+from pdpreport.topics.summary.details import report_title, versioned_title
 
 
 def write(publication: Publication) -> bytes:
     explanation, template = publication.review.explanation, publication.word_template
     document = open_template(template) if template else plain_template(explanation.config.report.paper)
     page = document.sections[-1]
-    width = (
-        (page.page_width or 7_560_000) - (page.left_margin or 0) - (page.right_margin or 0)
-    ) / 36_000  # in mm
-    layout = Layout(document, listed_sections(publication.sections.values())[1:])
-    for section in publication.sections.values():
-        layout.block(section, Place(document, width))
+    width = ((page.page_width or Mm(210)) - (page.left_margin or 0) - (page.right_margin or 0)) / Mm(1)
+    layout = Layout(document)
+    for blocks in publication.sections.values():
+        layout.blocks(blocks, Place(document, width))
     if not template:
         layout.paragraph(Place(page.header, width), one_line(versioned_title(explanation)), NOTE)
     _number_the_pages(document, layout, width)
@@ -46,8 +43,8 @@ def write(publication: Publication) -> bytes:
 def _number_the_pages(document: Document, layout: Layout, width: float) -> None:
     """Unless the template does."""
     page = document.sections[-1]
-    margins = [each for each in (page.header, page.footer) if not each.is_linked_to_previous]
-    if not any(re.search(r"\bPAGE\b", each._element.xml) for each in margins):
+    margins = [part for part in (page.header, page.footer) if not part.is_linked_to_previous]
+    if not any(re.search(r"\bPAGE\b", part._element.xml) for part in margins):
         paragraph = layout.paragraph(Place(page.footer, width), "Page ", NOTE)
         paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
         add_field(paragraph, "PAGE", "1")

@@ -12,16 +12,20 @@ import xlsxwriter
 
 from pdpreport.base.words import one_line, printable, sentences
 from pdpreport.errors import PdpReportError
-from pdpreport.render.document.parts import predicted_sentence
-from pdpreport.render.document.summaries import versioned_title
 from pdpreport.render.publication import Publication
-from pdpreport.render.table_notes import TABLE_NOTES, column_note
-from pdpreport.render.tidy import table, table_names
-from pdpreport.topics.review import Review
 from pdpreport.topics.checks.words import checks_sentence
+from pdpreport.topics.labels import Labels
 from pdpreport.topics.numbers import Style, power_below
-from pdpreport.topics.labels import Terms
+from pdpreport.topics.review import Review
+from pdpreport.topics.summary.details import predicted_sentence, versioned_title
+from pdpreport.topics.tidy import TidyTable, tidy_tables
 
+# Any other table follows these.
+_SHEETS = (
+    *("rating", "features", "findings", "checks", "changes", "pd", "spread", "binned", "ale", "groups"),
+    *("interactions", "pairs", "link_interactions", "regions", "fit", "fit_differences", "actuals"),
+    *("compared", "shifts", "stability", "uncertainty"),
+)
 _SHEET_ROWS = 1_048_576
 _CELL_LETTERS = 32_767
 _DIGITS = 15
@@ -35,8 +39,9 @@ Formats = Callable[..., Any]
 
 def write(publication: Publication) -> bytes:
     review, file = publication.review, io.BytesIO()
-    names = sorted(table_names(review), key=lambda name: name != "rating")
-    frames = {name: table(review, name) for name in names}
+    tables = tidy_tables()
+    names = dict.fromkeys([*_SHEETS, *tables])
+    frames = {name: tables[name].frame(tables[name].rows(review)) for name in names}
     for name, frame in frames.items():
         if len(frame) >= _SHEET_ROWS:
             raise PdpReportError(f"The {name} table has more rows than a sheet holds. Write .json or .csv.")
@@ -45,24 +50,25 @@ def write(publication: Publication) -> bytes:
         formats = cache(lambda **style: book.add_format({"valign": "top", **style}))
         _write_guide(book.add_worksheet("about"), frames, review, formats)
         for name, frame in frames.items():
-            _write_table(book.add_worksheet(name), frame, review.terms, formats)
+            _write_table(book.add_worksheet(name), tables[name], frame, review.labels, formats)
     return file.getvalue()
 
 
 def _write_guide(sheet: Any, frames: Mapping[str, pd.DataFrame], review: Review, formats: Formats) -> None:
-    explanation = review.explanation
+    explanation, tables = review.explanation, tidy_tables()
     opening = [
         versioned_title(explanation),
-        f"Predicts: {predicted_sentence(review.terms)}",
+        f"Predicts: {predicted_sentence(review.labels)}",
         checks_sentence(review.checks),
     ]
     for row, text in enumerate(opening):
         sheet.write_string(row, 0, one_line(text), formats(bold=not row, font_size=11 if row else 14))
     lines = []
     for name, frame in frames.items():
-        note = TABLE_NOTES.get(name) or explanation.tables[name].note
-        lines.append((name, "", sentences(note, frame.empty and "It has no rows in this report.")))
-        lines += [(name, column, column_note(name, column)[1]) for column in frame]
+        lines.append(
+            (name, "", sentences(tables[name].about, frame.empty and "It has no rows in this report."))
+        )
+        lines += [(name, column, meaning) for column, (_, meaning) in tables[name].columns.items()]
     first = len(opening) + 1
     sheet.write_row(first, 0, ("sheet", "column", "what it holds"), formats(**_HEAD))
     for row, line in enumerate(lines, start=first + 1):
@@ -82,12 +88,12 @@ def _write_guide(sheet: Any, frames: Mapping[str, pd.DataFrame], review: Review,
     sheet.autofilter(first, 0, first + len(lines), 2)
 
 
-def _write_table(sheet: Any, frame: pd.DataFrame, terms: Terms, formats: Formats) -> None:
+def _write_table(sheet: Any, table: TidyTable, frame: pd.DataFrame, labels: Labels, formats: Formats) -> None:
     sheet.write_row(0, 0, frame.columns, formats(**_HEAD))
     sheet.freeze_panes(1, 0)
     sheet.autofilter(0, 0, len(frame), len(frame.columns) - 1)
     for at, column in enumerate(frame):
-        cells, unit = frame[column].tolist(), column_note(sheet.name, column)[0]
+        cells, unit = frame[column].tolist(), table.columns[column][0]
         owners = (
             frame[column.replace("value", "feature") if "value" in column else "feature"].tolist()
             if unit == "value"
@@ -97,7 +103,7 @@ def _write_table(sheet: Any, frame: pd.DataFrame, terms: Terms, formats: Formats
         sheet.set_column(
             at, at, min(max(longest + 2, len(column) + 4, 17 if unit == "value" else 13), _WIDEST)
         )
-        usual = _FORMATS.get(unit) or _of_predictions(terms, is_curve=unit == "curve")
+        usual = _FORMATS.get(unit) or _of_predictions(labels, is_curve=unit == "curve")
         for row, (cell, owner) in enumerate(zip(cells, owners, strict=True), start=1):
             if (text := _as_text(cell)) is not None:
                 sheet.write_string(row, at, text, formats(text_wrap=longest > _WIDEST))
@@ -106,7 +112,7 @@ def _write_table(sheet: Any, frame: pd.DataFrame, terms: Terms, formats: Formats
                     row,
                     at,
                     cell,
-                    formats(num_format=_of_value(cell, owner, terms) if unit == "value" else usual),
+                    formats(num_format=_of_value(cell, owner, labels) if unit == "value" else usual),
                 )
 
 
@@ -122,20 +128,20 @@ def _as_text(cell: Any) -> str | None:
     return str(cell) if is_too_long or (isinstance(cell, float) and math.isinf(cell)) else None
 
 
-def _of_predictions(terms: Terms, is_curve: bool) -> str:
-    prediction = terms.explanation.prediction
+def _of_predictions(labels: Labels, is_curve: bool) -> str:
+    prediction = labels.explanation.prediction
     spread = min(
         prediction.yardstick
         if is_curve or prediction.scale == "response"
-        else [abs(each.mean) for each in prediction.outputs]
+        else [abs(output.mean) for output in prediction.outputs]
     )
-    return _number_format(terms.style if is_curve else terms.response_style, power_below(spread) - 2)
+    return _number_format(labels.style if is_curve else labels.response_style, power_below(spread) - 2)
 
 
-def _of_value(cell: Any, feature: str, terms: Terms) -> str:
+def _of_value(cell: Any, feature: str, labels: Labels) -> str:
     if isinstance(cell, pd.Timestamp):
         return "yyyy-mm-dd" if cell == cell.normalize() else "yyyy-mm-dd hh:mm"
-    found, style = terms.features.get(feature), terms.style_of(feature)
+    found, style = labels.features.get(feature), labels.style_of(feature)
     if not found or found.kind != "numeric" or found.is_aside(cell):
         return "General"
     return _number_format(
@@ -150,7 +156,8 @@ def _number_format(style: Style, power: int | None) -> str:
     def literal(text: str) -> str:
         return "".join(f"\\{letter}" for letter in printable(text)[:30])
 
-    places = min(max(-(power or 0) - 2 * (style.format == "percent"), 0), 20)
-    digits = ("0" if style.format in ("number", "percent") else "#,##0") + ("." + "0" * places) * bool(places)
-    figure = "General" if power is None else digits + "%" * (style.format == "percent")
-    return literal(style.sign) + figure + literal(style.with_unit(""))
+    is_percent = style.format == "percent"
+    places = min(max(-(power or 0) - (2 if is_percent else 0), 0), 20)
+    whole = "0" if style.format in ("number", "percent") else "#,##0"
+    digits = f"{whole}.{'0' * places}".rstrip(".") + ("%" if is_percent else "")
+    return literal(style.sign) + ("General" if power is None else digits) + literal(style.with_unit(""))

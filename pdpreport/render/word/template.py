@@ -20,21 +20,27 @@ from pdpreport.config.limits import MAX_WORD_TEMPLATE_BYTES
 from pdpreport.errors import PdpReportError
 
 TABLE, CELL, NOTE, LEAD_IN = "Report Table", "Report Cell", "Report Note", "Report Lead-in"
-BULLET = "List Bullet"
+BULLET, NUMBER, QUOTE, CODE = "List Bullet", "List Number", "Quote", "Report Code"
 _NAVY, _GREY = "0C3357", "46545F"
 # Size, whether bold, colour, and the space before and after. A template's own style of that name is kept.
 _STYLES = {
     "Title": (24, True, _NAVY, 0, 2),
     "Subtitle": (11, False, _GREY, 0, 8),
-    "Heading 1": (15, True, _NAVY, 16, 4),
-    "Heading 2": (11.5, True, _NAVY, 10, 2),
-    "Caption": (9, False, _GREY, 2, 6),
+    "Heading 1": (15, True, _NAVY, 20, 5),
+    "Heading 2": (12, True, _NAVY, 12, 3),
+    "Heading 3": (10, True, _NAVY, 8, 2),
+    "Heading 4": (10, True, _GREY, 6, 2),
+    "Caption": (8, False, _GREY, 0, 5),
+    QUOTE: (None, False, _GREY, 2, 4),
+    CODE: (8.5, False, None, 4, 6),
+    NUMBER: (None, False, None, 0, 2),
     BULLET: (None, False, None, 0, 2),
     "toc 1": (None, False, None, 0, 1),
     CELL: (9, False, None, 1.5, 1.5),
     NOTE: (9, False, _GREY, 2, 4),
     LEAD_IN: (None, True, _NAVY, 8, 3),
 }
+_FONTS = {"Title": "Cambria", "Heading 1": "Cambria", "Heading 2": "Cambria", CODE: "Consolas"}
 _PAPER = {"A4": (210, 297), "Letter": (215.9, 279.4)}
 _CONTENT = b"wordprocessingml.%s.main+xml"
 
@@ -51,7 +57,7 @@ def plain_template(paper: str) -> Document:
     for name in _STYLES:
         if name in document.styles:
             document.styles[name].delete()
-    return _with_styles(document)
+    return _with_styles(document, _FONTS)
 
 
 def open_template(path: Path) -> Document:
@@ -60,7 +66,7 @@ def open_template(path: Path) -> Document:
         raise PdpReportError(f"The Word template {str(path)!r} does not exist.")
     try:
         with zipfile.ZipFile(path) as archive:
-            if sum(each.file_size for each in archive.infolist()) > MAX_WORD_TEMPLATE_BYTES:
+            if sum(member.file_size for member in archive.infolist()) > MAX_WORD_TEMPLATE_BYTES:
                 raise PdpReportError(
                     f"The Word template {str(path)!r} holds over {MAX_WORD_TEMPLATE_BYTES // 2**20} MB. "
                     "Shrink its pictures."
@@ -79,7 +85,7 @@ def open_template(path: Path) -> Document:
             f"The Word template {str(path)!r} is no Word file, or is damaged or protected. Save it from Word "
             "as .docx or .dotx."
         ) from error
-    return _with_styles(document)
+    return _with_styles(document, {CODE: _FONTS[CODE]})
 
 
 def _empty(document: Document) -> None:
@@ -87,9 +93,9 @@ def _empty(document: Document) -> None:
     last, sections = body.get_or_add_sectPr(), body.xpath(".//w:sectPr")
     # A section without a header or a footer of its own has that of the one before.
     references = {
-        (each.tag, each.get(qn("w:type"))): each
+        (reference.tag, reference.get(qn("w:type"))): reference
         for section in sections
-        for each in section.xpath("w:headerReference|w:footerReference")
+        for reference in section.xpath("w:headerReference|w:footerReference")
     }
     body.clear_content()
     for reference in references.values():
@@ -106,7 +112,7 @@ def _empty(document: Document) -> None:
             del document.part.rels[key]
 
 
-def _with_styles(document: Document) -> Document:
+def _with_styles(document: Document, fonts: dict[str, str]) -> Document:
     styles = document.styles
     known = {str(style.name).casefold() for style in styles}
     for name, (size, is_bold, colour, before, after) in _STYLES.items():
@@ -114,11 +120,11 @@ def _with_styles(document: Document) -> Document:
             continue
         style = styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH, builtin=not name.startswith("Report"))
         style.base_style = styles.default(WD_STYLE_TYPE.PARAGRAPH)
-        style.font.size, style.font.bold = size and Pt(size), is_bold
+        style.font.name, style.font.size, style.font.bold = fonts.get(name), size and Pt(size), is_bold
         style.font.color.rgb = colour and RGBColor.from_string(colour)
         spacing = style.paragraph_format
         spacing.space_before, spacing.space_after, spacing.line_spacing = Pt(before), Pt(after), 1.0
-        spacing.keep_with_next = is_bold
+        spacing.keep_with_next, spacing.left_indent = is_bold, Mm(6) if name in (QUOTE, CODE) else None
         if name.startswith("Heading"):
             style.element.pPr.append(parse_xml(f'<w:outlineLvl {nsdecls("w")} w:val="{int(name[-1]) - 1}"/>'))
     if TABLE.casefold() not in known:
@@ -136,6 +142,32 @@ def _with_styles(document: Document) -> Document:
 
 def _give_bullets(document: Document, style: Any) -> None:
     """A style holds no bullet of its own: it points to a list in another part of the file."""
+    own = [
+        number
+        for source in filter(None, (style, style.base_style))
+        for number in source.element.xpath("w:pPr/w:numPr/w:numId/@w:val")
+    ]
+    if not own or own[0] not in _lists(document).xpath("w:num/@w:numId"):
+        style.element.get_or_add_pPr().get_or_add_numPr().get_or_add_numId().val = new_list(document, False)
+
+
+def new_list(document: Document, numbered: bool, depth: int = 0, start: int = 1) -> int:
+    """The number by which paragraphs join it."""
+    lists = _lists(document)
+    number = 1 + max(map(int, lists.xpath("w:abstractNum/@w:abstractNumId")), default=0)
+    levels = "".join(
+        f'<w:lvl w:ilvl="{level}"><w:start w:val="{start}"/>'
+        f'<w:numFmt w:val="{"decimal" if numbered else "bullet"}"/>'
+        f'<w:lvlText w:val="{f"%{level + 1}." if numbered else "•"}"/>'
+        f'<w:pPr><w:ind w:left="{360 * (level + 1)}" w:hanging="360"/></w:pPr></w:lvl>'
+        for level in range(min(depth + 1, 9))
+    )
+    kind = parse_xml(f'<w:abstractNum {nsdecls("w")} w:abstractNumId="{number}">{levels}</w:abstractNum>')
+    lists.insert_element_before(kind, "w:num", "w:numIdMacAtCleanup")
+    return int(lists.add_num(number).numId)
+
+
+def _lists(document: Document) -> Any:
     try:
         part: Any = document.part.part_related_by(RELATIONSHIP_TYPE.NUMBERING)
     except KeyError:
@@ -143,22 +175,7 @@ def _give_bullets(document: Document, style: Any) -> None:
         name, package = PackURI("/word/numbering.xml"), document.part.package
         part = NumberingPart(name, CONTENT_TYPE.WML_NUMBERING, empty, package)
         document.part.relate_to(part, RELATIONSHIP_TYPE.NUMBERING)
-    lists = part.element
-    own = [
-        number
-        for source in filter(None, (style, style.base_style))
-        for number in source.element.xpath("w:pPr/w:numPr/w:numId/@w:val")
-    ]
-    if own and own[0] in lists.xpath("w:num/@w:numId"):
-        return
-    number = 1 + max(map(int, lists.xpath("w:abstractNum/@w:abstractNumId")), default=0)
-    bullets = parse_xml(
-        f'<w:abstractNum {nsdecls("w")} w:abstractNumId="{number}"><w:lvl w:ilvl="0">'
-        '<w:numFmt w:val="bullet"/><w:lvlText w:val="•"/><w:pPr><w:ind w:left="360" w:hanging="360"/></w:pPr>'
-        "</w:lvl></w:abstractNum>"
-    )
-    lists.insert_element_before(bullets, "w:num", "w:numIdMacAtCleanup")
-    style.element.get_or_add_pPr().get_or_add_numPr().get_or_add_numId().val = lists.add_num(number).numId
+    return part.element
 
 
 def style_named(document: Document, name: str) -> Any:

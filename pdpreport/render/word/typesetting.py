@@ -1,162 +1,199 @@
 """Blocks as Word's paragraphs, tables and pictures."""
 
-import base64
 import io
 import warnings
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 from docx.document import Document
 from docx.enum.text import WD_ALIGN_PARAGRAPH, WD_TAB_ALIGNMENT, WD_TAB_LEADER
-from docx.shared import Mm, RGBColor
+from docx.shared import Mm, Pt, RGBColor
+from PIL import Image, ImageOps
 
-from pdpreport.base.words import one_line, printable
+from pdpreport.base.words import printable, unmarked
+from pdpreport.config.sections import image_bytes
 from pdpreport.errors import PdpReportWarning
-from pdpreport.render.charts.specs import Chart
-from pdpreport.render.blocks import (
-    Block,
-    Box,
-    Heading,
-    Image,
-    Items,
-    Key,
-    Paragraph,
-    Span,
-    Table,
-    Text,
-    leaves,
-    plain_text,
+from pdpreport.render import blocks as b
+from pdpreport.render.figures import png
+from pdpreport.render.fonts import width_in_ems
+from pdpreport.render.word import fields
+from pdpreport.render.word.template import (
+    BULLET,
+    CELL,
+    CODE,
+    LEAD_IN,
+    NOTE,
+    NUMBER,
+    QUOTE,
+    TABLE,
+    new_list,
+    style_named,
 )
-from pdpreport.render.drawing.canvas import Canvas
-from pdpreport.render.drawing.pictures import draw, draw_whole
-from pdpreport.render.drawing.png import png_bytes
-from pdpreport.render.word.fields import (
-    add_bookmark,
-    add_field,
-    bookmark_name,
-    close_field,
-    element,
-    linking,
-    open_field,
-)
-from pdpreport.render.word.template import BULLET, CELL, LEAD_IN, NOTE, TABLE, style_named
 
 _DPI = 220
 _UNKNOWN_PAGE = "→"
-_HEADINGS = {1: "Title", 2: "Heading 1", 3: "Heading 2"}
-_PARAGRAPHS = {
-    "dateline": "Subtitle",
-    "minor": LEAD_IN,
-    "kicker": LEAD_IN,
-    **dict.fromkeys(("small", "meta", "soft", "caption"), NOTE),
-}
-_COLOURS = {
-    "serious": "A8261B",
-    "high": "A8261B",
-    "caution": "8F5200",
-    "moderate": "8F5200",
-    "passed": "0A6B50",
-    "soft": "566370",
-    "aside": "566370",
-}
+_INK = {"good": "0A6B50", "warning": "8F5200", "bad": "A8261B", "neutral": "5B6773"}
+_TINT = {"good": "EBF5F0", "warning": "FCF3E2", "bad": "FBEEEC", "neutral": "F1F4F7"}
 _LINK = "14568C"
-_MM_PER_LETTER = 1.9
+# In millimetres.
+_EM, _CELL_MARGIN, _INDENT, _LABELS, _PIXEL, _TALLEST = 3.4, 3.0, 6.35, 26.0, 25.4 / 96, 113.0
 
 
 @dataclass(frozen=True)
 class Place:
-    """The document's body or a table's cell, with its width in millimetres."""
-
-    holder: Any
-    width: float
+    holder: Any  # the document's body, its header or footer, or a table's cell
+    width: float  # in millimetres
+    level: int = 1  # of the next heading
+    style: str | None = None  # of its plain paragraphs
+    depth: int = 0  # how many lists it lies in
 
 
 @dataclass
 class Layout:
     document: Document
-    sections: Sequence[Box]  # for the contents
     _counts: Counter[str] = field(default_factory=Counter)
-    _anchors: list[str] = field(default_factory=list)  # that wait for a paragraph
-    _heading: str = ""
+    _styles: dict[str, str | None] = field(default_factory=dict)
+    # These wait for the next paragraph.
+    _anchors: list[str] = field(default_factory=list)
     _starts_page: bool = False
-    _styles: dict[str, Any] = field(default_factory=dict)
 
-    def block(self, block: Block, place: Place) -> None:
+    def blocks(self, blocks: Sequence[b.Block], place: Place) -> None:
+        for block in blocks:
+            if not isinstance(block, b.Chart) and (anchor := getattr(block, "anchor", "")):
+                self._anchors.append(anchor)
+            self._block(block, place)
+
+    def _block(self, block: b.Block, place: Place) -> None:
         match block:
-            case Box():
-                self._box(block, place)
-            case Heading():
-                self._heading = block.text
-                self.paragraph(place, block.text, _HEADINGS[block.level])
-            case Paragraph(style="steps") | Key():  # each figure has its own legend
-                pass
-            case Paragraph():
-                paragraph = self.paragraph(place, block.text, _PARAGRAPHS.get(block.style))
-                paragraph.paragraph_format.keep_with_next = block.style in ("meta", "headline") or None
-            case Items():
-                for item in block.items:
-                    self.paragraph(place, item, BULLET)
-            case Table():
-                self._table(block, place)
-            case Chart():
-                paragraph = self.paragraph(place, "", CELL)
-                paragraph.paragraph_format.keep_with_next = True
-                self._picture(paragraph, draw_whole(block), block.alt, place.width)
-                self._caption(place, "Figure", block.title)
-            case _:
-                self.paragraph(place, block, CELL)
+            case b.FirstPage():
+                self.blocks(block.blocks, replace(place, level=2))
+                self._starts_page = True
+            case b.Section():
+                self.paragraph(place, block.heading, "Heading 1")
+                if block.kicker:
+                    self.paragraph(place, block.kicker, NOTE).paragraph_format.keep_with_next = True
+                self.blocks(block.blocks, replace(place, level=2))
+            case b.Card():
+                self._card(block, place, is_half=False)
+            case b.Row() if all(isinstance(member, b.Chart) for member in block.blocks):
+                self._figure([member for member in block.blocks if isinstance(member, b.Chart)], place)
+            case b.Row():
+                # Word's navigation passes over a heading in a table, so cards follow one another.
+                for member in block.blocks:
+                    if isinstance(member, b.Card):
+                        self._anchors += filter(None, [member.anchor])
+                        self._card(member, place, is_half=True)
+                    else:
+                        self._figure([member], place)
+            case b.Chart():
+                self._figure([block], place)
+            case b.Title():
+                self._title(block, place)
+            case b.Heading():
+                self.paragraph(place, block.text, f"Heading {place.level + block.depth}")
+            case b.Paragraph():
+                self.paragraph(place, block.text, place.style)
+            case b.Note():
+                self.paragraph(place, block.text, NOTE)
+            case b.Code():
+                self.paragraph(place, block.text, CODE)
+            case b.Quote():
+                self.blocks(block.blocks, replace(place, style=QUOTE))
+            case b.Items():
+                self._items(block, place)
+            case b.Verdict():
+                self._verdict(block, place)
+            case b.Lines():
+                self._lines([(b.soft(label), text) for label, text in block.lines], place)
+            case b.Glossary():
+                terms = [(b.strong(entry.term), entry.meaning) for entry in block.definitions]
+                self._lines(terms, place)
+            case b.Table():
+                self._table(block, _widths(block, place.width), place)
+            case b.Signatures():
+                rows = [(["\n", name], "", "", "") for name in block.reviewers]
+                self._table(b.Table(list(map(b.Column, block.TITLES)), rows), [place.width / 4] * 4, place)
+            case b.Contents():
+                self._contents(block, place)
 
-    def paragraph(self, place: Place, text: Text, style: str | None = None) -> Any:
+    def paragraph(self, place: Place, text: b.Text, style: str | None = None) -> Any:
         paragraph = place.holder.add_paragraph()
         if style_id := style and self._style_id(style):
             paragraph._p.style = style_id
+        if place.depth:
+            paragraph.paragraph_format.left_indent = Mm(_INDENT * place.depth)
         if self._starts_page:
             paragraph.paragraph_format.page_break_before, self._starts_page = True, False
         while self._anchors:
             self._counts["bookmark"] += 1
-            add_bookmark(paragraph, self._anchors.pop(), self._counts["bookmark"])
-        self._text(paragraph, text, place.width)
+            fields.add_bookmark(paragraph, self._anchors.pop(), self._counts["bookmark"])
+        self._text(paragraph, text, place.width - _INDENT * place.depth)
         return paragraph
 
     def _style_id(self, name: str) -> str | None:
         if name not in self._styles:  # python-docx would search the styles for every paragraph
             self._styles[name] = getattr(style_named(self.document, name), "style_id", None)
-        found: str | None = self._styles[name]
-        return found
+        return self._styles[name]
 
-    def _box(self, box: Box, place: Place) -> None:
-        roles = box.style.split()
-        self._anchors += [box.anchor] * bool(box.anchor)
-        self._starts_page |= "new-page" in roles or "contents" in roles
-        has_headings = any(isinstance(each, Heading) for each in leaves(box))
-        if "contents" in roles:
-            self._contents(place)
-        elif {"pair", "drivers"} & set(roles) and not has_headings:
-            self._side_by_side(box.blocks, place)
-        else:
-            # Word's navigation passes over a heading in a table, so cards follow one another.
-            for block in box.blocks:
-                (self._card if "pair" in roles else self.block)(block, place)
+    def _title(self, title: b.Title, place: Place) -> None:
+        if title.logo.startswith("data:image/svg"):
+            message = "The Word file has no logo, since that is an SVG. Give a PNG or a JPEG."
+            warnings.warn(message, PdpReportWarning, stacklevel=2)
+        elif title.logo:
+            _add_image(self.paragraph(place, ""), b.Picture(title.logo, "Logo"), 45, 14)
+        self.paragraph(place, title.text, "Title")
+        self.paragraph(place, title.dateline, "Subtitle")
 
-    def _card(self, card: Block, place: Place) -> None:
-        """Its heading, and then its chart beside its words."""
-        assert isinstance(card, Box)
-        charts = [each for each in card.blocks if isinstance(each, Chart)]
-        first = [
-            each for each in card.blocks if isinstance(each, Heading) or getattr(each, "style", "") == "meta"
-        ]
-        words = [each for each in card.blocks if not any(each is other for other in (*first, *charts))]
-        beside = Box("pair", [Box("", charts), Box("", words)]) if charts else Box("", words)
-        self.block(replace(card, blocks=[*first, beside]), place)
+    def _verdict(self, verdict: b.Verdict, place: Place) -> None:
+        headline = self.paragraph(place, b.Badge(verdict.headline, verdict.tone), LEAD_IN)
+        headline.runs[-1].font.size = Pt(14)
+        for paragraph in [headline, *(self.paragraph(place, line) for line in verdict.lines)]:
+            fields.box(paragraph, _INK[verdict.tone], _TINT[verdict.tone])
 
-    def _side_by_side(self, blocks: Sequence[Block], place: Place) -> None:
-        (cells,) = self._grid(place, [place.width / len(blocks)] * len(blocks), 1, None)
-        for block, cell in zip(blocks, cells, strict=True):
-            self.block(block, cell)
+    def _card(self, card: b.Card, place: Place, is_half: bool) -> None:
+        """A half card has its chart beside its words."""
+        if card.heading:
+            self.paragraph(place, card.heading, f"Heading {place.level}")
+            place = replace(place, level=place.level + 1)
+        charts = [block for block in card.blocks if isinstance(block, b.Chart)]
+        if not (is_half and charts):
+            self.blocks(card.blocks, place)
+            return
+        words = [block for block in card.blocks if not isinstance(block, b.Chart)]
+        (cells,) = self._grid(place, [place.width / 2] * 2, 1, None)
+        for blocks, cell in zip((charts, words), cells, strict=True):
+            self.blocks(blocks, cell)
             _drop_first_paragraph(cell)
+
+    def _items(self, items: b.Items, place: Place) -> None:
+        is_plain = not (items.numbered or place.depth)  # so a template's own bullet applies
+        number = None if is_plain else new_list(self.document, items.numbered, place.depth, items.start)
+        for item in items.items:
+            rest = list(item.blocks) if isinstance(item, b.Item) else [b.Paragraph(item)]
+            text = rest.pop(0).text if rest and isinstance(rest[0], b.Paragraph) else ""  # type: ignore[union-attr]
+            style = NUMBER if items.numbered else BULLET
+            paragraph = self.paragraph(replace(place, depth=0), text, style)
+            if number is not None:
+                numbering = paragraph._p.get_or_add_pPr().get_or_add_numPr()
+                numbering.get_or_add_ilvl().val, numbering.get_or_add_numId().val = (
+                    min(place.depth, 8),
+                    number,
+                )
+            self.blocks(rest, replace(place, depth=place.depth + 1))
+
+    def _figure(self, charts: Sequence[b.Chart], place: Place) -> None:
+        paragraph = self.paragraph(place, "", CELL)
+        paragraph.paragraph_format.keep_with_next = True
+        scale = min(1, 0.99 * place.width / sum(chart.width for chart in charts))
+        for chart in charts:
+            self._text(paragraph, chart, chart.width * scale)
+        self._counts["figure"] += 1
+        caption = self.paragraph(place, "Figure ", "Caption")
+        fields.add_field(caption, "SEQ Figure \\* ARABIC", str(self._counts["figure"]))
+        self._text(caption, ". " + "; ".join(chart.title for chart in charts), place.width)
 
     def _grid(self, place: Place, widths: Sequence[float], rows: int, style: str | None) -> list[list[Place]]:
         table = place.holder.add_table(rows, len(widths))
@@ -165,100 +202,110 @@ class Layout:
             column.width = Mm(width)
         grid = []
         for row in table.rows:
-            row._tr.get_or_add_trPr().append(element("cantSplit"))
-            grid.append([Place(cell, width - 4) for cell, width in zip(row.cells, widths, strict=True)])
-            for cell, width in zip(grid[-1], widths, strict=True):
-                cell.holder.width = Mm(width)
+            row._tr.get_or_add_trPr().append(fields.element("cantSplit"))
+            cells = list(zip(row.cells, widths, strict=True))
+            for cell, width in cells:
+                cell.width = Mm(width)
+            grid.append([Place(cell, width - _CELL_MARGIN, place.level) for cell, width in cells])
         return grid
 
-    def _table(self, table: Table, place: Place) -> None:
-        has_head, is_numbers = any(each.title for each in table.columns), "numbers" in table.style
-        if has_head and "signatures" not in table.style:
-            self._caption(place, "Table", self._heading).paragraph_format.keep_with_next = True
-        rows = [[[Span(each.title, "strong") for each in table.columns]] * has_head, table.rows]
-        lines: list[Sequence[Text]] = [line for part in rows for line in part]
-        grid = self._grid(place, _widths(table, place.width), len(lines), TABLE)
-        for number, (line, cells) in enumerate(zip(lines, grid, strict=True)):
-            for at, (text, cell, column) in enumerate(zip(line, cells, table.columns, strict=True)):
-                is_head = table.row_heads and not at and isinstance(text, str)
-                paragraph = self.paragraph(cell, Span(str(text), "strong") if is_head else text, CELL)
-                if (is_numbers and at) or {"right", "page"} & set(column.style.split()):
+    def _lines(self, lines: Sequence[tuple[b.Text, b.Text]], place: Place) -> None:
+        labels = min(_LABELS, place.width / 4)
+        self._table(b.Table([b.Column("")] * 2, lines), [labels, place.width - labels], place)
+
+    def _table(self, table: b.Table, widths: Sequence[float], place: Place) -> None:
+        has_head = any(b.plain_text(column.title) for column in table.columns)
+        head = [[b.strong(column.title) for column in table.columns]] if has_head else []
+        rows = [*head, *table.rows]
+        grid = self._grid(place, widths, len(rows), TABLE)
+        for row, cells in zip(rows, grid, strict=True):
+            for text, cell, column in zip(row, cells, table.columns, strict=True):
+                if column.holds == "page" and isinstance(text, b.PageLink):
+                    paragraph = self.paragraph(cell, "", CELL)
+                    _add_page_number(paragraph, text.anchor)
+                else:
+                    paragraph = self.paragraph(cell, text, CELL)
+                if column.holds in ("number", "page"):
                     paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
-                if "signatures" in table.style and number:
-                    paragraph.paragraph_format.space_before = Mm(6)
-                paragraph.paragraph_format.keep_with_next = (has_head and not number) or None
+                paragraph.paragraph_format.keep_with_next = (has_head and cells is grid[0]) or None
                 _drop_first_paragraph(cell)
         if has_head:
-            grid[0][0].holder._tc.getparent().get_or_add_trPr().append(element("tblHeader"))
+            grid[0][0].holder._tc.getparent().get_or_add_trPr().append(fields.element("tblHeader"))
         self.paragraph(place, "", CELL).paragraph_format.line_spacing = Mm(1)  # or two tables would join
 
-    def _caption(self, place: Place, kind: str, text: str) -> Any:
-        self._counts[kind] += 1
-        paragraph = self.paragraph(place, f"{kind} ", "Caption")
-        add_field(paragraph, f"SEQ {kind} \\* ARABIC", str(self._counts[kind]))
-        self._text(paragraph, f". {text}", place.width)
-        return paragraph
-
-    def _contents(self, place: Place) -> None:
+    def _contents(self, contents: b.Contents, place: Place) -> None:
         self.paragraph(place, "Contents", LEAD_IN)
-        for number, section in enumerate(self.sections):
+        for number, (link, heading) in enumerate(contents.entries):
             paragraph = self.paragraph(place, "", "toc 1")
-            paragraph.paragraph_format.tab_stops.add_tab_stop(
-                Mm(place.width), WD_TAB_ALIGNMENT.RIGHT, WD_TAB_LEADER.DOTS
-            )
+            stops = paragraph.paragraph_format.tab_stops
+            stops.add_tab_stop(Mm(place.width), WD_TAB_ALIGNMENT.RIGHT, WD_TAB_LEADER.DOTS)
             if not number:
-                open_field(paragraph, 'TOC \\o "1-1" \\h \\z')
-            self._text(
-                paragraph,
-                [Span(f"{section.listed_as}\t", "", section.anchor), Span("", "", section.anchor)],
-                place.width,
-            )
-        close_field(paragraph)
+                fields.open_field(paragraph, 'TOC \\o "1-1" \\h \\z')
+            self._text(paragraph, b.Link(f"{heading or link.text}\t", link.anchor), place.width)
+            _add_page_number(paragraph, link.anchor)
+        fields.close_field(paragraph)
 
-    def _text(self, paragraph: Any, text: Text, width: float) -> None:
+    def _text(self, paragraph: Any, text: b.Text, width: float, **font: Any) -> None:
         match text:
+            case "":
+                pass
             case str():
-                if text:
-                    paragraph.add_run(printable(text))
-            case Image():
-                with linking(paragraph, text.target):
-                    self._image(paragraph, text, width)
-            case Span():
-                with linking(paragraph, text.target):
-                    self._span(paragraph, text)
+                run = paragraph.add_run(printable(unmarked(text)))
+                if colour := font.pop("colour", None):
+                    run.font.color.rgb = RGBColor.from_string(colour)
+                for name, value in font.items():
+                    setattr(run.font, name, value)
+            case b.Styled():
+                looks: dict[str, dict[str, Any]] = {
+                    "strong": {"bold": True},
+                    "emphasis": {"italic": True},
+                    "soft": {"colour": _INK["neutral"]},
+                    "code": {"name": "Consolas"},
+                }
+                self._text(paragraph, text.text, width, **font | looks[text.style])
+            case b.Badge():
+                self._text(paragraph, text.text, width, bold=text.tone != "neutral", colour=_INK[text.tone])
+            case b.Term():
+                self._text(paragraph, text.text, width, **font)
+            case b.Link():
+                with fields.linking(paragraph, text.anchor):
+                    self._text(paragraph, text.text, width, **font | {"colour": _LINK})
+            case b.WebLink():
+                with fields.linking(paragraph, url=text.url):
+                    self._text(paragraph, text.text, width, **font | {"colour": _LINK, "underline": True})
+            case b.PageLink():
+                self._text(paragraph, b.Link("Page\xa0", text.anchor), width)
+                _add_page_number(paragraph, text.anchor)
+            case b.Picture():
+                _add_image(paragraph, text, width, _TALLEST)
+            case b.Chart():
+                with fields.linking(paragraph, text.anchor):
+                    _add_picture(paragraph, png(text, _DPI), min(text.width, width), text.alt)
             case _:
-                for each in text:
-                    self._text(paragraph, each, width)
+                for part in text:
+                    self._text(paragraph, part, width, **font)
 
-    def _span(self, paragraph: Any, span: Span) -> None:
-        roles = span.style.split()
-        if span.text:
-            run = paragraph.add_run(printable(span.text))
-            run.bold = False if "aside" in roles else bool({"strong", "serious", "term"} & set(roles)) or None
-            if colour := next((_COLOURS[role] for role in roles if role in _COLOURS), span.target and _LINK):
-                run.font.color.rgb = RGBColor.from_string(colour)
-        elif span.target:
-            add_field(paragraph, f"PAGEREF {bookmark_name(span.target)} \\h", _UNKNOWN_PAGE)
 
-    def _image(self, paragraph: Any, image: Image, width: float) -> None:
-        if not isinstance(image.picture, str):
-            self._picture(paragraph, draw(image.picture), image.alt, width)
-        elif image.picture.startswith("data:image/svg"):
-            warnings.warn(
-                "The Word file has no logo, since that is an SVG. Give a PNG or a JPEG.",
-                PdpReportWarning,
-                stacklevel=2,
-            )
-        else:
-            content = io.BytesIO(base64.b64decode(image.picture.partition(",")[2]))
-            shape = paragraph.add_run().add_picture(content, height=Mm(14))
-            shape._inline.docPr.set("descr", image.alt)
+def _add_page_number(paragraph: Any, anchor: str) -> None:
+    with fields.linking(paragraph, anchor):
+        fields.add_field(paragraph, f"PAGEREF {fields.bookmark_name(anchor)} \\h", _UNKNOWN_PAGE)
 
-    def _picture(self, paragraph: Any, canvas: Canvas, alt: str, width: float) -> None:
-        shape = paragraph.add_run().add_picture(
-            io.BytesIO(png_bytes(canvas, _DPI)), width=Mm(min(canvas.width, width))
-        )
-        shape._inline.docPr.set("descr", one_line(alt))
+
+def _add_image(paragraph: Any, picture: b.Picture, widest: float, tallest: float) -> None:
+    """A JPEG is saved again: Word ignores its orientation, and python-docx knows only some kinds."""
+    content = image_bytes(picture.url)
+    with Image.open(io.BytesIO(content)) as image:
+        upright = image if image.format == "PNG" else ImageOps.exif_transpose(image).convert("RGB")
+        if upright is not image:
+            upright.save(file := io.BytesIO(), "JPEG", quality=92)
+            content = file.getvalue()
+        width = min(upright.width * _PIXEL, widest, tallest * upright.width / upright.height)
+    _add_picture(paragraph, content, width, printable(picture.description))
+
+
+def _add_picture(paragraph: Any, content: bytes, width: float, description: str) -> None:
+    shape = paragraph.add_run().add_picture(io.BytesIO(content), width=Mm(max(width, 1)))
+    shape._inline.docPr.set("descr", description)
 
 
 def _drop_first_paragraph(cell: Place) -> None:
@@ -268,15 +315,23 @@ def _drop_first_paragraph(cell: Place) -> None:
         first._p.getparent().remove(first._p)
 
 
-def _widths(table: Table, width: float) -> list[float]:
-    """Each column has room for its longest word, and a share of the rest by the length of its text."""
-    least, wanted = [], []
+def _charts(text: b.Text) -> Iterator[b.Chart]:
+    if isinstance(text, b.Chart):
+        yield text
+    elif isinstance(text, list | tuple):
+        yield from (chart for part in text for chart in _charts(part))
+
+
+def _widths(table: b.Table, width: float) -> list[float]:
+    """As a browser shares them out, which not every word processor does: each column has room for its
+    longest word, and a part of the rest by its longest line."""
+    least, most = [], []
     for column, *cells in zip(table.columns, *table.rows, strict=True):
-        texts = list(map(plain_text, cells))
-        longest = max(map(len, " ".join([column.title, "000", *texts]).split()))
-        pictures = (getattr(each.picture, "width", 0) for each in cells if isinstance(each, Image))
-        least.append(4.5 + max([_MM_PER_LETTER * min(longest, 24), *pictures]))
-        wanted.append(1 + max(_MM_PER_LETTER * max(map(len, texts), default=0) + 3 - least[-1], 0))
-    spare = np.array(wanted) if "signatures" not in table.style else np.ones(len(wanted))
-    widths = np.array(least) + spare / spare.sum() * max(width - sum(least), 0)
+        lines = [line for cell in cells for line in b.plain_text(cell).split("\n")]
+        words = lines if column.holds == "number" else " ".join(lines).split()
+        longest = max(map(width_in_ems, ["000", *words, *b.plain_text(column.title).split()]))
+        least.append(max([_EM * min(longest, 12), *(chart.width for chart in _charts(cells))]) + _CELL_MARGIN)
+        most.append(_EM * max(map(width_in_ems, lines), default=0) + _CELL_MARGIN)
+    wanted = np.maximum(np.array(most) - least, 0) + 3
+    widths = least + wanted / wanted.sum() * max(width - sum(least), 0)
     return list(map(float, widths * width / widths.sum()))
