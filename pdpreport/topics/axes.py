@@ -16,6 +16,7 @@ from pdpreport.config.settings import Value
 from pdpreport.render.blocks import HALF_WIDTH, Chart, Table, number_table
 from pdpreport.render.colours import AMBER, BAR, BLUE, GREY, INK, MUTED, ORANGE, RAMP, RED, RULE, SERIES
 from pdpreport.render.fonts import width_in_ems
+from pdpreport.results.definitions import MOST_LEVELS
 from pdpreport.results.explanation import Feature
 from pdpreport.results.pieces import Values
 from pdpreport.results.positions import position
@@ -211,11 +212,13 @@ class Ruler:
                 ax.tick_params("x", which="minor", labelrotation=90)
 
 
-def ruler_for(feature: Feature, values: Iterable[Value], keep: Iterable[Value] = ()) -> Ruler:
+def ruler_for(
+    feature: Feature, values: Iterable[Value], keep: Iterable[Value] = (), most: int = MOST_LEVELS
+) -> Ruler:
     """An axis that holds these values. Of many levels it has the heaviest, and those to `keep`."""
     values, keep = list(values), list(keep)
     if axis_of(feature) == "levels":
-        levels = level_order(feature, keep=keep)
+        levels = level_order(feature, most, keep)
         return Ruler(feature, (*levels, *(level for level in dict.fromkeys(keep) if level not in levels)))
 
     def ends(found: Iterable[Value]) -> tuple[float, float] | None:
@@ -332,11 +335,11 @@ def label_ends(ax: "Axes", ends: Sequence[tuple[str, float, Any]]) -> None:
         ax.annotate(name, (1, y), (3, 0), va="center", color=colour, linespacing=0.95, **beside)  # type: ignore[arg-type]
 
 
-def call_out(ax: "Axes", text: str, xy: tuple[float, float], colour: str, side: int = 0) -> None:
-    """Words in the headroom above the scale, with a line to the point. Two of them take a `side` each."""
+def call_out(ax: "Axes", text: str, xy: tuple[float, float], colour: str) -> None:
+    """Words in the headroom above the scale, with a line to the point."""
     across = float((ax.transScale + ax.transLimits).transform(xy)[0])
     half = min(max(map(width_in_ems, text.splitlines())) / size_in_ems(ax)[0] * 0.65, 0.5)
-    place = {-1: half, 0: min(max(across, half), 1 - half), 1: 1 - half}[side]
+    place = min(max(across, half), 1 - half)
     leader = {
         "arrowstyle": "-",
         "color": colour,
@@ -410,6 +413,8 @@ def overlay_chart(
         ]
         ruler.draw(ax, labels)
         scale.draw(ax, ruler.by_level, headroom=0.15 if mark and not ruler.by_level else 0)
+        if mark and ruler.by_level:
+            ax.set_ylim(top=-1 - 0.1 * len(ruler.slots))
         if mark:
             there = [points[values.index(mark[0])] for _, values, points in drawn if mark[0] in values]
             mark_gap(ax, ruler, mark[0], [point for point in there if not math.isnan(point)], mark[1])
@@ -419,9 +424,7 @@ def overlay_chart(
     return Chart(draw, HALF_WIDTH, height, title, description, values_table(feature, curves, labels, ruler))
 
 
-def mark_gap(
-    ax: "Axes", ruler: Ruler, value: Value, points: Sequence[float], words: str, side: int = 0
-) -> None:
+def mark_gap(ax: "Axes", ruler: Ruler, value: Value, points: Sequence[float], words: str) -> None:
     """Join the curves' points at one value, and say what the gap is."""
     place = float(ruler.at([value])[0])
     low, high = (
@@ -437,18 +440,8 @@ def mark_gap(
         marker="|" if ruler.by_level else "_",
         zorder=4,
     )
-    if ruler.by_level:
-        note_on_level(ax, words, place, (low + high) / 2, INK)
-    else:
-        call_out(ax, wrapped(words, 26), (place, high), INK, side)
-
-
-def note_on_level(ax: "Axes", words: str, place: float, point: float, colour: str) -> None:
-    """Words in a line of their own above the first level, with a line to the point."""
-    bottom, top = ax.get_ylim()
-    share = 1.3 * (words.count("\n") + 1) / size_in_ems(ax)[1]
-    ax.set_ylim(bottom, top - (bottom - top) * share / max(1 - share, 0.3))
-    call_out(ax, words, (point, place), colour)
+    if words:
+        call_out(ax, wrapped(words, 30), ruler.xy(place, high), INK)
 
 
 _OTHERS: dict[str, Any] = {"linewidth": 1.2, "fillstyle": "none"}

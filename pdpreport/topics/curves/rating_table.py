@@ -5,24 +5,21 @@ from collections.abc import Iterable, Iterator
 from itertools import product
 from typing import Any
 
-import pandas as pd
-
 from pdpreport.config.settings import Value
-from pdpreport.render.charts.labels import level_order
-from pdpreport.render.charts.specs import Numbers
 from pdpreport.results.evidence_types import MAIN, Bin, Span
 from pdpreport.results.explanation import Feature
+from pdpreport.results.pieces import Numbers
 from pdpreport.results.positions import position
-from pdpreport.topics.review import Review
 from pdpreport.topics.bin_names import bin_text, level_text
-
-RATING_COLUMNS = "feature output band value curve weight rows actual predicted ratio"
+from pdpreport.topics.levels import level_order
+from pdpreport.topics.review import Review
+from pdpreport.topics.tidy import cell
 
 
 def rating_rows(review: Review) -> Iterator[tuple[Any, ...]]:
     explanation, labels = review.explanation, review.labels
-    measured = {each.feature: each.bins for each in explanation.actuals if each.table == MAIN}
-    for feature in (each.feature for each in review.features):
+    measured = {found.feature: found.bins for found in explanation.actuals if found.table == MAIN}
+    for feature in (reading.feature for reading in review.features):
         # Where actuals are shown, the predictions beside them are of the same rows.
         with_actuals = {_key(fit): fit for fit in measured.get(feature.name, ())}
         curve = _known_points(feature)
@@ -30,14 +27,16 @@ def rating_rows(review: Review) -> Iterator[tuple[Any, ...]]:
             means = with_actuals.get(_key(own), own)
             actual, predicted = means.actual[at] if means.actual else math.nan, means.predicted[at]
             value, is_single = _value_for(own, feature, curve), own.role in ("level", "missing")
-            band = level_text(feature.name, value, labels) if is_single else bin_text(feature.name, own, labels)
+            band = (
+                level_text(feature.name, value, labels) if is_single else bin_text(feature.name, own, labels)
+            )
             point = curve[value][at] if value in curve and (is_single or value is not None) else math.nan
             real = own.weight, own.rows, actual, predicted, actual / (predicted or math.nan)
-            yield feature.name, output.label, band, _cell(value, feature), point, *real
+            yield feature.name, output.label, band, cell(value, feature.kind), point, *real
             # A level's point is the model's and no row's, so it stays when its rows are merged.
             for part in own.parts:
                 if part.role != "other" and part.level in curve:
-                    band, shown = level_text(feature.name, part.level, labels), _cell(part.level, feature)
+                    band, shown = level_text(feature.name, part.level, labels), cell(part.level, feature.kind)
                     yield (
                         feature.name,
                         output.label,
@@ -48,10 +47,6 @@ def rating_rows(review: Review) -> Iterator[tuple[Any, ...]]:
                     )
 
 
-def _cell(value: Value, feature: Feature) -> Any:
-    return pd.Timestamp(value) if feature.kind == "date" and value else value
-
-
 def _key(found: Span) -> tuple[object, ...]:
     return found.role, found.lower, found.level, found.parts
 
@@ -60,8 +55,8 @@ def _known_points(feature: Feature) -> dict[Value, Numbers]:
     """The curve at each value where it was computed, with the grid's own first."""
     curves = [feature.curve, feature.whole, feature.ale]
     points: dict[Value, Numbers] = {}
-    for each in filter(None, curves):
-        for value, point in zip(each.values, zip(*each.pd, strict=True), strict=True):
+    for curve in filter(None, curves):
+        for value, point in zip(curve.values, zip(*curve.pd, strict=True), strict=True):
             points.setdefault(value, point)
     return points
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from pdpreport.results.explanation import Contrast, Explanation, Feature, Prediction
+from pdpreport.topics.curves.shapes import Shape, classify, opposite_effects
 from pdpreport.topics.dependence.reliability import AleGap, Rating, compare_ale, rate
-from pdpreport.topics.curves.shapes import FLAT_BELOW, Shape, classify, opposite_effects
 
-_LITTLE = 0.05  # of the predictions' standard deviation
+LITTLE, _FAR = 0.05, 0.25  # of the predictions' standard deviation
 
 
 @dataclass(frozen=True)
@@ -18,10 +18,11 @@ class FeatureReading:
     strength: float  # importance as a share of the predictions' standard deviation
     shape: Shape
     contrast: Contrast | None  # opposite effects that the curve hides
-    beyond: float  # how much wider the curve's range is over all observed values; 0 if that is little
+    is_far_reaching: bool  # most of its range lies at values beyond the grid
     rating: Rating | None
     ale: AleGap | None
     quiet: bool  # nothing to see: no effect on average, on any row, or in the tails
+    is_idle: bool  # it changes no prediction at all
 
     @property
     def name(self) -> str:
@@ -54,9 +55,13 @@ def _read(
         shape, contrast = Shape("unknown") if shape.name == "flat" else shape, None
     whole_range = feature.highest.pd - feature.lowest.pd
     beyond = whole_range - float(np.ptp(feature.curve.pd[feature.lead]))
-    beyond *= beyond > max(FLAT_BELOW * yardstick, whole_range / 4)
-    uneven = (np.array(feature.spread.unevenness) > _LITTLE / 2 * np.array(prediction.yardstick)).any()
+    is_far = beyond >= max(_FAR * yardstick, whole_range / 2) and not feature.strays
+    uneven = (np.array(feature.spread.unevenness) > LITTLE / 2 * np.array(prediction.yardstick)).any()
     ale = compare_ale(feature, yardstick)
-    is_flat = shape.name == "flat" and whole_range <= _LITTLE * yardstick
+    is_flat = shape.name == "flat" and whole_range <= LITTLE * yardstick
     quiet = is_flat and not (uneven or contrast or (ale and ale.material))
-    return FeatureReading(feature, rank, strength, shape, contrast, beyond, rate(feature), ale, quiet)
+    moves = np.maximum(feature.spread.unevenness, np.ptp((feature.whole or feature.curve).pd, axis=1))
+    is_idle = quiet and bool((moves <= prediction.noise).all())
+    return FeatureReading(
+        feature, rank, strength, shape, contrast, is_far, rate(feature), ale, quiet, is_idle
+    )

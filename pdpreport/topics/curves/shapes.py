@@ -21,6 +21,7 @@ _WOBBLE = 0.15
 ROUGH = 0.3
 MOSTLY = 0.7
 _STEP = 0.85
+TURN_FROM = 0.2
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ def classify(feature: Feature, prediction: Prediction) -> Shape:
     if feature.kind == "categorical":
         return Shape("varies")
     rising = y if y[-1] >= y[0] else -y
-    setback = _largest_fall(rising)
+    setback = largest_fall(rising)
     if setback > _WOBBLE * extent and (turn := _single_turn(y)):
         return turn
     if setback > ROUGH * extent:
@@ -78,6 +79,21 @@ def classify(feature: Feature, prediction: Prediction) -> Shape:
             return Shape("step", setback, jump)
     mostly = _shortest_stretch(x, rising, MOSTLY, 0.5) if len(y) > 2 else None
     return Shape("increasing" if y[-1] > y[0] else "decreasing", setback, mostly)
+
+
+def find_turns(y: Floats) -> list[int]:
+    """The lows and highs in turn, each well away from the last. The lowest and the highest are among them."""
+    least = TURN_FROM * np.ptp(y)
+    first = int(np.flatnonzero(np.maximum.accumulate(y) - np.minimum.accumulate(y) >= least)[0])
+    sign = 1 if y[first] == y[: first + 1].max() else -1
+    turns = [int((sign * y[:first]).argmin()), first]
+    for at in range(first + 1, len(y)):
+        if sign * (y[at] - y[turns[-1]]) > 0:
+            turns[-1] = at
+        elif sign * (y[turns[-1]] - y[at]) >= least:
+            turns.append(at)
+            sign = -sign
+    return turns
 
 
 def opposite_effects(feature: Feature, prediction: Prediction) -> Contrast | None:
@@ -97,13 +113,13 @@ def _single_turn(y: Floats) -> Shape | None:
     turns: tuple[tuple[ShapeName, Floats], ...] = (("peak", y), ("valley", -y))
     for name, upright in turns:
         top = int(upright.argmax())
-        setback = max(_largest_fall(upright[: top + 1]), _largest_fall(upright[top:][::-1]))
+        setback = max(largest_fall(upright[: top + 1]), largest_fall(upright[top:][::-1]))
         if setback <= _WOBBLE * np.ptp(y) < upright[top] - max(upright[0], upright[-1]):
             return Shape(name, setback)
     return None
 
 
-def _largest_fall(y: Floats) -> float:
+def largest_fall(y: Floats) -> float:
     return float((np.maximum.accumulate(y) - y).max())
 
 

@@ -1,191 +1,331 @@
-"""Say in plain words what a feature's curve shows. Every number in a sentence is read off the results."""
+"""What a feature's curve shows, in plain words. Every number is read off the view that its chart draws."""
+
+from itertools import pairwise
 
 import numpy as np
 
-from pdpreport.base.words import capitalised, listed, sentences
-from pdpreport.results.definitions import MOST_LEVELS
-from pdpreport.results.explanation import Feature, Prediction
-from pdpreport.topics.fit.misses import thin_below, thin_levels
-from pdpreport.topics.curves.readings import FeatureReading
-from pdpreport.topics.curves.shapes import FLAT_BELOW, Shape, Trace, trace
+from pdpreport.base.words import capitalised, listed, plural, sentences, unmarked
+from pdpreport.config.settings import Value
+from pdpreport.results.evidence_types import Leg
 from pdpreport.topics.bin_names import bin_text
-from pdpreport.topics.numbers import percent
+from pdpreport.topics.curves.readings import FeatureReading
+from pdpreport.topics.curves.shapes import FLAT_BELOW, TURN_FROM, largest_fall
+from pdpreport.topics.curves.view import View, breach_direction, unconfirmed_moves, view_of
 from pdpreport.topics.labels import Labels
+from pdpreport.topics.levels import FEW_EVENTS, counts_events, fewest_rows
+from pdpreport.topics.numbers import percent
+from pdpreport.topics.review import Review
 
-_FEW_LEVELS = 6
-
-
-def curve_sentences(reading: FeatureReading, labels: Labels) -> str:
-    return sentences(
-        headline(reading, labels),
-        opposite_sentence(reading, labels),
-        undrawn_sentence(reading, labels),
-        indirect_sentence(reading, labels),
-    )
+MOST_MOVES = 3  # that a heading spells out
+_MOST_DRIVERS, _FEW_LEVELS, _NAME_LETTERS = 4, 6, 80
 
 
-def shape_text(reading: FeatureReading, prediction: Prediction) -> str:
+def headline(reading: FeatureReading, review: Review) -> str:
+    """As in "Loan amount: probability of default falls from 40% to 18%, then rises to 42%"."""
+    return heading(view_of(reading, review), review.labels)
+
+
+def heading(view: View, labels: Labels, is_brief: bool = False) -> str:
+    is_plain = is_brief and len(labels.outputs) == 1 and labels.explanation.prediction.scale == "response"
+    noun = "prediction" if is_plain else labels.noun(view.output)
+    return f"{title_of(view.name, labels)}: {_effect(view, labels, noun)}"
+
+
+def title_of(name: str, labels: Labels) -> str:
+    """A column's name keeps its spelling, unless it is plain words."""
+    label = labels.name(name)
+    is_words = len(label) > 2 and label.split(" ")[0].replace("’", "").replace("'", "").isalpha()
+    return capitalised(label) if is_words and label.split(" ")[0].islower() else label
+
+
+def height_text(view: View, value: Value, labels: Labels, with_unit: bool = True) -> str:
+    return labels.level(view.at(value), view.span, view.output, with_unit)
+
+
+def shape_text(view: View, labels: Labels) -> str:
+    """For the overview."""
+    reading = view.reading
+    if reading.shape.name == "unknown":
+        return "unknown"
     if reading.contrast:
         return "opposite effects"
-    feature, shape = reading.feature, reading.shape
-    noise, flat = prediction.noise[feature.lead], FLAT_BELOW * prediction.yardstick[feature.lead]
-    if shape.name == "flat":
-        drawn = feature.curve.pd[feature.lead]
-        if max(drawn) - min(drawn) > flat:
-            return "flat but for codes" if feature.special else "flat unless missing"
-        return "flat" if feature.highest.pd - feature.lowest.pd <= flat else "flat where drawn"
-    y = trace(feature, feature.lead).y
-    rises = y[-1] > y[0]
-    if shape.name in ("increasing", "decreasing"):
-        return f"{'mostly ' if shape.setback > noise else ''}{'rising' if rises else 'falling'}"
-    directed = {"linear": ("linear, falling", "linear, rising"), "step": ("step down", "step up")}
-    return (
-        directed[shape.name][int(rises)]
-        if shape.name in directed
-        else {"varies": "by level"}.get(shape.name, shape.name)
-    )
-
-
-def headline(reading: FeatureReading, labels: Labels) -> str:
-    feature, shape = reading.feature, reading.shape
-    curve, name = trace(feature, feature.lead), feature.name
-    drawn, thin = len(curve.y), thin_levels(feature, labels.explanation)
-    solid = [at for at, value in enumerate(curve.values) if value not in thin]
-    if feature.kind == "categorical" and len(solid) > 1:
-        curve = Trace(tuple(curve.values[at] for at in solid), curve.x[solid], curve.y[solid])
-    label, subject = labels.mention(name), labels.subject(feature.lead)
-    span = float(np.ptp(feature.curve.pd[feature.lead]))
-    y = [labels.level(point, span, feature.lead) for point in curve.y]
-    x = [labels.amount(name, value) for value in curve.values]
-    asides = [
-        (labels.amount(name, value), labels.level(point, span, feature.lead))
-        for value, point in zip(feature.curve.values, feature.curve.pd[feature.lead], strict=True)
-        if feature.is_aside(value)
-    ]
-    if shape.name == "unknown":
-        return f"The effect of {label} cannot be told, because the model is unsteady."
-    if not y:
-        return (
-            f"{capitalised(subject)} is "
-            f"{listed(f'{level} when {label} is {value}' for value, level in asides)}."
-        )
-
-    low, high = int(curve.y.argmin()), int(curve.y.argmax())
-    stays = f"stays at {y[low]}" if y[low] == y[high] else f"stays between {y[low]} and {y[high]}"
-    which = (
-        ("shown" if drawn <= MOST_LEVELS else "tried")
-        if len(y) == drawn
-        else f"with {thin_below(labels.explanation)} or more rows"
-    )
-    if len(y) == 1:
-        said = f"{capitalised(subject)} is {y[0]} when {label} is {x[0]}."
-    elif feature.kind == "categorical" and (shape.name == "flat" or y[low] == y[high]):
-        said = f"Across the {len(y)} levels of {label} {which}, {subject} {stays}."
-    elif len(y) == drawn == 2 and shape.name != "flat":
-        said = f"{capitalised(subject)} is {y[0]} when {label} is {x[0]}, and {y[1]} when it is {x[1]}."
-    elif feature.kind == "categorical":
-        among = (
-            f"Among the {len(y)} levels {which}, {subject}"
-            if len(y) < feature.distinct
-            else capitalised(subject)
-        )
-        said = f"{among} runs from {y[low]} when {label} is {x[low]} to {y[high]} when it is {x[high]}."
+    if not view.turns:
+        if reading.quiet:
+            return "no effect" if reading.is_idle else "almost none"
+        if aside := _odd_asides(view, labels):
+            return "only if missing" if aside == [None] else "only its codes"
+        return "only rare values" if view.far else "flat on average"
+    if view.ruler.by_level and view.feature.kind == "categorical":
+        shape = "by level"
     else:
-        course = stays if shape.name == "flat" else _course(shape, curve, x, y)
-        if round(shape.setback, -labels.power(span, feature.lead)):
-            is_share = labels.style.format == "percent"
-            setback = (
-                labels.size(shape.setback) if is_share else labels.level(shape.setback, span, feature.lead)
-            )
-            course += f", with reversals of up to {setback}"
-        said = f"As {label} goes from {labels.quoted(name, curve.values[0])} to {x[-1]}, {subject} {course}."
-    if feature.kind == "categorical" and (few := [x[at] for at in {low, high} if curve.values[at] in thin]):
-        said += f" Few rows have {listed(sorted(few))}."
-    if feature.special:
-        said += f" It is {listed((f'{level} for {value}' for value, level in asides), 5)}."
-    elif asides:
-        said += f" When {label} is missing, it is {asides[0][1]}."
-    if labels.is_logarithmic and shape.name != "flat":
-        said += f" From lowest to highest, that multiplies the prediction by {labels.factor(curve.range)}."
-    return said
+        verbs = _verbs(view, labels)
+        shape = ", then ".join(verbs) if len(verbs) <= 2 else "up and down"
+    doubted = len(unconfirmed_moves(view))
+    return f"{shape} ({'partly ' if doubted < len(view.turns) - 1 else ''}unconfirmed)" if doubted else shape
 
 
-def opposite_sentence(reading: FeatureReading, labels: Labels) -> str:
+def _effect(view: View, labels: Labels, noun: str) -> str:
+    reading, contrast = view.reading, view.reading.contrast
+    if reading.shape.name == "unknown":
+        return "its effect cannot be told, because the model is unsteady"
+    if contrast and contrast.output == view.output:
+        up, down = percent(contrast.share_up), percent(contrast.share_down)
+        return f"{noun} rises for {up} of {labels.rows} and falls for {down}"
+    asides = [
+        f"{height_text(view, value, labels)} {_when(view, value, labels)}"
+        for value in _odd_asides(view, labels)[:1]
+    ]
+    if view.turns:
+        return "; ".join([f"{noun} {_course(view, labels)}{_reservation(view, labels)}", *asides])
+    if reading.quiet:
+        return "no effect" if reading.is_idle else "almost no effect"
+    if asides and not view.far:
+        usual = f", and about {height_text(view, view.usual[0], labels)} otherwise" if view.usual else ""
+        return f"{noun} is {asides[0]}{usual}"
+    if len(view.usual) == 1 and not view.far:
+        value = view.usual[0]
+        rest = "; other values have too few rows" if len(view.values) > 1 else ""
+        return f"{noun} is {height_text(view, value, labels)} {_when(view, value, labels)}{rest}"
+    is_still = (
+        bool(view.usual)
+        and np.ptp(view.heights(view.usual)) <= labels.explanation.prediction.noise[view.output]
+    )
+    size = "no effect" if is_still else "almost no effect"
+    if view.far or view.feature.strays:
+        return "; ".join([f"{size} at its usual values, but one at rare values", *asides])
+    return f"{size} on average"
+
+
+def _course(view: View, labels: Labels) -> str:
+    turns = view.turns
+    texts = [height_text(view, value, labels) for value in turns]
+    if view.ruler.by_level:
+        texts = [f"{text} ({_level(view, value, labels)})" for text, value in zip(texts, turns, strict=True)]
+    if view.feature.kind == "categorical":
+        return f"runs from {texts[0]} to {texts[1]}"
+    verbs = _verbs(view, labels)
+    if len(verbs) > MOST_MOVES:
+        heights = view.heights(turns)
+        return f"moves up and down between {texts[heights.argmin()]} and {texts[heights.argmax()]}"
+    moves = [f"{verb} to {text}" for verb, text in zip(verbs, texts[1:], strict=True)]
+    moves[0] = f"{verbs[0]} from {texts[0]} to {texts[1]}"
+    return ", then ".join(filter(None, [", ".join(moves[:-1]), moves[-1]]))
+
+
+def _verbs(view: View, labels: Labels) -> list[str]:
+    """A curve only "rises" if it never falls: neither where it is drawn, nor where a check found it to."""
+    moves = np.sign(np.diff(view.heights(view.turns)))
+    verbs = ["rises" if move > 0 else "falls" for move in moves]
+    if len(verbs) > 1:
+        return verbs
+    drawn = (
+        view.usual
+        if view.ruler.by_level
+        else tuple(value for value in view.values if value not in view.asides)
+    )
+    is_broken = any(
+        shown.whom == "average" and breach_direction(shown, view.name, labels.explanation) == -moves[0]
+        for shown in view.breaches
+    )
+    wavers = largest_fall(moves[0] * view.heights(drawn)) >= 10.0 ** labels.power(view.span, view.output) / 2
+    return [f"mostly {verbs[0]}" if is_broken or wavers else verbs[0]]
+
+
+def _reservation(view: View, labels: Labels) -> str:
+    """What a reader must know before repeating the heading."""
+    said, doubted, moves = "", unconfirmed_moves(view), list(pairwise(view.turns))
+    rest = view.heights(tuple(value for value in view.values if value not in view.asides))
+    usual, slack = view.heights(view.turns), TURN_FROM * view.span
+    goes = [
+        word
+        for word, does in (
+            ("lower", rest.min() < usual.min() - slack),
+            ("higher", rest.max() > usual.max() + slack),
+        )
+        if does
+    ]
+    if goes:
+        said = f", and {goes[0] if len(goes) == 1 else 'further'} at rare {'levels' if view.ruler.by_level else 'values'}"
+    if view.ruler.by_level and view.turns[0] in view.thin:
+        return f"{said}, on thin evidence"
+    if not doubted:
+        return said
+    if len(doubted) == len(moves):
+        return f"{said} (unconfirmed by refits)"
+    kinds = [
+        {"rise" if view.at(end) > view.at(start) else "fall" for start, end in found}
+        for found in (doubted, [move for move in moves if move not in doubted])
+    ]
+    if len(moves) <= MOST_MOVES and not kinds[0] & kinds[1]:
+        return f"{said} (refits do not confirm the {kinds[0].pop()}{'s' if doubted[1:] else ''})"
+    return f"{said} (partly unconfirmed by refits)"
+
+
+def _odd_asides(view: View, labels: Labels) -> list[Value]:
+    """The codes and the missing value, if they have rows enough and lie well outside the rest. Furthest first."""
+    solid = [value for value in view.asides if value not in view.thin]
+    if not view.usual:
+        return solid
+    usual, spread = view.heights(view.usual), labels.explanation.prediction.yardstick[view.output]
+    gaps = {value: max(usual.min() - view.at(value), view.at(value) - usual.max()) for value in solid}
+    least = max(TURN_FROM * float(np.ptp(usual)), FLAT_BELOW * spread)
+    return sorted((value for value in solid if gaps[value] > least), key=lambda value: -gaps[value])
+
+
+def _level(view: View, value: Value, labels: Labels) -> str:
+    text = labels.value(view.name, value)
+    text = text if len(text) <= _NAME_LETTERS else f"{text[:_NAME_LETTERS]}…"
+    return text if view.feature.is_aside(value) else labels.style_of(view.name).with_unit(text)
+
+
+def _when(view: View, value: Value, labels: Labels) -> str:
+    if value is None:
+        return "when missing"
+    is_named = view.ruler.by_level or view.feature.is_aside(value)
+    return f"{'for' if is_named else 'at'} {labels.amount(view.name, value)}"
+
+
+def _points(view: View, values: list[Value], labels: Labels) -> str:
+    return listed((f"{height_text(view, value, labels)} {_when(view, value, labels)}" for value in values), 6)
+
+
+def quoted_turns(view: View) -> list[Value]:
+    """Those whose heights the heading gives."""
+    if len(view.turns) <= MOST_MOVES + 1:
+        return list(view.turns)
+    ends = {pick(view.turns, key=view.at) for pick in (min, max)}
+    return [value for value in view.turns if value in ends]
+
+
+def description(view: View, labels: Labels) -> str:
+    """All that the chart shows of the curve itself, for a reader who has no chart."""
+    turns = quoted_turns(view)
+    return unmarked(
+        sentences(
+            f"{heading(view, labels)}.",
+            turns and not view.ruler.by_level and f"It is {_points(view, turns, labels)}.",
+            opposite_line(view.reading, labels),
+            far_line(view, labels),
+            aside_line(view, labels),
+            factor_line(view, labels),
+            indirect_line(view.reading, labels),
+        )
+    )
+
+
+def opposite_line(reading: FeatureReading, labels: Labels) -> str:
     contrast, values = reading.contrast, reading.feature.curve.values
     if contrast is None:
         return ""
     start, end = (labels.amount(reading.name, values[at]) for at in (contrast.start, contrast.end))
     return (
-        f"The average curve of {labels.mention(reading.name)} hides opposite effects: from {start} to {end}, "
-        f"the {labels.quantity(contrast.output)} rises for {percent(contrast.share_up)} of {labels.rows}, by "
-        f"{labels.size(contrast.mean_up)} on average, and falls for {percent(contrast.share_down)}, by "
-        f"{labels.size(contrast.mean_down)}."
+        f"From {start} to {end}, the {labels.noun(contrast.output)} rises for {percent(contrast.share_up)} of "
+        f"{labels.rows}, by {labels.size(contrast.mean_up)} on average, and falls for "
+        f"{percent(contrast.share_down)}, by {labels.size(contrast.mean_down)}. The curve averages that away."
     )
 
 
-def undrawn_sentence(reading: FeatureReading, labels: Labels) -> str:
-    if not reading.beyond:
+def far_line(view: View, labels: Labels) -> str:
+    return f"Where rows are few, it reaches {_points(view, list(view.far), labels)}." if view.far else ""
+
+
+def aside_line(view: View, labels: Labels) -> str:
+    return f"It is {_points(view, list(view.asides), labels)}." if view.asides else ""
+
+
+def factor_line(view: View, labels: Labels) -> str:
+    if not (labels.is_logarithmic and view.turns):
         return ""
-    feature, drawn = reading.feature, reading.feature.curve.pd[reading.feature.lead]
-    far = (
-        feature.highest
-        if feature.highest.pd - max(drawn) >= min(drawn) - feature.lowest.pd
-        else feature.lowest
-    )
-    reached = labels.level(far.pd, feature.highest.pd - feature.lowest.pd, feature.lead)
-    return (
-        f"The curve goes further at {'rarer levels' if feature.kind == 'categorical' else 'values'} that are "
-        f"not drawn: it reaches {reached} when "
-        f"{labels.mention(feature.name)} is {labels.amount(feature.name, far.value)}."
+    return f"From lowest to highest, that multiplies the prediction by {labels.factor(view.span)}."
+
+
+def thin_line(view: View, labels: Labels) -> str:
+    """What the hollow points are, and what is left out."""
+    explanation, thin = labels.explanation, [value for value in view.values if value in view.thin]
+    events = f" or {FEW_EVENTS} events" if counts_events(explanation) else ""
+    return sentences(
+        view.ruler.by_level and thin and f"Hollow points have under {fewest_rows(explanation)} rows{events}.",
+        undrawn_line(view),
     )
 
 
-def binned_sentence(feature: Feature, labels: Labels) -> str:
-    least, lead = thin_below(labels.explanation), feature.lead
-    bins = [own for own in feature.bins if own.role in ("range", "level") or own.parts]
-    means = [own.predicted[lead] for own in bins if own.rows >= least]
-    if len(means) < 2:
+def undrawn_line(view: View) -> str:
+    feature = view.feature
+    shares = dict(zip(feature.histogram.lower, feature.histogram.shares, strict=True))
+    hidden = feature.distinct - sum(shares.get(value, 0) > 0 for value in view.ruler.slots)
+    return f"Not drawn: {plural(hidden, 'other level')}." if feature.grid == "levels" and hidden > 0 else ""
+
+
+def refits_line(view: View, labels: Labels) -> str:
+    """Which turns of the curve are real."""
+    if view.band is None or not view.band.legs:
         return ""
-    low, high = (labels.response(end, max(means) - min(means)) for end in (min(means), max(means)))
-    which = f"bins of {least} or more rows" if any(own.rows < least for own in feature.bins) else "the bins"
-    return f"Over {which}, the mean prediction for real rows runs from {low} to {high}."
+    feature, lead = view.feature, view.feature.lead
+    if (
+        np.subtract(view.band.high[lead], view.band.low[lead]).max()
+        <= labels.explanation.prediction.noise[lead]
+    ):
+        if not any(leg.is_real for leg in view.band.legs):
+            return "No refit shows this effect, so it has no band and may be noise."
 
+    def named(leg: Leg) -> str:
+        start, end = (feature.curve.values[at] for at in (leg.start, leg.end))
+        if feature.kind == "categorical":
+            return f"the gap between {labels.amount(view.name, start)} and {labels.amount(view.name, end)}"
+        move = "rise" if leg.size > 0 else "fall"
+        return f"the {move} from {labels.quoted(view.name, start)} to {labels.amount(view.name, end)}"
 
-def _course(shape: Shape, curve: Trace, x: list[str], y: list[str]) -> str:
-    low, high = int(curve.y.argmin()), int(curve.y.argmax())
-    if shape.name == "peak":
-        return f"rises from {y[0]} to a peak of {y[high]} at {x[high]}, then falls to {y[-1]}"
-    if shape.name == "valley":
-        return f"falls from {y[0]} to a low of {y[low]} at {x[low]}, then rises to {y[-1]}"
-    if shape.name == "irregular":
-        return f"moves up and down, between {y[low]} (at {x[low]}) and {y[high]} (at {x[high]})"
-    rises = curve.y[-1] > curve.y[0]
-    verb = (
-        ("steps up" if rises else "steps down") if shape.name == "step" else ("rises" if rises else "falls")
+    def several(legs: list[Leg]) -> str:
+        legs = sorted(legs, key=lambda leg: -abs(leg.size))
+        names = [named(leg) for leg in sorted(legs[:2], key=lambda leg: leg.start)]
+        return listed([*names, *([plural(len(legs) - 2, "smaller move")] if legs[2:] else [])])
+
+    real, doubted = ([leg for leg in view.band.legs if leg.is_real == is_real] for is_real in (True, False))
+    return sentences(
+        real and f"Confirmed: {several(real)}.", doubted and f"May be noise: {several(doubted)}."
     )
-    course = f"{verb}{' at a steady rate' if shape.name == 'linear' else ''} from {y[0]} to {y[-1]}"
-    if shape.mostly is None:
-        return course
-    start, end = shape.mostly
-    if start == 0 or end == len(y) - 1:
-        return f"{course}, mostly {f'up to {x[end]}' if start == 0 else f'after {x[start]}'}"
-    return f"{course}, mostly between {x[start]} and {x[end]}"
 
 
-def indirect_sentence(reading: FeatureReading, labels: Labels) -> str:
+def indirect_line(reading: FeatureReading, labels: Labels) -> str:
     """A flat curve on a column such as sex must not read as proof that its groups are treated alike."""
-    feature, least = reading.feature, labels.explanation.settings.min_rows
+    feature, least = reading.feature, fewest_rows(labels.explanation)
     levels = [own for own in feature.bins if (own.role == "level" or own.parts) and own.rows >= least]
     is_group = feature.kind == "categorical" or feature.distinct == 2
     if reading.shape.name != "flat" or reading.contrast or not is_group or not 1 < len(levels) <= _FEW_LEVELS:
         return ""
-    low, high = (pick(levels, key=lambda each: each.predicted[feature.lead]) for pick in (min, max))
+    low, high = (pick(levels, key=lambda own: own.predicted[feature.lead]) for pick in (min, max))
     span = high.predicted[feature.lead] - low.predicted[feature.lead]
+    if not span:
+        return ""
     means = [
-        f"{labels.response(each.predicted[feature.lead], span)} for {bin_text(feature.name, each, labels)}"
-        for each in (low, high)
+        f"{labels.response(own.predicted[feature.lead], span)} for {bin_text(feature.name, own, labels)}"
+        for own in (low, high)
     ]
-    return (
-        f"That shows only that it has little direct effect: on real rows, the mean prediction is {means[0]} "
-        f"and {means[1]}."
-    )
+    return f"Through other inputs, the mean prediction is {means[0]} and {means[1]}."
+
+
+def driver_views(review: Review) -> list[View]:
+    """The leading features that have a clear effect on rows enough, and share a scale."""
+    views, spreads = list[View](), review.explanation.prediction.yardstick
+    for reading in review.features:
+        if len(views) == _MOST_DRIVERS or reading.quiet:
+            break
+        view = view_of(reading, review)
+        is_clear = (
+            view.turns and not reading.contrast and not (view.ruler.by_level and view.turns[0] in view.thin)
+        )
+        if is_clear and spreads[view.output] == spreads[(views or [view])[0].output]:
+            views.append(view)
+    return views
+
+
+def drivers_heading(review: Review) -> str:
+    views, labels = driver_views(review)[:2], review.labels
+    if not views:
+        return "No input has a clear effect of its own"
+    leading = [view for rank, view in enumerate(views, start=1) if view.reading.rank == rank]
+    names = [view.name for view in leading or views]
+    named = listed([title_of(names[0], labels), *map(labels.name, names[1:])])
+    if leading:
+        return f"{named} {'matter' if names[1:] else 'matters'} most to the prediction"
+    return f"{named} {'have' if names[1:] else 'has'} the clearest effect"
