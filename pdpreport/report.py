@@ -1,6 +1,5 @@
 """The public functions, and the report that they return."""
 
-import html
 import os
 import warnings
 from collections.abc import Callable, Mapping, Sequence
@@ -16,16 +15,17 @@ from pdpreport.config.config_file import Companions, ConfigSource, Detail
 from pdpreport.config.reading import Reading
 from pdpreport.config.settings import make_settings
 from pdpreport.errors import PdpReportError, PdpReportWarning
-from pdpreport.topics import tidy
 from pdpreport.render.publication import Publication
+from pdpreport.render.templating import notebook_frame
 from pdpreport.results.explanation import Explanation
-from pdpreport.topics.review import Review
-from pdpreport.topics.checks.words import checks_sentence
 from pdpreport.runs.baselines import Baseline, History, keep_baselines, read_baseline
 from pdpreport.runs.destination import Destination
 from pdpreport.runs.invocation import python_call
 from pdpreport.runs.redrawing import reconfigure
 from pdpreport.runs.steps import configure, run, with_config_source
+from pdpreport.topics import tidy
+from pdpreport.topics.checks.words import checks_sentence
+from pdpreport.topics.review import Review
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -97,13 +97,7 @@ class Report:
         return f"<pdpreport.Report: {', '.join(counts)}. {checks_sentence(self._review.checks)}>"
 
     def _repr_html_(self) -> str:
-        # A frame keeps the report's styles from the notebook's, and the base keeps links in the frame.
-        page = Publication(self._review).content(".html").decode()
-        page = html.escape(page.replace("<head>", '<head><base href="about:srcdoc">', 1))
-        return (
-            '<iframe sandbox title="Partial dependence report" width="100%" height="720" '
-            f'style="border:0" srcdoc="{page}"></iframe>'
-        )
+        return notebook_frame(Publication(self._review))
 
 
 def explain(
@@ -167,6 +161,7 @@ def partial_dependence(model: Any, X: Any, weights: Any = None, **settings: Any)
     from pdpreport.compute.evaluation import evaluate
     from pdpreport.compute.plan import plan_curves
     from pdpreport.inputs.assemble import make_problem
+    from pdpreport.topics.curves.tables import pd_table
 
     checked = make_settings(settings)
     if checked.by or checked.refits:
@@ -179,7 +174,7 @@ def partial_dependence(model: Any, X: Any, weights: Any = None, **settings: Any)
             if notice.code == "unsteady-model":  # a bare table has no place for findings
                 warnings.warn(notice.message, PdpReportWarning, stacklevel=2)
         with evaluate(plan_curves(problem, checked), problem) as evaluation:
-            return tidy.pd_table(evaluation.curves(), problem.kinds, problem.predictor.shown_labels)
+            return pd_table(evaluation.curves(), problem.kinds, problem.predictor.shown_labels)
 
 
 def load(path: Location, *, config: ConfigSource | None = None) -> Report:

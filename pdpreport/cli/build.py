@@ -8,12 +8,12 @@ from pdpreport.cli.arguments import Sources
 from pdpreport.cli.terminal import conclude, say, working
 from pdpreport.errors import PdpReportError
 from pdpreport.results.storage import read_results
-from pdpreport.topics.review import Review
 from pdpreport.runs.baselines import History, keep_baselines, read_baseline
 from pdpreport.runs.destination import Destination
 from pdpreport.runs.invocation import command_line
 from pdpreport.runs.redrawing import reconfigure
 from pdpreport.runs.steps import configure, run, with_config_source
+from pdpreport.topics.review import Review
 
 
 def build(

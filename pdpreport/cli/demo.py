@@ -6,48 +6,58 @@ from typing import Any
 import pandas as pd
 from sklearn.datasets import load_breast_cancer
 from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import train_test_split
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from pdpreport.cli.terminal import conclude, working
-from pdpreport.inputs.assemble import make_problem
-from pdpreport.inputs.problem import Others
-from pdpreport.topics.review import Review
+from pdpreport.config.config_file import Companions
+from pdpreport.config.reading import Reading
+from pdpreport.inputs.assemble import assemble
+from pdpreport.inputs.columns.table import as_table
+from pdpreport.inputs.others.gathering import gather
+from pdpreport.libraries.common.dispatch import adapt
 from pdpreport.runs.baselines import History
 from pdpreport.runs.destination import Destination
 from pdpreport.runs.steps import configure, run
+from pdpreport.topics.review import Review
+
+_CONFIG = {
+    "report": {
+        "title": "Breast cancer diagnosis",
+        "model": "Random forest of 100 trees",
+        "purpose": "A demonstration, not for clinical use: it tells malignant from benign breast masses.",
+        "data": "Wisconsin Diagnostic Breast Cancer (Wolberg, Street and Mangasarian 1995, UCI).",
+    },
+    "settings": {"class_names": ["malignant", "benign"], "data_role": "train"},
+    "features": {
+        "worst area": {"expect": "decreasing", "tolerance": 0.01, "holds_for": "average"},
+        "worst concave points": {"expect": "decreasing", "tolerance": 0.01, "holds_for": "average"},
+    },
+}
 
 
-def demo_inputs() -> tuple[Any, pd.DataFrame, pd.Series, float]:
-    """The fitted forest, its training rows and their diagnoses, and its accuracy on the other rows."""
+def demo_inputs() -> tuple[Any, pd.DataFrame, pd.Series, Companions]:
+    """The fitted forest, its training rows and their diagnoses; and the held-out rows and a challenger."""
     rows, diagnoses = load_breast_cancer(return_X_y=True, as_frame=True)
     train, test, y_train, y_test = train_test_split(rows, diagnoses.rename("diagnosis"), random_state=42)
-    model = RandomForestClassifier(100, random_state=42).fit(train, y_train)
-    return model, train, y_train, model.score(test, y_test)
+    forest = RandomForestClassifier(100, random_state=42).fit(train, y_train)
+    linear = make_pipeline(StandardScaler(), LogisticRegression()).fit(train, y_train)
+    return forest, train, y_train, Companions({"held out": (test, y_test)}, {"logistic regression": linear})
 
 
 def demo(folder: Path, quiet: bool) -> int:
-    plain, paged = (
-        Destination((folder / "report.html", folder / "results.json")),
-        Destination((folder / "report.pdf",)),
-    )
+    plain = Destination((folder / "report.html", folder / "results.json"))
+    paged = Destination((folder / "report.pdf",))
     with working(quiet) as progress:
         plain.check()
-        model, rows, diagnoses, accuracy = demo_inputs()
-        details = {
-            "title": "Breast cancer diagnosis",
-            "model": "Random forest of 100 trees",
-            "purpose": "A demonstration of this report. It tells benign from malignant breast masses by the "
-            f"shape of their cell nuclei, with an accuracy of {accuracy:.2f} on held-out rows. Not "
-            "for clinical use.",
-            "data": f"The {len(rows)} training rows of the Wisconsin Diagnostic Breast Cancer data "
-            "(Wolberg, Street and Mangasarian 1995, UCI), as shipped with scikit-learn.",
-        }
-        config, settings, _ = configure(
-            {"report": details}, {"class_names": ["malignant", "benign"], "data_role": "train"}
-        )
-        problem = make_problem(model, rows, diagnoses, None, settings)
+        model, rows, diagnoses, companions = demo_inputs()
+        config, settings, _ = configure(_CONFIG, {})
+        assembly = assemble(adapt(model), as_table(rows), diagnoses, None, settings)
+        others = gather(assembly, companions, Reading(), ())
         reviewed = Review(
-            run(problem, settings, config, History(), Others(), None, "pdpreport demo", progress)
+            run(assembly.problem, settings, config, History(), others, None, "pdpreport demo", progress)
         )
         # First what needs no system library, so that a machine without Pango still gets a report.
         plain.write(reviewed, progress)

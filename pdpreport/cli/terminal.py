@@ -7,14 +7,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from pdpreport.base.progress import Progress, silent
-from pdpreport.base.words import one_line, plural
+from pdpreport.base.words import listed, one_line, plural, unmarked
 from pdpreport.cli.printing import echo
 from pdpreport.errors import PdpReportWarning
-from pdpreport.review.judgements.rules import first_page
+from pdpreport.topics.checks.verdict import headline
 from pdpreport.topics.review import Review
-from pdpreport.topics.checks.words import checks_sentence
 
-_MOST_WARNINGS = 8
+_MOST_WARNINGS, _MOST_FINDINGS = 8, 4
 
 
 @contextmanager
@@ -38,30 +37,25 @@ def say(line: str, is_problem: bool = False) -> None:
 
 
 def conclude(review: Review, paths: Sequence[Path], quiet: bool, verb: str = "Explained") -> int:
-    """Print the summary, and give the exit status."""
+    """Print the verdict and a few short lines, and give the exit status."""
+    explanation = review.explanation
     if not quiet:
-        explanation = review.explanation
         rows = explanation.method.pd_rows
         sample = f" of {explanation.data.rows:,}" if rows < explanation.data.rows else ""
         say(
             f"{verb} {plural(len(review.features), 'feature')} on {rows:,}{sample} rows "
             f"({explanation.method.engine} engine)."
         )
-        if left_out := [column for column in explanation.data.left_out if not column.is_target]:
-            say(
-                f"No curve for {review.terms.labels([column.column for column in left_out], 6)}; "
-                "the report says why."
-            )
-        for finding in [
-            *first_page(review.findings),
-            *(each for each in review.findings if each.code == "largest-effect"),
-        ]:
-            say(f"  {finding.severity}: {finding.message}")
-        if review.checks:
-            say(checks_sentence(review.checks))
+        if left_out := [column.column for column in explanation.data.left_out if not column.is_target]:
+            say(f"No curve for {listed(left_out, 6)}; the report says why.")
+        say(f"{headline(review)}.")
     for check in review.checks:
         if check.blocks_release or check.status == "waived":
             say(f"  {check.status.upper()}: {check.claim}. {check.detail}", is_problem=True)
+    weighty = [one for one in review.raised if one.severity != "note" and one.code != "check-failed"]
+    for finding in () if quiet else weighty[:_MOST_FINDINGS]:
+        about = f" ({listed(map(review.labels.name, finding.features), 3)})" if finding.features else ""
+        say(f"  {finding.severity}: {finding.title}{about}. {unmarked(finding.advice)}")
     for path in () if quiet else paths:
         say(f"Wrote {path} ({path.stat().st_size / 1000:,.0f} kB)")
     return 0 if review.passed else 1

@@ -25,8 +25,8 @@ from pdpreport.results.identity import Likeness, data_likeness, likeness, model_
 from pdpreport.results.migrate import written_before
 from pdpreport.results.pieces import SourceFile
 from pdpreport.results.storage import FORMAT_VERSION, read_with_document, results_file
-from pdpreport.topics.review import Review
 from pdpreport.topics.numbers import significant
+from pdpreport.topics.review import Review
 from pdpreport.version import __version__
 
 Verdict = tuple[bool | None, str]  # same, differs or unknown; and why

@@ -11,7 +11,7 @@ from pdpreport.config.settings import Settings
 from pdpreport.errors import PdpReportError, quoted
 from pdpreport.inputs.problem import Predictor, Problem
 from pdpreport.results.explanation import Explanation, Feature, LeftOut, Record
-from pdpreport.results.gate_types import Comparison, Dropped
+from pdpreport.results.gate_types import Comparison, Dropped, SampleFit
 from pdpreport.results.identity import model_likeness, results_hash
 from pdpreport.results.pieces import Curve, SourceFile
 
@@ -62,6 +62,16 @@ def baseline_counterpart(
         file=file,
         is_whole=True,
         dropped=tuple(map(Dropped, given_up(baseline.config, config))),
+        sample_fits=tuple(
+            SampleFit(
+                fit.name,
+                fit.metrics,
+                tuple(filter(None, [old.fingerprint, old.file.sha256 if old.file else None])),
+            )
+            for old in baseline.compared
+            for fit in baseline.fits
+            if (fit.kind, fit.name) == (old.kind, old.name) == ("sample", fit.name)
+        ),
     )
     is_sampled = baseline.method.pd_rows < baseline.data.rows
     whole = {feature.name: _whole(feature, references[feature.name]) for feature in baseline.features}

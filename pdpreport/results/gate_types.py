@@ -64,6 +64,15 @@ class Dropped:
 
 
 @dataclass(frozen=True)
+class SampleFit:
+    """A baseline's fit on one of its samples."""
+
+    name: str
+    metrics: tuple[Metric, ...]
+    digests: tuple[str, ...]  # of the sample's rows and of its file, by which it is known again
+
+
+@dataclass(frozen=True)
 class Comparison:
     """The run's curves beside those of a counterpart."""
 
@@ -89,6 +98,7 @@ class Comparison:
     uncompared: tuple[str, ...] = ()  # inputs that may have changed, and lack a curve or a level on one side
     held_in_part: tuple[str, ...] = ()  # of these it holds too little for their whole range, or every level
     dropped: tuple[Dropped, ...] = ()
+    sample_fits: tuple[SampleFit, ...] = ()
 
     @property
     def judged(self) -> tuple[Change, ...]:

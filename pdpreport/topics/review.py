@@ -9,9 +9,10 @@ from pdpreport.render.blocks import feature_anchor
 from pdpreport.results.explanation import Explanation
 from pdpreport.results.verdicts import Check, Finding, Severity
 from pdpreport.topics import declared
-from pdpreport.topics.checks.outcomes import Outcome, run_checks
+from pdpreport.topics.checks.judging import run_checks
+from pdpreport.topics.checks.outcome import Outcome
 from pdpreport.topics.checks.words import worded_check
-from pdpreport.topics.comparisons.changes import ChangeReading, read_changes
+from pdpreport.topics.comparisons.changes import ChangeReading, all_changes
 from pdpreport.topics.comparisons.drift import ComparedReading, read_compared
 from pdpreport.topics.curves.readings import FeatureReading, read_features
 from pdpreport.topics.dependence.groups import GroupReading, read_groups
@@ -45,7 +46,7 @@ class Review:
     def changes(self) -> tuple[ChangeReading, ...]:
         """Since the latest baseline, over all that was compared, from the largest down."""
         baseline = self.explanation.comparison
-        return read_changes(baseline.judged if baseline else (), self.explanation.prediction)
+        return all_changes(baseline, self.explanation.prediction) if baseline else ()
 
     @cached_property
     def compared(self) -> tuple[ComparedReading, ...]:

@@ -37,7 +37,10 @@ NAME: Meaning = ("plain", "Which one. The main table is called main.")
 BIN: dict[str, Meaning] = {
     "lower": ("value", "The bin's lower edge. The first bin also has the rows below it."),
     "upper": ("value", "Its upper edge, which it includes. The last bin also has the rows above it."),
-    "level": ("value", "Its level or, in brackets, what a merged bin holds. With no edges, empty is missing."),
+    "level": (
+        "value",
+        "Its level or, in brackets, what a merged bin holds. With no edges, empty is missing.",
+    ),
 }
 
 
@@ -54,7 +57,9 @@ class TidyTable:
         return pd.DataFrame(series, copy=False)
 
 
-def tidy_table(name: str, about: str, /, **columns: Meaning) -> Callable[[Callable[["Review"], Rows]], TidyTable]:
+def tidy_table(
+    name: str, about: str, /, **columns: Meaning
+) -> Callable[[Callable[["Review"], Rows]], TidyTable]:
     """Declare a table in a topic's tables.py. `Report.table`, the workbook and the docs all offer it."""
     return lambda rows: TidyTable(name, about, columns, rows)
 

@@ -11,7 +11,10 @@ from pdpreport.topics.fit.scores import worse_than_constant
 
 def ignored_levels(explanation: Explanation) -> tuple[str, ...]:
     """Categories that the model reads, may know in another spelling, and makes no difference between."""
-    features, noise = {each.name: each for each in explanation.features}, explanation.prediction.noise
+    features, noise = (
+        {feature.name: feature for feature in explanation.features},
+        explanation.prediction.noise,
+    )
 
     def has_effect(feature: Feature) -> bool:
         present = [at for at, value in enumerate(feature.curve.values) if value is not None]
@@ -27,8 +30,8 @@ def ignored_levels(explanation: Explanation) -> tuple[str, ...]:
 def doubt_about(name: str | None, explanation: Explanation) -> str:
     """A clause that follows "because", or nothing. Without a name, about the run as a whole."""
     data = explanation.data
-    clauses = [each.doubt for each in data.notices if each.feature in (name, None)]
-    clauses += [each.doubt for each in data.left_out if each.column == name]
+    clauses = [notice.doubt for notice in data.notices if notice.feature in (name, None)]
+    clauses += [left_out.doubt for left_out in data.left_out if left_out.column == name]
     if name in ignored_levels(explanation):
         clauses.append(
             "the model reads the column and gives all its levels one prediction, so it may not know them"
@@ -45,15 +48,15 @@ def misfit(explanation: Explanation) -> str:
 
 def read_in_parts(name: str, explanation: Explanation) -> tuple[str, ...]:
     """The columns that the model reads and that seem to be made from this one."""
-    read = [each.name for each in explanation.features]
-    read += [each.column for each in explanation.data.left_out if each.read]
+    read = [feature.name for feature in explanation.features]
+    read += [left_out.column for left_out in explanation.data.left_out if left_out.read]
     return tuple(other for other in read if re.match(rf"{re.escape(name)}[\W_]", other, re.IGNORECASE))
 
 
 def no_longer_drawn(comparison: Comparison, explanation: Explanation) -> tuple[str, ...]:
     """The baseline's features that the model still reads, though this run has no curve of them."""
-    read = {each.column for each in explanation.data.left_out if each.read}
-    read |= {column for each in explanation.features for column in each.columns}
+    read = {left_out.column for left_out in explanation.data.left_out if left_out.read}
+    read |= {column for feature in explanation.features for column in feature.columns}
     added = set(comparison.features_added)
     return tuple(
         name

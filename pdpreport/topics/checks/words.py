@@ -4,37 +4,43 @@ from collections.abc import Sequence
 from typing import get_args
 
 from pdpreport.base.words import capitalised, listed, plural, sentences, unmarked
-from pdpreport.config.config_file import CheckName, Waiver, Whom
-from pdpreport.config.rules import Rule
-from pdpreport.results.gate_types import Breach, Trial
+from pdpreport.config.config_file import CheckName, Waiver
 from pdpreport.results.verdicts import Check, Status
-from pdpreport.topics.checks.outcomes import Outcome, broken_constraint
-from pdpreport.topics.dependence.words import unexamined_sentence
-from pdpreport.topics.comparisons.words import baseline_name, shape_place
-from pdpreport.topics.fit.words import METRICS, why_no_fit_loss
-from pdpreport.topics.numbers import percent, significant
+from pdpreport.topics.checks.expectations import DIRECT_USE
+from pdpreport.topics.checks.judging import KINDS
+from pdpreport.topics.checks.outcome import Outcome, Words
+from pdpreport.topics.comparisons.words import baseline_name
+from pdpreport.topics.fit.words import why_no_fit_loss
 from pdpreport.topics.labels import Labels
 
-_DIRECT_USE = "That rules out direct use only: other columns may carry the same information."
-_CHANGES: dict[CheckName, tuple[str, str]] = {
-    "max_change": ("change", "change"),
-    "max_shape_change": ("change in shape", "change of shape"),
-    "max_level_shift": ("shift in level", "level shift"),
-}
 _POINTS = "Write five points as 0.05."
-_VERBS = {"increasing": "falls", "decreasing": "rises", "flat": "moves"}
+
+
+def check_words(outcome: Outcome, labels: Labels) -> Words:
+    own = KINDS[outcome.rule.check].words(outcome, labels)
+    dropped = (
+        f" (a check of {baseline_name(outcome.dropped_since)} that was dropped or loosened)"
+        if outcome.dropped_since
+        else ""
+    )
+    # What was measured would read as a pass, so it stands only where it decides or is waived.
+    is_shown = outcome.status != "not tested" or outcome.breaches or outcome.reason == "uncompared"
+    result = sentences(is_shown and own.result, _reason(outcome, labels), *_pleas(outcome, labels))
+    return Words(own.claim + dropped, result, own.scope if is_shown else "")
 
 
 def worded_check(outcome: Outcome, labels: Labels) -> Check:
-    rule, others = outcome.rule, {"max_unlikely_share": _max_unlikely_share, "max_fit_loss": _max_fit_loss}
-    word = _limit_on_change if rule.check in _CHANGES else others.get(rule.check, _expectation)
-    claim, measured = word(outcome, labels)
-    if outcome.dropped_since:
-        claim += f" (a check of {baseline_name(outcome.dropped_since)} that was dropped or loosened)"
-    # What was measured would read as a pass, so it stands only where it decides or is waived.
-    is_shown = outcome.status != "not tested" or outcome.breaches or outcome.reason == "uncompared"
-    detail = sentences(is_shown and measured, _reason(outcome, labels), *_pleas(outcome, labels))
-    return Check(rule.check, outcome.feature, outcome.status, unmarked(claim), unmarked(detail), outcome.value, rule.limit)
+    rule, words = outcome.rule, check_words(outcome, labels)
+    claim, detail = unmarked(words.claim), unmarked(sentences(words.result, words.scope))
+    return Check(rule.check, outcome.feature, outcome.status, claim, detail, outcome.value, rule.limit)
+
+
+def advice(outcome: Outcome, labels: Labels) -> str:
+    """For a check that blocks the release."""
+    if outcome.status == "failed":
+        return f"{capitalised(KINDS[outcome.rule.check].remedy(outcome, labels))}, or have the breach waived."
+    name = rule_name(outcome.rule.check, outcome.rule.feature, labels)
+    return f"Make {name} testable, or {'have it waived' if outcome.dropped_since else 'remove it'}."
 
 
 def checks_sentence(checks: Sequence[Check]) -> str:
@@ -55,36 +61,15 @@ def rule_name(check: CheckName, feature: str | None, labels: Labels) -> str:
 def waiver_sentence(waiver: Waiver, labels: Labels) -> str:
     return (
         f"{waiver.approver} accepts a breach of {rule_name(waiver.check, waiver.feature, labels)} of up to "
-        f"{_amount(waiver.check, waiver.up_to, labels)} until {waiver.until}: “{waiver.reason.strip()}”"
+        f"{KINDS[waiver.check].amount(waiver.up_to, labels)} until {waiver.until}: “{waiver.reason.strip()}”"
     )
-
-
-def constraint_sentences(trial: Trial, labels: Labels) -> str:
-    found = broken_constraint(trial)
-    assert found
-    return (
-        f"The model declares a constraint that makes it {trial.expect} in {labels.mention(trial.feature)}, and "
-        f"breaks it. {_breach_sentence(trial, *found, labels)} Some losses and options override a constraint: "
-        "fit without them, or do not rely on it."
-    )
-
-
-def breach_text(trial: Trial, breach: Breach, labels: Labels) -> str:
-    """As in "falls by as much as 3, between 1 and 2"."""
-    name, verb = trial.feature, _VERBS[trial.expect]
-    if not breach.violation:
-        return f"never {verb}"
-    start, end = labels.quoted(name, breach.start), labels.amount(name, breach.end)
-    stretch = f"near {end}" if start == labels.quoted(name, breach.end) else f"between {start} and {end}"
-    size = labels.size(breach.violation, _digits(breach.violation, trial.tolerance), trim=True)
-    return f"{verb} by {'at most' if breach.violation <= trial.tolerance else 'as much as'} {size}, {stretch}"
 
 
 def _reason(outcome: Outcome, labels: Labels) -> str:
     explanation, name = labels.explanation, outcome.rule.feature
     match outcome.reason:
         case "unread":
-            return sentences("The model does not read this column.", outcome.sizes and _DIRECT_USE)
+            return sentences("The model does not read this column.", outcome.sizes and DIRECT_USE)
         case "read as dummies":
             return f"The model reads not this column but {listed(outcome.names)}. Set the expectation there."
         case "no curve":
@@ -113,8 +98,8 @@ def _reason(outcome: Outcome, labels: Labels) -> str:
             return f"{'It cannot' if name else 'No feature can'} be compared with the baseline."
         case "uncompared":
             return (
-                f"A change in {labels.mentions(outcome.names)} cannot be measured, for want of a curve, or of "
-                "the same values, in both runs."
+                f"A change in {labels.mentions(outcome.names)} cannot be measured, for want of a curve, or "
+                "of the same values, in both runs."
             )
         case "cannot fail":
             return f"The limit is so wide that nothing could break it. {_POINTS}"
@@ -127,7 +112,7 @@ def _pleas(outcome: Outcome, labels: Labels) -> list[str]:
     accepted = {plea.feature for plea in outcome.pleas if plea.standing == "holds"}
     said = []
     for plea in outcome.pleas:
-        waiver, size = plea.waiver, _amount(plea.waiver.check, plea.waiver.up_to, labels)
+        waiver, size = plea.waiver, KINDS[plea.waiver.check].amount(plea.waiver.up_to, labels)
         its = (
             f"The waiver for {labels.mention(plea.feature)}"
             if plea.feature and not outcome.rule.feature
@@ -146,153 +131,3 @@ def _pleas(outcome: Outcome, labels: Labels) -> list[str]:
     if said and unnamed:
         said.append(f"No waiver names {labels.mentions(unnamed)}.")
     return list(dict.fromkeys(said))
-
-
-def _amount(check: CheckName, size: float, labels: Labels) -> str:
-    if check == "max_unlikely_share":
-        return f"{significant(100 * size, 6)}%"
-    return significant(size, 6) if check == "max_fit_loss" else labels.size(size, 6, trim=True)
-
-
-def _expectation(outcome: Outcome, labels: Labels) -> tuple[str, str]:
-    rule, trial, name = outcome.rule, outcome.trial, str(outcome.feature)
-    within = f"within {_amount(rule.check, rule.limit, labels)}" if rule.limit else "with no tolerance"
-    claim = (
-        f"The curve of {labels.mention(name)} should be {rule.check}"
-        f"{f' for {rule.output}' if rule.output else ''} {_whom(rule, trial, labels)}, {within}"
-    )
-    if not (trial and outcome.breach):
-        return claim, ""
-    feature = labels.features.get(name)
-    is_unordered = feature is not None and feature.kind == "categorical"
-    reach = (
-        ""
-        if is_unordered
-        else f", from {labels.quoted(name, trial.first)} to {labels.amount(name, trial.last)}"
-    )
-    # Of a pair that says the same, the worst row speaks for the real rows.
-    shown = [(whom, trial.breaches(whom)[0]) for whom in rule.whom if trial.breaches(whom)]
-    said = [_breach_sentence(trial, *found, labels) for found in dict.fromkeys([*shown, outcome.breach])]
-    if rule.holds_for == "average" and trial.share_breaking:
-        share = percent(trial.share_breaking).capitalize()
-        said.append(f"{share} of the {labels.rows}' own curves break the rule somewhere.")
-    has_gaps = feature is not None and feature.missing_share > 0 and rule.check != "flat"
-    has_codes = rule.special and (rule.check != "flat" or not trial.covers)
-    asides = {"its special codes": has_codes, "the missing value": has_gaps}
-    left_out = listed(what for what, is_there in asides.items() if is_there)
-    is_group = feature is None or is_unordered or feature.distinct == 2
-    direct_use = (
-        "Other columns may carry the same information."
-        if outcome.value or trial.share_breaking
-        else _DIRECT_USE
-    )
-    return claim, sentences(
-        f"{trial.points:,} values were tried{reach}.",
-        *said,
-        left_out and f"That leaves out {left_out}.",
-        rule.check == "flat" and outcome.status == "passed" and is_group and direct_use,
-    )
-
-
-def _whom(rule: Rule, trial: Trial | None, labels: Labels) -> str:
-    """Past the limit on rows, the claim itself names how many were tried."""
-    tried = [breach.rows for breach in trial.breaches(rule.whom[-1]) if breach.rows] if trial else []
-    total = labels.explanation.data.rows
-    is_sample = tried and tried[0] < total
-    some = f"{tried[0]:,} of the {total:,} rows" if is_sample else ""
-    return {
-        None: f"on average and on {some or 'real rows'}",
-        "average": "on average",
-        "real rows": f"on {some or 'real rows'}",
-        "every row": f"for each of {some}" if some else "for every row",
-    }[rule.holds_for]
-
-
-def _breach_sentence(trial: Trial, whom: Whom, breach: Breach, labels: Labels) -> str:
-    subject, moves = (
-        labels.subject(labels.outputs.index(breach.output or trial.output)),
-        breach_text(trial, breach, labels),
-    )
-    if whom == "average":
-        return f"{capitalised(subject)} {moves}."
-    if breach == trial.real_rows:
-        return f"With the small moves of {breach.rows:,} real rows added up, it {moves}."
-    rows = plural(breach.rows, "row")
-    tried = f"Of {rows}" if breach == trial.every_row else f"Of {rows}, each moved a little"
-    if not breach.violation:
-        return f"{tried}, none {_VERBS[trial.expect]}."
-    share = f"; {percent(breach.share)} of the {labels.rows} break the rule" if breach.share else ""
-    return f"{tried}, the worst {moves}{share}."
-
-
-def _limit_on_change(outcome: Outcome, labels: Labels) -> tuple[str, str]:
-    rule, worst, baselines = outcome.rule, outcome.reading, labels.explanation.comparisons
-    verb, noun = _CHANGES[rule.check]
-    who = "No other curve should" if rule.excepted else "No curve should"
-    if rule.feature:
-        who = f"The curve of {labels.mention(rule.feature)} should not"
-    scope = f"since any of {len(baselines)} baselines" if baselines[1:] else "since the baseline"
-    if outcome.baseline and not outcome.baseline.is_whole and outcome.reason != "set later":
-        scope = "at the baseline's grid values"
-    claim = f"{who} {verb} by more than {_amount(rule.check, rule.limit, labels)} {scope}"
-    if worst is None or outcome.baseline is None:
-        return claim, ""
-    name, size = worst.change.feature, outcome.value or 0.0
-    places = {
-        "max_change": f"where {labels.mention(name)} is {labels.amount(name, worst.value)}",
-        "max_shape_change": shape_place(worst, labels),
-    }
-    since = f" since {baseline_name(outcome.baseline)}" if baselines[1:] else ""
-    place = f"{since}, {places.get(rule.check, f'for {labels.mention(name)}')}" if size else ""
-    came_or_went = {"added": outcome.baseline.features_added, "removed": outcome.baseline.features_removed}
-    in_part = list(dict.fromkeys(name for old in baselines for name in old.held_in_part if rule.covers(name)))
-    return claim, sentences(
-        f"The largest {noun} is {labels.size(size, _digits(size, rule.limit), trim=True)}{place}.",
-        *(
-            f"That input was {verb}, and a missing curve counts as flat."
-            for verb, names in came_or_went.items()
-            if size and name in names
-        ),
-        _count_over(outcome),
-        in_part
-        and f"For {labels.mentions(in_part)}, the baseline holds too little for the whole range or every level, "
-        "so only its stored values were judged.",
-    )
-
-
-def _max_fit_loss(outcome: Outcome, labels: Labels) -> tuple[str, str]:
-    rule, loss, several = outcome.rule, outcome.value, len(labels.explanation.comparisons) > 1
-    name = METRICS[outcome.fits[0].name] if outcome.fits else "fit"
-    whose = "any baseline's" if several else "the baseline's"
-    claim = f"The {name} should not fall by more than {significant(rule.limit, 6)} from {whose}"
-    if not loss or outcome.baseline is None:
-        return claim, "" if loss is None else "It is unchanged."
-    since = f" since {baseline_name(outcome.baseline)}" if several else ""
-    return (
-        claim,
-        f"It {'fell' if loss > 0 else 'rose'} by {significant(abs(loss), _digits(loss, rule.limit))}{since}.",
-    )
-
-
-def _max_unlikely_share(outcome: Outcome, labels: Labels) -> tuple[str, str]:
-    rule = outcome.rule
-    claim = (
-        f"At most {_amount(rule.check, rule.limit, labels)} of the rows behind each curve should be unlikely"
-    )
-    if outcome.value is None:
-        return claim, ""
-    share = significant(100 * outcome.value, _digits(outcome.value, rule.limit))
-    return claim, sentences(
-        f"The largest share is {share}%, for {labels.mention(str(outcome.feature))}.",
-        _count_over(outcome),
-        unexamined_sentence(labels),
-    )
-
-
-def _count_over(outcome: Outcome) -> str:
-    return f"{len(outcome.breaches)} curves are over the limit." if len(outcome.breaches) > 1 else ""
-
-
-def _digits(number: float, limit: float) -> int:
-    """Enough to show on which side of the limit a number lies."""
-    return next((n for n in range(2, 16) if significant(number, n) != significant(limit, n)), 6)

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from pdpreport.config.settings import Value
-from pdpreport.results.explanation import Explanation, Prediction
+from pdpreport.results.explanation import Prediction
+from pdpreport.results.gate_types import Comparison
 from pdpreport.results.pieces import Change
 
 LARGE_CHANGE = 0.1  # of the predictions' standard deviation
-_FAR_LARGER = 3  # a steeper line alone gives about twice the change at the ends of a normal column
 
 
 @dataclass(frozen=True)
@@ -56,37 +56,25 @@ def any_value(change: Change) -> bool:
     return any(value is not None for value in change.values)
 
 
-def changes_beyond_charts(explanation: Explanation) -> list[ChangeReading]:
-    """Changes that are far larger outside a chart than in it, or that pass `max_change` only there."""
-    prediction, limit, baseline = (
-        explanation.prediction,
-        explanation.config.checks.max_change,
-        explanation.comparison,
-    )
-    if baseline is None:
-        return []
-    drawn = {
-        (found.change.feature, found.output): found.max_change
-        for found in read_changes(baseline.changes, prediction)
-    }
-    beyond: dict[str, ChangeReading] = {}
-    for found in read_changes(baseline.whole, prediction):
-        if found.change.feature in (*baseline.features_added, *baseline.features_removed):
-            continue
-        seen = drawn.get((found.change.feature, found.output), 0.0)
-        is_large = found.max_change >= max(
-            LARGE_CHANGE * prediction.yardstick[found.output], _FAR_LARGER * seen
-        )
-        if is_large or (limit is not None and seen <= limit < found.max_change):
-            beyond.setdefault(found.change.feature, found)
-    return list(beyond.values())
+def all_changes(baseline: Comparison, prediction: Prediction) -> tuple[ChangeReading, ...]:
+    """For each curve the largest change that was measured, whether or not a limit was held to it."""
+    largest: dict[tuple[str, int], ChangeReading] = {}
+    for reading in read_changes(
+        (*baseline.judged, *(() if baseline.is_whole else baseline.whole)), prediction
+    ):
+        largest.setdefault((reading.change.feature, reading.output), reading)
+    return tuple(largest.values())
+
+
+def is_large(reading: ChangeReading, prediction: Prediction) -> bool:
+    return reading.max_change >= LARGE_CHANGE * prediction.yardstick[reading.output]
 
 
 def by_shape(readings: Iterable[ChangeReading], prediction: Prediction) -> tuple[ChangeReading, ...]:
     """Each feature once, from the largest change of shape down."""
     firsts: dict[str, ChangeReading] = {}
-    for each in sorted(
-        readings, key=lambda each: -round(each.shape_change / prediction.yardstick[each.output], 7)
+    for reading in sorted(
+        readings, key=lambda one: -round(one.shape_change / prediction.yardstick[one.output], 7)
     ):
-        firsts.setdefault(each.change.feature, each)
+        firsts.setdefault(reading.change.feature, reading)
     return tuple(firsts.values())

@@ -21,22 +21,25 @@ class ComparedReading:
 
 
 def read_compared(explanation: Explanation) -> tuple[ComparedReading, ...]:
-    prediction = explanation.prediction
-
-    def read(compared: Compared) -> ComparedReading:
+    """From the least alike down."""
+    prediction, readings = explanation.prediction, []
+    for compared in explanation.compared:
         changes, line = (
             by_shape(read_changes(compared.changes, prediction), prediction),
             DIFFERS_FROM[compared.kind],
         )
+        differing = tuple(
+            one for one in changes if one.shape_change >= line * prediction.yardstick[one.output]
+        )
         # Small tables pass the usual marks by chance alone.
         moved = [
-            each
-            for each in compared.stability
-            if each.psi >= PSI_MOVED and each.chance < _BY_CHANCE / len(compared.stability)
+            one
+            for one in compared.stability
+            if one.psi >= PSI_MOVED and one.chance < _BY_CHANCE / len(compared.stability)
         ]
-        differing = tuple(
-            each for each in changes if each.shape_change >= line * prediction.yardstick[each.output]
+        readings.append(
+            ComparedReading(compared, changes, differing, tuple(sorted(moved, key=lambda one: -one.psi)))
         )
-        return ComparedReading(compared, changes, differing, tuple(sorted(moved, key=lambda each: -each.psi)))
-
-    return tuple(map(read, explanation.compared))
+    return tuple(
+        sorted(readings, key=lambda reading: -max((one.shape_change for one in reading.changes), default=0))
+    )

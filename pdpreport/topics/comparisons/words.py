@@ -1,14 +1,26 @@
 """What has changed since a counterpart, in words."""
 
+from collections.abc import Sequence
+
 from pdpreport.base.words import listed, plural, sentences
-from pdpreport.results.evidence_types import Band, Compared, Leg
+from pdpreport.results.evidence_types import Compared
 from pdpreport.results.explanation import Explanation
 from pdpreport.results.gate_types import Comparison
-from pdpreport.topics.comparisons.drift import PSI_MOVED, ComparedReading
 from pdpreport.topics.checks.untestable import no_longer_drawn
 from pdpreport.topics.comparisons.changes import ChangeReading, any_value
-from pdpreport.topics.numbers import rounded
+from pdpreport.topics.comparisons.drift import ComparedReading
 from pdpreport.topics.labels import Labels
+from pdpreport.topics.numbers import rounded
+
+# By whether the data is the same, and whether the model is.
+_ORIGINS = {
+    (True, True): "The model and the data are the same.",
+    (True, False): "The data is the same, and the model has changed.",
+    (True, None): "The data is the same; whether the model is could not be told.",
+    (False, True): "The model is the same, but the data has changed.",
+    (False, False): "The data has changed as well as the model, so a curve's change may come from either.",
+    (False, None): "The data has changed, so a curve's change need not come from the model.",
+}
 
 
 def baseline_name(baseline: Comparison) -> str:
@@ -21,14 +33,23 @@ def baseline_name(baseline: Comparison) -> str:
     )
 
 
-def change_sentence(reading: ChangeReading, labels: Labels) -> str:
+def change_clause(reading: ChangeReading, labels: Labels) -> str:
+    """As in "by 7 points, from 31% to 38%, at 738 DM"."""
     name = reading.change.feature
     before, after = (
         labels.level(end, reading.max_change, reading.output) for end in (reading.before, reading.after)
     )
+    which = f" for {labels.output_name(reading.output)}" if labels.outputs[1:] else ""
+    place = "where it is missing" if reading.value is None else f"at {labels.amount(name, reading.value)}"
+    return f"by {labels.size(reading.max_change)}{which}, from {before} to {after}, {place}"
+
+
+def largest_change_sentence(changes: Sequence[ChangeReading], labels: Labels) -> str:
+    if not (changes and changes[0].max_change):
+        return "No curve has moved at the values compared." if changes else "No curve could be compared."
     return (
-        f"Where {labels.mention(name)} is {labels.amount(name, reading.value)}, {labels.subject(reading.output)} "
-        f"was {before} in the baseline and is now {after}."
+        f"The curve of {labels.mention(changes[0].change.feature)} moved most: "
+        f"{change_clause(changes[0], labels)}."
     )
 
 
@@ -45,72 +66,41 @@ def subject_name(compared: Compared, labels: Labels) -> str:
 
 def differing_sentence(reading: ComparedReading, labels: Labels) -> str:
     """Which curves differ in shape from the model's on the main table, and where most."""
-    compared, differing = reading.compared, reading.differing
-    opening = {"sample": "On", "challenger": "In", "segment": "For"}[
-        compared.kind
-    ] + f" {subject_name(compared, labels)}"
+    names = [one.change.feature for one in reading.differing]
     if not reading.changes or not reading.changes[0].shape_change:
-        return f"{opening}, every curve has the same shape."
-    worst = reading.changes[0]
-    largest = f"{labels.size(worst.shape_change)}, {shape_place(worst, labels)}"
-    if not differing:
-        return f"{opening}, the largest difference in shape is {largest}."
-    names = labels.mentions(each.change.feature for each in differing)
-    have = (
-        f"{len(differing)} curves have another shape ({names})"
-        if differing[1:]
-        else f"the curve of {names} has another shape"
+        return "Every curve has the same shape."
+    largest = f"{labels.size(reading.changes[0].shape_change)}, {shape_place(reading.changes[0], labels)}"
+    if not names:
+        return f"The shapes are alike: the largest gap is {largest}."
+    which = (
+        f"{len(names)} curves differ in shape ({labels.mentions(names)})"
+        if names[1:]
+        else "One curve differs in shape"
     )
-    return f"{opening}, {have}. The largest gap is {largest}."
-
-
-def level_sentence(reading: ComparedReading, labels: Labels) -> str:
-    shifts = [-each.level_shift for each in reading.changes if each.output == reading.changes[0].output]
-    if not any(shifts):
-        return "Its curves lie at the same level."
-    lower, higher = f"{labels.size(abs(min(shifts)))} lower", f"{labels.size(abs(max(shifts)))} higher"
-    if min(shifts) < 0 < max(shifts):
-        return f"In level, its curves lie between {lower} and {higher}."
-    return f"In level, its curves lie up to {higher if max(shifts) > 0 else lower}."
+    return f"{which}, {'most ' if names[1:] else ''}by {largest}."
 
 
 def moved_sentence(reading: ComparedReading, labels: Labels) -> str:
-    subject = subject_name(reading.compared, labels)
     if not reading.moved:
-        return f"No input has moved: none has a PSI of {PSI_MOVED} or more that is beyond chance."
-    names = listed(f"{labels.mention(each.feature)} ({rounded(each.psi, -2)})" for each in reading.moved)
-    return (
-        f"In {subject}, {plural(len(reading.moved), 'input')} moved, by population stability index: {names}."
-    )
+        return "No input has moved by more than a little, or by more than chance."
+    names = listed(f"{labels.mention(one.feature)} (PSI {rounded(one.psi, -2)})" for one in reading.moved)
+    return f"{plural(len(reading.moved), 'input')} moved: {names}."
 
 
 def origin_sentence(explanation: Explanation) -> str:
     """What changed, since a curve depends on the model, the data and the sample of its rows."""
-    comparison, model = explanation.comparison, explanation.prediction.model
-    if comparison is None:
-        return ""
-    said = [_what_changed(comparison)]
-    if comparison.same_model is False and comparison.model != model:
-        said.append(f"The baseline's model was {comparison.model}, and this one is {model}.")
-    if comparison.same_model is False and comparison.version == explanation.config.report.version != "":
-        said.append(f"Both are called version {comparison.version}.")
-    if comparison.same_data and not comparison.same_sample:
-        said.append("The curves average another sample of the rows, which by itself moves them.")
-    return " ".join(said)
-
-
-def _what_changed(comparison: Comparison) -> str:
-    if comparison.same_data:
-        return {
-            True: "The model and the data are the same as in the baseline.",
-            False: "The data is the same as in the baseline, and the model has changed.",
-            None: "The data is the same as in the baseline; whether the model is could not be told.",
-        }[comparison.same_model]
-    return {
-        True: "The model is the same as in the baseline, but the data has changed.",
-        False: "The data has changed as well as the model, so a curve's change may come from either.",
-        None: "The data has changed since the baseline, so a curve's change need not come from the model.",
-    }[comparison.same_model]
+    baseline, model = explanation.comparisons[-1], explanation.prediction.model
+    is_new = baseline.same_model is False
+    return sentences(
+        _ORIGINS[baseline.same_data, baseline.same_model],
+        is_new and baseline.model != model and f"It was {baseline.model}, and is now {model}.",
+        is_new
+        and baseline.version == explanation.config.report.version != ""
+        and f"Both are called version {baseline.version}.",
+        baseline.same_data
+        and not baseline.same_sample
+        and "The curves average another sample of the rows, which by itself moves them.",
+    )
 
 
 def structure_sentences(comparison: Comparison, labels: Labels, most: int) -> list[str]:

@@ -1,11 +1,11 @@
-"""What features do together: groups moved as one, and interactions."""
+"""Features that are moved together, through combinations that the data has."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from pdpreport.results.definitions import PAIR_FROM
-from pdpreport.results.explanation import Explanation, Group, Interaction, OnLinkScale, Pair
+from pdpreport.base.words import letter
+from pdpreport.results.explanation import Explanation, Group
 
 _STRONGER = 1.75  # a group is strong together from this multiple of its strongest member's range
 _MATTERS = 0.25  # and from this share of the predictions' standard deviation
@@ -21,6 +21,14 @@ class GroupReading:
     joint: float
     matters: bool
     strong_together: bool
+
+    @property
+    def title(self) -> str:
+        return str(self.group.name) if self.cluster is None else f"Cluster {letter(self.cluster)}"
+
+    @property
+    def anchor(self) -> str:
+        return f"group-{self.number}"
 
 
 def read_groups(explanation: Explanation) -> tuple[GroupReading, ...]:
@@ -44,38 +52,4 @@ def read_groups(explanation: Explanation) -> tuple[GroupReading, ...]:
     ordered = sorted(
         explanation.groups, key=lambda group: (group.name is None, -relative_ranges(group).max())
     )
-    return tuple(read(*each) for each in enumerate(ordered))
-
-
-def explained_share(explanation: Explanation) -> float | None:
-    """The share of the predictions' variance that the one-way curves explain, for the worst output."""
-    totals = [total for total in judged_interactions(explanation).total_h2 if total is not None]
-    return 1 - max(totals) if totals else None
-
-
-def strongest_output(interaction: Interaction, explanation: Explanation) -> int:
-    return int((np.array(interaction.h) / judged_interactions(explanation).yardstick).round(7).argmax())
-
-
-def real_pairs(explanation: Explanation) -> list[Pair]:
-    """Those drawn that were asked for, or that interact on the scale on which interactions are judged."""
-    judged = judged_interactions(explanation)
-    strong = [
-        each.features for each in judged.strengths if max(np.divide(each.h, judged.yardstick)) >= PAIR_FROM
-    ]
-    if explanation.settings.pairs is not None:
-        return list(explanation.interactions.pairs)
-    return [
-        pair
-        for features in strong
-        for pair in (*explanation.interactions.pairs, *judged.pairs)
-        if pair.features == features
-    ]
-
-
-def judged_interactions(explanation: Explanation) -> OnLinkScale:
-    """On the link scale where the model has one: there, a logistic regression has none."""
-    found = explanation.interactions
-    return found.on_link_scale or OnLinkScale(
-        explanation.prediction.yardstick, found.total_h2, found.strengths
-    )
+    return tuple(read(number, group) for number, group in enumerate(ordered))

@@ -75,5 +75,5 @@ def _unseen(feature: Feature, point: int) -> bool:
 def is_nearly_fixed(feature: Feature) -> bool:
     """As a column is by its square. Even a small move then leaves the data, so ALE says no more."""
     found = feature.dependence
-    is_tied = any(abs(each.spearman or 0) >= _NEARLY_FIXED for each in found.partners)
+    is_tied = any(abs(partner.spearman or 0) >= _NEARLY_FIXED for partner in found.partners)
     return bool(found.partners) and (is_tied or (found.unlikely_share or 0) >= _NEARLY_ALL_UNLIKELY)

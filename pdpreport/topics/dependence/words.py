@@ -1,16 +1,18 @@
-"""Each feature's independence caveat: how much it matters, where, and what to read instead."""
+"""The independence caveat in plain words: which rows are unusual, and what to read instead."""
 
-from itertools import groupby
-
-from pdpreport.base.words import capitalised, listed
+from pdpreport.base.words import sentences
+from pdpreport.render.blocks import Badge, Tone
 from pdpreport.results.definitions import HIGH_FROM, MODERATE_FROM
-from pdpreport.results.explanation import Example, Feature, Partner
+from pdpreport.results.explanation import Feature
 from pdpreport.results.pieces import Values
-from pdpreport.results.positions import position
 from pdpreport.topics.curves.readings import FeatureReading
-from pdpreport.topics.dependence.reliability import is_nearly_fixed, marked_points, rate
-from pdpreport.topics.numbers import percent, rounded
+from pdpreport.topics.dependence.groups import GroupReading
+from pdpreport.topics.dependence.reliability import is_nearly_fixed, marked_points
 from pdpreport.topics.labels import Labels
+from pdpreport.topics.numbers import percent
+
+_TONES: dict[str | None, Tone] = {"high": "bad", "moderate": "warning"}
+_RARE = 0.05  # of the rows beside which a value is tried, that have it
 
 
 def share_text(feature: Feature, *signs: str) -> str:
@@ -18,34 +20,50 @@ def share_text(feature: Feature, *signs: str) -> str:
     share = feature.dependence.unlikely_share
     if share is None:
         return "–"
-    return percent(
-        next((line - 0.01 for line in (MODERATE_FROM, HIGH_FROM) if line - 0.005 <= share < line), share),
-        *signs,
+    below = (line - 0.01 for line in (MODERATE_FROM, HIGH_FROM) if line - 0.005 <= share < line)
+    return percent(next(below, share), *signs)
+
+
+def rating_badge(reading: FeatureReading) -> Badge:
+    return Badge(reading.rating or "unknown", _TONES.get(reading.rating, "neutral"))
+
+
+def trust_line(reading: FeatureReading, labels: Labels) -> str:
+    """Empty for a curve that needs no caveat."""
+    feature, dependence = reading.feature, reading.feature.dependence
+    if reading.rating is None:
+        return f"Dependence on other inputs is unknown: {dependence.unmeasured}."
+    partners = labels.mentions(partner.name for partner in dependence.partners)
+    if reading.rating == "low":
+        cause = f", since it varies with {partners}" if partners else ""
+        return f"The marked part rests on unlikely rows{cause}." if any(marked_points(feature)) else ""
+    example = unlikely_example(feature, labels)
+    return sentences(
+        partners and f"It varies with {partners}.",
+        f"{share_text(feature).capitalize()} of the rows behind this curve are "
+        f"unlikely{f', such as {example}' if example else ''}.",
+        _instead(reading, labels),
     )
 
 
-def caveat(feature: Feature, labels: Labels, curve: str = "this curve") -> tuple[str, ...]:
-    """The first sentence stands alone, for places that have room for one."""
-    found, label = feature.dependence, labels.mention(feature.name)
-    if found.unlikely_share is None:
-        return (f"Whether {label} depends on other features is unknown: {found.unmeasured}.",)
-    if not found.partners and len(labels.explanation.associations.names) <= 1 and not found.unlikely_share:
-        first = f"No dependence was found between {label} and another feature."
-    elif not found.partners:
-        first = f"No other feature was found to vary with {label}. Unlikely rows: {share_text(feature)}."
-    elif rate(feature) == "low":
-        # Beside a point that is shaded as unlikely, a small share would look like a contradiction.
-        counting = "Counting each value by how common it is, " * any(marked_points(feature))
-        few = capitalised(f"{counting}few of the rows behind {curve} are unlikely ({share_text(feature)})")
-        none = f"None of the rows behind {curve} was found unlikely"
-        first = f"{few if found.unlikely_share else none}, judged against {_partners(feature, labels)}."
-    else:
-        first = (
-            f"{share_text(feature).capitalize()} of the rows behind {curve} look like no real row, "
-            f"because {label} varies with {_partners(feature, labels)}."
-        )
-    example = _example(feature, found.example, labels) if found.example and rate(feature) != "low" else ""
-    return tuple(filter(None, [first, example, _stretches(feature, labels)]))
+def short_trust(reading: FeatureReading, labels: Labels) -> str:
+    if reading.rating not in ("moderate", "high"):
+        return ""
+    partners = [partner.name for partner in reading.feature.dependence.partners[:1]]
+    tied = f"; tied to {labels.mentions(partners)}" if partners else ""
+    return f"{share_text(reading.feature).capitalize()} unlikely rows{tied}."
+
+
+def unlikely_example(feature: Feature, labels: Labels) -> str:
+    """As in "age 20 with tenure 30 to 40". Empty unless hardly any real row is like that."""
+    example = feature.dependence.example
+    if example is None or example.tried_share > _RARE:
+        return ""
+    partner = feature.dependence.partners[0].name
+    return (
+        f"{labels.name(feature.name)} {labels.amount(feature.name, example.tried)} with "
+        f"{labels.name(partner)} {_between(partner, example.where, labels)}"
+    )
 
 
 def unexamined_sentence(labels: Labels) -> str:
@@ -53,99 +71,28 @@ def unexamined_sentence(labels: Labels) -> str:
     return f"Dependence on {labels.mentions(names)} was not measured." if names else ""
 
 
-def ale_sentence(reading: FeatureReading, labels: Labels, ale: str = "ALE") -> str:
-    """It gives the gap and never reassures: both curves come from one model on one table."""
-    gap, feature = reading.ale, reading.feature
-    if gap is None:
-        return ""
-    differ = f"On the change between two values, {ale} and the curve differ by up to {labels.size(gap.gap)}"
-    if is_nearly_fixed(feature):
-        both = f"{differ}, but " * gap.material
-        said = (
-            f"{both}its partners nearly fix {labels.mention(feature.name)}, so neither "
-            f"{'the curve nor ALE ' * (not both)}shows its effect alone."
+def group_sentence(reading: GroupReading, labels: Labels) -> str:
+    if not reading.group.pd:
+        return "The data has too few typical combinations of these features to move them together."
+    said = f"Moved together, they shift {labels.subject(reading.output)} by {labels.size(reading.joint)}"
+    if len(reading.alone) == len(reading.group.members):
+        said += (
+            "; over its usual range, the strongest alone shifts it by "
+            f"{labels.size(max(reading.alone.values()))}"
         )
-        return capitalised(said)
-    if gap.gap <= labels.explanation.prediction.noise[feature.lead]:
-        return f"{ale} has the same shape."
-    share = percent(gap.gap / max(gap.pd_range, gap.ale_range))
-    said = f"{differ} ({share} of the wider one's range)"
-    return f"{said}. For what a small change does to real rows, read ALE." if gap.material else f"{said}."
+    return f"{said}."
 
 
-def _partners(feature: Feature, labels: Labels) -> str:
-    def described(partner: Partner) -> str:
-        # A curved relation has a rank correlation near zero, which would read as independence.
-        if partner.spearman is None or abs(partner.spearman) < 0.3:
-            return f"{labels.mention(partner.name)} (association {partner.association:.2f})"
-        digits = -3 if 0.995 <= abs(partner.spearman) < 0.9995 else -2
-        return f"{labels.mention(partner.name)} (rank correlation {rounded(partner.spearman, digits)})"
-
-    return listed(map(described, feature.dependence.partners))
-
-
-def _example(feature: Feature, example: Example, labels: Labels) -> str:
-    partner, name = feature.dependence.partners[0].name, feature.name
-    tried = "leaving it missing" if example.tried is None else labels.amount(name, example.tried)
-    share = percent(example.tried_share) if example.tried_share else "none"
-    if feature.kind in ("categorical", "ordered"):
-        tried = tried if example.tried is None else f"the level {tried}"
-        tried += f", found in {share} of them"
-    elif not any(map(feature.is_aside, example.usual)):
-        tried += f", reached by {share} of them"
-    return (
-        f"Where {labels.mention(partner)} is {_between(partner, example.where, labels)}, {labels.mention(name)} is "
-        f"{_between(name, example.usual, labels)} in {percent(example.usual_share)} of the {labels.rows} "
-        "examined; "
-        f"the curve also tries {tried}."
-    )
+def _instead(reading: FeatureReading, labels: Labels) -> str:
+    """It never reassures: ALE comes from the same model on the same table."""
+    if is_nearly_fixed(reading.feature):
+        return "They nearly fix its value, so judge them together."
+    if reading.ale and reading.ale.material:
+        return "Small moves of real rows (ALE) tell another story: for real cases, read that line."
+    return "Read it as a description of the model, not of real cases."
 
 
 def _between(name: str, ends: Values, labels: Labels) -> str:
-    if len(ends) == 1:
+    if labels.value(name, ends[0]) == labels.value(name, ends[-1]):
         return labels.amount(name, ends[0])
-    if labels.value(name, ends[0]) == labels.value(name, ends[1]):
-        return f"about {labels.amount(name, ends[0])}"
-    return f"between {labels.value(name, ends[0])} and {labels.amount(name, ends[1])}"
-
-
-def _stretches(feature: Feature, labels: Labels) -> str:
-    marked, name = marked_points(feature), feature.name
-    if not any(marked):
-        return ""
-    if all(marked):
-        return "Every point of the curve rests mostly on unlikely rows."
-    points = list(zip(feature.curve.values, marked, strict=True))
-    if feature.kind in ("categorical", "ordered"):
-        where = f"where {labels.mention(name)} is " + listed(
-            (labels.amount(name, value) for value, mark in points if mark), joiner="or"
-        )
-    else:
-        present = sorted(
-            (point for point in points if not feature.is_aside(point[0])),
-            key=lambda point: position(point[0], feature.kind),
-        )
-        runs = [
-            [value for value, _ in run] for mark, run in groupby(present, key=lambda point: point[1]) if mark
-        ]
-        parts = [
-            f"at {labels.amount(name, run[0])}"
-            if len(run) == 1
-            else f"from {labels.value(name, run[0])} to {labels.amount(name, run[-1])}"
-            for run in runs
-        ]
-        parts += [
-            f"at {labels.amount(name, each.value)}" for each in feature.special if (each.value, True) in points
-        ]
-        parts += ["at the missing value"] if (None, True) in points else []
-        where = listed(parts) if len(parts) <= 3 else f"in {len(parts)} stretches"
-    return f"The curve rests mostly on unlikely rows {where}."
-
-
-def short_caveat(reading: FeatureReading, labels: Labels) -> str:
-    feature, found = reading.feature, reading.feature.dependence
-    if reading.rating is None:
-        return "Dependence not measured."
-    given = f", given {labels.mentions(each.name for each in found.partners)}" if found.partners else ""
-    disagrees = " ALE disagrees." * bool(reading.ale and reading.ale.material)
-    return f"{reading.rating.capitalize()} dependence: {share_text(feature)} unlikely rows{given}.{disagrees}"
+    return f"{labels.value(name, ends[0])} to {labels.amount(name, ends[-1])}"

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from pdpreport.config.settings import Value
-from pdpreport.results.evidence_types import BinFit, Part
+from pdpreport.results.evidence_types import Actuals, BinFit, Part
 from pdpreport.results.explanation import Explanation, Feature
+from pdpreport.topics.fit.scores import SLIGHT_GAP, is_held_out
 
 FALSE_DISCOVERIES = 0.05
-# A large table makes any miss certain. One matters from these shares of the prediction and of its spread.
-_OF_PREDICTION, _OF_SPREAD = 0.02, 0.05
+_OF_PREDICTION = 0.02  # from which a miss matters, where the predictions' spread is on another scale
 
 
 @dataclass(frozen=True)
@@ -19,33 +19,46 @@ class Miss:
     feature: str
     bin: BinFit
     output: int
-    weight: float  # of the miss: the bin's share of its table times the gap, in the predictions' spread
+
+    @property
+    def gap(self) -> float:
+        return abs(self.bin.actual[self.output] - self.bin.predicted[self.output])
 
 
 def find_misses(explanation: Explanation) -> tuple[Miss, ...]:
-    """By Benjamini and Hochberg's rule, over all the bins of all tables. The weightiest first."""
+    """By Benjamini and Hochberg's rule, over all the bins of all tables. The largest first."""
     prediction = explanation.prediction
     spreads = prediction.yardstick if prediction.scale == "response" else None
     tested = [
-        (each.chance[output], actuals, each, output)
+        Miss(actuals.table, actuals.feature, fit, output)
         for actuals in explanation.actuals
-        for each in actuals.bins
+        for fit in actuals.bins
         for output in range(len(prediction.outputs))
     ]
-    chances = np.sort([chance for chance, *_ in tested])
-    passing = chances[chances <= FALSE_DISCOVERIES * np.arange(1, len(chances) + 1) / max(len(chances), 1)]
-    totals = {
-        (each.table, each.feature): sum(one.weight for one in each.bins) for each in explanation.actuals
-    }
-    found = []
-    for chance, actuals, each, output in tested:
-        gap, spread = abs(each.actual[output] - each.predicted[output]), spreads[output] if spreads else 0.0
-        matters = gap >= (_OF_SPREAD * spread if spreads else _OF_PREDICTION * abs(each.predicted[output]))
-        is_outside = not each.low[output] <= each.predicted[output] <= each.high[output]
-        if chance <= passing.max(initial=-1) and matters and is_outside:
-            weight = gap * each.weight / totals[actuals.table, actuals.feature] / (spread or 1)
-            found.append(Miss(actuals.table, actuals.feature, each, output, weight))
-    return tuple(sorted(found, key=lambda each: -round(each.weight, 9)))
+    p_values = np.sort([miss.bin.chance[miss.output] for miss in tested])
+    line = p_values[p_values <= FALSE_DISCOVERIES * np.arange(1, len(tested) + 1) / max(len(tested), 1)]
+
+    def counts(miss: Miss) -> bool:
+        fit, at = miss.bin, miss.output
+        # A large table makes any miss certain, so a slight one is let pass.
+        least = SLIGHT_GAP * spreads[at] if spreads else _OF_PREDICTION * abs(fit.predicted[at])
+        is_outside = not fit.low[at] <= fit.predicted[at] <= fit.high[at]
+        return bool(fit.chance[at] <= line.max(initial=-1) and miss.gap >= least and is_outside)
+
+    found = filter(counts, tested)
+    return tuple(
+        sorted(found, key=lambda miss: -round(miss.gap / (spreads[miss.output] if spreads else 1), 9))
+    )
+
+
+def shown_actuals(name: str, explanation: Explanation) -> Actuals | None:
+    """Of held-out rows where there are any, and of several such tables the largest."""
+    found = [actuals for actuals in explanation.actuals if actuals.feature == name and actuals.bins]
+    return max(
+        found,
+        key=lambda actuals: (is_held_out(actuals.table, explanation), sum(fit.rows for fit in actuals.bins)),
+        default=None,
+    )
 
 
 def thin_below(explanation: Explanation) -> int:

@@ -1,26 +1,30 @@
-"""How well the model fits, in words."""
+"""How well the model fits, in words. "Better" is said only of held-out rows, and beyond chance."""
 
 from collections.abc import Sequence
 
-from pdpreport.base.words import listed, plural, sentences
-from pdpreport.results.evidence_types import MAIN, Difference, Fit
-from pdpreport.results.explanation import Explanation, Prediction, Skill
+from pdpreport.base.words import capitalised, listed, plural, sentences
+from pdpreport.results.evidence_types import MAIN, Difference
+from pdpreport.results.explanation import Explanation, Prediction
 from pdpreport.results.pieces import Metric
+from pdpreport.topics.bin_names import bin_text
+from pdpreport.topics.comparisons.words import baseline_name
+from pdpreport.topics.fit.misses import Miss
 from pdpreport.topics.fit.scores import (
-    NEARLY_PERFECT,
+    FIT_FALLEN,
+    LevelGap,
     are_comparable,
-    challenger_too_good,
-    fit_since_baseline,
-    fits_of,
+    contests,
+    is_held_out,
     leading_score,
-    levels_of,
-    quantile_of,
-    telling_difference,
-    too_good,
+    level_gaps,
+    quantile_levels,
+    table_fits,
+    telling_change,
     winner,
+    worse_than_constant,
 )
-from pdpreport.topics.numbers import percent, rounded, significant
 from pdpreport.topics.labels import Labels, quantile_name
+from pdpreport.topics.numbers import percent, rounded, significant
 
 METRICS = {
     "accuracy": "accuracy",
@@ -41,7 +45,6 @@ METRICS = {
     "actual_over_predicted": "actual ÷ predicted",
 }
 ROLES = {"train": "training", "validation": "validation", "test": "test", "production": "production"}
-_GIVEN_AWAY = "a feature may give the target away."
 _UNMEASURED = {
     "ranking": "a ranking score only orders the rows within a group, and the groups are not known",
     "hazard": "a risk score is no prediction of the target, and which times are censored is not known",
@@ -49,72 +52,11 @@ _UNMEASURED = {
 }
 
 
-def implausible_sentences(skill: Skill, labels: Labels) -> str:
-    prediction = labels.explanation.prediction
-    output = labels.output_name([each.label for each in prediction.outputs].index(skill.output))
-    which = f" for {output}" * (len(prediction.outputs) > 1)
-    if skill.loss == "misordered pairs":
-        return (
-            f"The model ranks these rows worse than chance{which}: its AUC is "
-            f"{rounded(1 - skill.model, -2)}, "
-            "and guessing gives 0.5. Check that the target's classes are the right way round."
-        )
-    level = quantile_of(skill.output, labels.explanation)
-    return sentences(
-        f"The model does worse than a constant on these rows{which}: its mean {skill.loss} is "
-        f"{significant(skill.model / (skill.constant or 1))} times that of the "
-        f"{f'actuals’ {quantile_name(level)}' if level else 'mean actual'}. "
-        "Check the target, its unit, and any offset or exposure.",
-        prediction.task == "mean" and "If the model predicts something other than a mean, set its task.",
-    )
-
-
-def gap_sentences(output: int, claimed: float, found: float, labels: Labels) -> str:
-    quantity, remedy = (
-        labels.quantity(output, on_response_scale=True),
-        "Check that the target and the weights suit the model.",
-    )
-    if labels.explanation.prediction.task == "quantile":
-        return (
-            f"The {quantity} covers {_share(found)} of these {labels.rows}, not {100 * claimed:g}%. {remedy}"
-        )
-    predicted, actual = (labels.response(mean, abs(claimed - found)) for mean in (claimed, found))
-    return f"On these rows the mean {quantity} is {predicted}, but the mean actual is {actual}. {remedy}"
-
-
-def too_good_sentences(metric: Metric) -> str:
-    return (
-        f"The fit is {_nearly_perfect(metric)}. The model may have learned these very rows by heart, or "
-        f"{_GIVEN_AWAY} Check the fit on rows that it has not seen."
-    )
-
-
-def challenger_too_good_sentences(difference: Difference, explanation: Explanation) -> str:
-    metric = challenger_too_good(difference, explanation)
-    assert metric
-    further = [
-        column
-        for other in explanation.compared
-        if (other.kind, other.name) == ("challenger", difference.challenger)
-        for column in other.also_reads
-    ]
-    return sentences(
-        f"On {table_name(difference.table)}, the challenger “{difference.challenger}” is "
-        f"{_nearly_perfect(metric)}.",
-        f"It may have learned these very rows by heart, or {_GIVEN_AWAY}",
-        further and f"Unlike the model, it reads {listed(further, 5)}.",
-    )
-
-
-def _nearly_perfect(metric: Metric) -> str:
-    score = "1" if metric.value >= 1 - 1e-12 else f"{NEARLY_PERFECT[metric.name]} or more"
-    article = "an" if metric.name in ("auc", "r2") else "a"
-    return f"nearly perfect, with {article} {METRICS[metric.name]} of {score}"
-
-
-def _share(share: float) -> str:
-    """Finely enough to tell a 99% quantile from a 99.5% one."""
-    return f"{rounded(100 * share, -1)}%" if 0.0005 <= share < 0.9995 else percent(share)
+def table_name(table: str, explanation: Explanation) -> str:
+    role = explanation.settings.data_role
+    if table != MAIN:
+        return f"the “{table}” rows"
+    return f"the {ROLES[role]} rows" if role else "the main table"
 
 
 def measure(value: float) -> str:
@@ -124,37 +66,77 @@ def measure(value: float) -> str:
     return rounded(value, -3) if 0.1 <= abs(value) < 1.9995 else significant(value, 3)
 
 
-def role_sentence(explanation: Explanation) -> str:
-    role = explanation.settings.data_role
-    if role is None:
-        return "Whether the model was trained on them was not stated."
-    return (
-        f"They are {ROLES[role]} "
-        f"data{', which flatters the fit' * (role == 'train' and bool(explanation.data.fit))}."
-    )
-
-
-def fit_sentence(labels: Labels) -> str:
-    """The leading measure on each table."""
-    tables = [each for each in fits_of(labels.explanation) if each.kind in ("main", "sample")]
-    scores = [(each, score) for each in tables if (score := leading_score(each.metrics))]
+def fit_heading(labels: Labels) -> str:
+    """What matters most: a model that fails, how it compares, a table that is off, or else its score."""
+    explanation = labels.explanation
+    if worse_than_constant(explanation):
+        return "The model does worse than a constant"
+    if gaps := [gap for gap in level_gaps(explanation) if gap.is_large]:
+        return capitalised(gap_clause(gaps[0], labels))
+    if standing := _standing(explanation):
+        return standing
+    scores = [(fit.name, score) for fit in table_fits(explanation) if (score := leading_score(fit.metrics))]
     if not scores:
-        return "" if any(fit.metrics for fit in tables) else no_fit_sentence(labels.explanation)
-    name = scores[0][1].name
-    parts = [
-        f"{measure(score.value)} on {table_name(fit.name)}" for fit, score in scores if score.name == name
-    ]
-    parts = [measure(scores[0][1].value)] if [each.kind for each in tables] == ["main"] else parts
-    lowest = "lowest " * (len(labels.explanation.prediction.outputs) > 1)
-    covered = [
-        metric.value for metric in labels.explanation.data.fit if metric.name == "coverage" and not lowest
-    ]
-    return sentences(
-        f"The {lowest}{METRICS[name]} is {listed(parts, 5)}.",
-        covered
-        and f"The actual is at or below the prediction in {_share(covered[0])} of "
-        f"{'the main table’s' if tables[1:] else 'the'} {labels.rows}.",
+        return "The fit is not scored"
+    table, score = min(scores, key=lambda found: (not is_held_out(found[0], explanation), found[1].value))
+    lowest = "lowest " if explanation.prediction.outputs[1:] else ""
+    said = f"The {lowest}{METRICS[score.name]} is {measure(score.value)} on {table_name(table, explanation)}"
+    return said if is_held_out(table, explanation) else f"{said}; no held-out rows were scored"
+
+
+def _standing(explanation: Explanation) -> str:
+    """Beside the baseline and the strongest challenger, on held-out rows."""
+    clauses = []
+    if (change := telling_change(explanation)) and is_held_out(change[0].name, explanation):
+        gain = change[2].value - change[1].value
+        how = "about the same as" if abs(gain) < FIT_FALLEN else "higher than" if gain > 0 else "lower than"
+        clauses.append((change[0].name, f"scores {how} {baseline_name(explanation.comparisons[-1])}"))
+    for gap in [gap for gap in contests(explanation) if is_held_out(gap.table, explanation)][:1]:
+        verbs = {"model": "fits better than", "challenger": "fits worse than", None: "is within chance of"}
+        clauses.append((gap.table, f"{verbs[winner(gap)]} “{gap.challenger}”"))
+    tables = [table_name(table, explanation) for table, _ in clauses]
+    where = tables[0] if len(set(tables)) == 1 else "held-out rows"
+    return f"On {where} it {', and '.join(clause for _, clause in clauses)}" if clauses else ""
+
+
+def gap_clause(gap: LevelGap, labels: Labels) -> str:
+    prediction, table = labels.explanation.prediction, table_name(gap.table.name, labels.explanation)
+    which = f" for {labels.output_name(gap.output)}" if prediction.outputs[1:] else ""
+    if prediction.task == "quantile":
+        return f"the {quantile_name(gap.claimed)} covers {rounded(100 * gap.found, -1)}% of {table}"
+    size = abs(gap.claimed - gap.found)
+    # A share of a mean near zero says nothing, and one of a probability would be taken for points.
+    is_amount = gap.found > 0 and gap.claimed > 0 and labels.response_style.format != "percent"
+    by = f" by {percent(size / gap.found)}" if is_amount else ""
+    return f"the model {'over' if gap.claimed > gap.found else 'under'}-predicts {table}{which}{by}"
+
+
+def gap_sentence(gap: LevelGap, labels: Labels) -> str:
+    if labels.explanation.prediction.task == "quantile":
+        return f"{capitalised(gap_clause(gap, labels))}."
+    predicted, actual = (
+        labels.response(mean, abs(gap.claimed - gap.found)) for mean in (gap.claimed, gap.found)
     )
+    return (
+        f"{capitalised(gap_clause(gap, labels))}: the mean prediction is {predicted}, and the mean actual "
+        f"{actual}."
+    )
+
+
+def miss_clause(miss: Miss, labels: Labels) -> str:
+    predicted, actual = (
+        labels.response(side[miss.output], miss.gap) for side in (miss.bin.predicted, miss.bin.actual)
+    )
+    which = f" for {labels.output_name(miss.output)}" if miss.bin.actual[1:] else ""
+    return (
+        f"where {labels.mention(miss.feature)} is {bin_text(miss.feature, miss.bin, labels)}: predicted "
+        f"{predicted}{which}, actual {actual}, on {miss.bin.rows:,} of "
+        f"{_rows_of(miss.table, labels.explanation)}"
+    )
+
+
+def _rows_of(table: str, explanation: Explanation) -> str:
+    return table_name(table, explanation).replace("the main table", "the main table’s rows")
 
 
 def no_fit_sentence(explanation: Explanation) -> str:
@@ -171,54 +153,21 @@ def no_fit_sentence(explanation: Explanation) -> str:
     return "No fit is given, because the actuals are all of one class."
 
 
-def threshold_sentence(labels: Labels) -> str:
-    """Empty unless the model has a threshold of its own."""
-    prediction = labels.explanation.prediction
-    if prediction.threshold is None or not has_own_threshold(prediction):
-        return ""
-    second = prediction.classes[1]
-    name = labels.output_name(labels.outputs.index(second)) if second in labels.outputs else f"class {second}"
-    noun = "probability" if prediction.quantity == "probability" else "score"
-    return f"The model chooses {name} above its own threshold, a {noun} of {measure(prediction.threshold)}."
-
-
-def has_own_threshold(prediction: Prediction) -> bool:
-    return not _is_usual(prediction.threshold, 0.5 if prediction.quantity == "probability" else 0)
-
-
-def _is_usual(threshold: float | None, usual: float = 0.5) -> bool:
-    return threshold is None or abs(threshold - usual) < 1e-9
-
-
-def accuracy_sentence(fits: Sequence[Fit]) -> str:
-    """The threshold behind each accuracy. A sample and a segment have the model's."""
-    thresholds = [(fit, metric.at) for fit in fits for metric in fit.metrics if metric.name == "accuracy"]
-    if all(_is_usual(threshold) for _, threshold in thresholds):
-        return "Accuracy is that of the most probable class." if thresholds else ""
-    owners = {"baseline": "the baseline", "challenger": "“{}”"}
-    named = dict.fromkeys(
-        f"{measure(0.5 if threshold is None else threshold)} for "
-        + owners.get(fit.kind, "the model").format(fit.name)
-        for fit, threshold in thresholds
-    )
-    return f"Accuracy is at a threshold of {listed(named, 12)}."
-
-
 def other_task_sentence(whose: str, metrics: Sequence[Metric], explanation: Explanation) -> str:
     """Empty unless the model has a fit, and the other's is of another task."""
-    own = next((fit.metrics for fit in fits_of(explanation) if fit.kind in ("main", "sample")), ())
+    own = next((fit.metrics for fit in table_fits(explanation)), ())
     if not own or are_comparable(own, metrics):
         return ""
     if not metrics:
         return f"No measure of fit applies to what {whose} predicts."
-    return (
-        f"The fit of {whose} is that of {_task_of(metrics)}, and the model’s that of {_task_of(own)}, so "
-        "neither can be called better."
+    theirs, ours = (
+        listed(map(quantile_name, dict.fromkeys(quantile_levels(side))), 5) or "mean"
+        for side in (metrics, own)
     )
-
-
-def _task_of(metrics: Sequence[Metric]) -> str:
-    return f"the {listed(map(quantile_name, dict.fromkeys(levels_of(metrics))), 5) or 'mean'}"
+    return (
+        f"The fit of {whose} is that of the {theirs}, and the model’s that of the {ours}, so they cannot be "
+        "compared."
+    )
 
 
 def why_no_fit_loss(explanation: Explanation) -> str:
@@ -234,56 +183,45 @@ def why_no_fit_loss(explanation: Explanation) -> str:
     )
 
 
-def since_baseline_sentence(explanation: Explanation) -> str:
-    baseline, pair = explanation.comparison, fit_since_baseline(explanation)
-    if pair is None:
-        if not (baseline and baseline.fit and explanation.data.fit):
-            return ""
+def baseline_fit_sentence(explanation: Explanation) -> str:
+    baseline, change = explanation.comparison, telling_change(explanation)
+    if not (baseline and baseline.fit and table_fits(explanation)):
+        return ""
+    if change is None:
         return other_task_sentence("the baseline", baseline.fit, explanation) or (
-            ""
-            if baseline.same_actuals
-            else "Its fit was measured on other rows, so neither model can be called better."
+            f"{capitalised(baseline_name(baseline))} was scored on other rows, so the two fits cannot be "
+            "compared."
         )
-    before, now = (measure(each.value) for each in pair)
-    if before == now:
-        return f"On the same rows, the {METRICS[pair[0].name]} is {now} for both."
-    is_better = pair[1].value > pair[0].value
-    may_be_trained_on = explanation.settings.data_role in (None, "train") or too_good(explanation)
+    table, before, now = change
     return sentences(
-        f"On the same rows this model fits {'better' if is_better else 'worse'}: its {METRICS[pair[0].name]} "
-        f"is {now}, and the "
-        f"baseline's was {before}.",
-        is_better and may_be_trained_on and "On training rows, that may only be overfitting.",
+        f"On {table_name(table.name, explanation)} the {METRICS[now.name]} is {measure(now.value)}, against "
+        f"{measure(before.value)} for {baseline_name(baseline)}.",
+        not is_held_out(table.name, explanation)
+        and now.value > before.value
+        and "No held-out rows show whether that is more than overfitting.",
     )
 
 
-def difference_sentence(difference: Difference, explanation: Explanation) -> str:
-    won, name = winner(difference), f"the challenger “{difference.challenger}”"
+def contest_sentence(gap: Difference, explanation: Explanation) -> str:
+    won, name, is_unseen = (
+        winner(gap),
+        f"the challenger “{gap.challenger}”",
+        is_held_out(gap.table, explanation),
+    )
+    ahead = "fits better than" if is_unseen else "is ahead of"
     verdict = {
-        "model": f"the model fits better than {name}",
-        "challenger": f"{name} fits better than the model",
-    }.get(won or "", f"the model and {name} fit alike, within chance")
-    first, second = (
-        (difference.other, difference.model) if won == "challenger" else (difference.model, difference.other)
-    )
-    is_training = difference.table == MAIN and explanation.settings.data_role == "train"
+        "model": f"the model {ahead} {name}",
+        "challenger": f"{name} {ahead} the model",
+        None: f"the model and {name} fit alike, within chance",
+    }[won]
+    first, second = (gap.other, gap.model) if won == "challenger" else (gap.model, gap.other)
     return sentences(
-        f"On {'the training rows' if is_training else table_name(difference.table)}, {verdict}: "
-        f"{METRICS[difference.metric]} {measure(first)} "
-        f"against {measure(second)}.",
-        challenger_too_good(difference, explanation) and "That may be too good to be true.",
+        f"On {table_name(gap.table, explanation)}, {verdict}: {METRICS[gap.metric]} {measure(first)} against "
+        f"{measure(second)}.",
+        won and not is_unseen and "No held-out rows confirm that.",
     )
 
 
-def challenger_sentences(explanation: Explanation, most: int = 99) -> list[str]:
-    """On the samples first, since the main table may be what the models were trained on."""
-    return [
-        difference_sentence(found, explanation)
-        for fit in explanation.fits
-        for table in sorted(dict.fromkeys(each.table for each in fit.differences), key=MAIN.__eq__)[:most]
-        if (found := telling_difference(fit, table))
-    ]
-
-
-def table_name(name: str) -> str:
-    return "the main table" if name == MAIN else f"“{name}”"
+def has_own_threshold(prediction: Prediction) -> bool:
+    usual = 0.5 if prediction.quantity == "probability" else 0
+    return prediction.threshold is not None and abs(prediction.threshold - usual) >= 1e-9

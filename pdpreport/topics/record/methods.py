@@ -1,0 +1,24 @@
+"""What was done in this run, as each topic tells it, and what the curves cannot show."""
+
+from pdpreport.config.config_file import Detail
+from pdpreport.render.blocks import Section, lines, section
+from pdpreport.topics.checks import section as checks
+from pdpreport.topics.comparisons import section as comparisons
+from pdpreport.topics.curves import section as curves
+from pdpreport.topics.dependence import section as dependence
+from pdpreport.topics.fit import section as fit
+from pdpreport.topics.interactions import section as interactions
+from pdpreport.topics.review import Review
+
+_LIMITS = (
+    "A curve is an average: one row may respond otherwise. A flat curve does not show that people are "
+    "treated alike, since other inputs may carry the same information."
+)
+_NO_REFITS = " The model was not refitted, so it is not known which turns of a curve are only noise."
+
+
+def methods_section(review: Review, detail: Detail) -> Section:
+    topics = (curves, checks, dependence, fit, comparisons, interactions)
+    notes = [note for topic in topics for note in topic.method_notes(review, detail).items()]
+    limits = _LIMITS if review.explanation.uncertainty else _LIMITS + _NO_REFITS
+    return section("Methods", "Methods, and their limits", lines(*notes, ("Limits", limits)))
