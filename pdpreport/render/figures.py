@@ -128,7 +128,7 @@ def _report_style() -> Iterator[None]:
 @cache
 def _parameters() -> dict[str, Any]:
     for weight, name in ((400, "Regular"), (600, "Semibold")):
-        entry = FontEntry(str(font_file(SANS, name)), _FAMILY, weight=weight, size="scalable")
+        entry = FontEntry(fname=str(font_file(SANS, name)), name=_FAMILY, weight=weight, size="scalable")
         fontManager.ttflist.append(entry)
     parameters = dict(dict.items(matplotlib.rcParamsDefault)) | dict(matplotlib.RcParams(_STYLE))
     return {key: value for key, value in parameters.items() if key not in ("backend", "date.epoch")}
@@ -143,13 +143,13 @@ def _set_margins(ax: Axes, width: float, height: float) -> None:
         left += _extent(ax.get_yticklabels())[0] + _TICK + _extent([ax.yaxis.label])[0]
         across, down = _extent(ax.get_xticklabels(which="both"))
         bottom += down + _TICK + _extent([ax.xaxis.label])[1]
-        top += _extent(titles)[1] + 4
+        top += max(_extent(titles)[1], 10 if ax.get_legend() else 0) + 4
         right += min(across / 2, 12)
         left = max(left, right)
     beside = [text for text in ax.texts if isinstance(text, Annotation) and text.get_gid() == "beside"]
     if beside:
         right = max(right, _extent(beside)[0] + 8)
-    if legend := ax.get_legend():
+    if (legend := ax.get_legend()) and legend.get_gid() == "beside":
         right = max(right, _extent(legend.get_texts())[0] + 17)
     bars = [*ax.figure.axes[1:], *ax.child_axes]
     for bar in bars:

@@ -31,16 +31,3 @@ def _advances() -> dict[int, float]:
         return {
             code: font["hmtx"][name][0] / font["head"].unitsPerEm for code, name in font.getBestCmap().items()
         }
-
-
-def font_faces() -> tuple[str, dict[str, Path]]:
-    """CSS for each face that the PDF uses, and the file behind each of its URLs."""
-    faces = [
-        (family, *weight) for family in (SANS, SERIF) for weight in ((400, "Regular"), (600, "Semibold"))
-    ]
-    files = {f"font:{number}": font_file(family, name) for number, (family, _, name) in enumerate(faces)}
-    rules = (
-        f'@font-face {{ font-family: "{family}"; font-weight: {weight}; src: url("{url}"); }}'
-        for (family, weight, _), url in zip(faces, files, strict=True)
-    )
-    return "".join(rules), files

@@ -166,7 +166,7 @@ class Ruler:
     def height(self, usual: float) -> float:
         """In millimetres, with room for every level."""
         rows = len(self.slots)
-        return 16 + max(3.5 * rows, min(usual - 16, 7.5 * rows)) if self.by_level else usual
+        return 16 + max(3.5 * rows, min(usual - 16, 4 + 7 * rows)) if self.by_level else usual
 
     def draw(self, ax: "Axes", labels: Labels, names: Sequence[str] = ()) -> None:
         """`names` are for the levels, in place of their own."""
@@ -297,28 +297,36 @@ def draw_series(
 
 
 def label_lines(ax: "Axes", ruler: Ruler, lines: Sequence[tuple[str, "Line2D"]], letters: int = 14) -> None:
-    """Beside the Axes: where each line ends or, for levels, with its marker. Call it after the limits are set."""
-    names = [wrapped(name, letters, 3 if len(lines) < 4 else 2) for name, _ in lines]
+    """Where each line ends. Call it once the limits are set."""
     if ruler.by_level:
-        spacing = {"handlelength": 0.8, "handletextpad": 0.4, "borderpad": 0, "borderaxespad": 0.4}
-        key = ax.legend(
-            [line for _, line in lines],
-            ["-"] * len(lines),
-            loc="upper left",
-            bbox_to_anchor=(1, 1),
-            frameon=False,
-            **spacing,
-        )
-        for text, name, (_, line) in zip(key.get_texts(), names, lines, strict=True):
-            text.set(text=name, color=line.get_color())  # given at once, a name like _this would be left out
+        _name_markers(ax, lines, letters)
         return
-    heights = [np.asarray(line.get_ydata(), dtype=float) for _, line in lines]
-    ends = [
-        (name, float(y[np.isfinite(y)][-1]), line.get_color())
-        for name, y, (_, line) in zip(names, heights, lines, strict=True)
-        if np.isfinite(y).any()
-    ]
+    ends = []
+    for name, line in lines:
+        y = np.asarray(line.get_ydata(), dtype=float)
+        if np.isfinite(y).any():
+            text = wrapped(name, letters, 3 if len(lines) < 4 else 2)
+            ends.append((text, float(y[np.isfinite(y)][-1]), line.get_color()))
     label_ends(ax, ends)
+
+
+def _name_markers(ax: "Axes", lines: Sequence[tuple[str, "Line2D"]], letters: int) -> None:
+    """Points have no end. A few short names share the title's line, and others stand beside the Axes."""
+    fits = sum(width_in_ems(name) + 2 for name, _ in lines) <= 0.75 * size_in_ems(ax)[0]
+    place: dict[str, Any] = {"loc": "lower right", "ncols": len(lines)} if fits else {"loc": "upper left"}
+    spacing = {
+        "handlelength": 0.8,
+        "handletextpad": 0.4,
+        "borderpad": 0,
+        "borderaxespad": 0.4,
+        "columnspacing": 0.9,
+    }
+    handles = [line for _, line in lines]
+    key = ax.legend(handles, ["-"] * len(lines), bbox_to_anchor=(1, 1), frameon=False, **place, **spacing)
+    key.set_gid("above" if fits else "beside")
+    for text, (name, line) in zip(key.get_texts(), lines, strict=True):
+        # Given at once, a name like _this would be left out.
+        text.set(text=short(name, 60) if fits else wrapped(name, letters), color=line.get_color())
 
 
 def label_ends(ax: "Axes", ends: Sequence[tuple[str, float, Any]]) -> None:
@@ -336,38 +344,34 @@ def label_ends(ax: "Axes", ends: Sequence[tuple[str, float, Any]]) -> None:
 
 
 def call_out(ax: "Axes", text: str, xy: tuple[float, float], colour: str) -> None:
-    """Words in the headroom above the scale, with a line to the point."""
-    across = float((ax.transScale + ax.transLimits).transform(xy)[0])
-    half = min(max(map(width_in_ems, text.splitlines())) / size_in_ems(ax)[0] * 0.65, 0.5)
-    place = min(max(across, half), 1 - half)
-    leader = {
-        "arrowstyle": "-",
-        "color": colour,
-        "linewidth": 0.6,
-        "shrinkA": 0,
-        "shrinkB": 2,
-        "relpos": (0.5, 0),
-    }
-    ax.annotate(
-        text,
-        xy,
-        (place, 1),
-        textcoords="axes fraction",
-        ha="center",
-        va="top",
-        color=colour,
-        fontweight=600,
-        linespacing=1.0,
-        arrowprops=leader,
-        annotation_clip=False,
-    )
+    """Words in the headroom above the scale, with a line down to the point."""
+    (across, up), (width, height) = share_of_axes(ax, xy), size_in_ems(ax)
+    half, lines = 0.62 * max(map(width_in_ems, text.splitlines())) / width, text.count("\n") + 1
+    place, side = (0, "left") if across < half else (1, "right") if across > 1 - half else (across, "center")
+    style: dict[str, Any] = {"color": colour, "transform": ax.transAxes, "zorder": 2.5}
+    ax.text(place, 1, text, ha=side, va="top", fontweight=600, linespacing=1.0, **style)
+    ax.plot([across] * 2, [up, max(up, 1 - (1.05 * lines + 0.2) / height)], ":", linewidth=0.7, **style)
+
+
+def share_of_axes(ax: "Axes", xy: tuple[float, float]) -> tuple[float, float]:
+    across, up = (ax.transScale + ax.transLimits).transform(xy)
+    return float(across), float(up)
+
+
+def note_row(ax: "Axes", text: str, place: float, taken: Sequence[float], **style: Any) -> None:
+    """Words in a level's row, at the end that is further from the points `taken`."""
+    is_left = (min(taken) + max(taken)) / 2 > np.mean(ax.get_xlim())
+    across, side = (0.1, "left") if is_left else (1, "right")
+    ax.text(across, place, text, ha=side, va="center_baseline", transform=ax.get_yaxis_transform(), **style)
 
 
 def set_titles(ax: "Axes", ruler: Ruler, quantity: str, along: str) -> None:
     """Nothing is written upright: the title names what runs up or down."""
-    letters = int(2.4 * size_in_ems(ax)[0])
+    letters = int(2.6 * size_in_ems(ax)[0])
     above, below = (along, quantity) if ruler.by_level else (quantity, along)
-    ax.set_title(short(above, letters))
+    is_shared = (key := ax.get_legend()) is not None and key.get_gid() == "above"
+    taken = sum(2 * width_in_ems(text.get_text()) + 4 for text in key.get_texts()) if key and is_shared else 0
+    ax.set_title(short(above, letters - int(taken)))
     ax.set_xlabel(short(below, int(0.8 * letters)))
 
 
@@ -413,8 +417,6 @@ def overlay_chart(
         ]
         ruler.draw(ax, labels)
         scale.draw(ax, ruler.by_level, headroom=0.15 if mark and not ruler.by_level else 0)
-        if mark and ruler.by_level:
-            ax.set_ylim(top=-1 - 0.1 * len(ruler.slots))
         if mark:
             there = [points[values.index(mark[0])] for _, values, points in drawn if mark[0] in values]
             mark_gap(ax, ruler, mark[0], [point for point in there if not math.isnan(point)], mark[1])
@@ -440,8 +442,10 @@ def mark_gap(ax: "Axes", ruler: Ruler, value: Value, points: Sequence[float], wo
         marker="|" if ruler.by_level else "_",
         zorder=4,
     )
-    if words:
-        call_out(ax, wrapped(words, 30), ruler.xy(place, high), INK)
+    if words and ruler.by_level:
+        note_row(ax, short(words, 24), place, [low, high], fontweight=600, fontsize="small")
+    elif words:
+        call_out(ax, wrapped(words, 30), (place, high), INK)
 
 
 _OTHERS: dict[str, Any] = {"linewidth": 1.2, "fillstyle": "none"}

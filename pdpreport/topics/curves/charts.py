@@ -80,7 +80,11 @@ class Drawing:
     def callout_lines(self) -> int:
         """Of the words above the scale."""
         view = self.view
-        return view.breaches[0].label.count("\n") + 1 if view.breaches else int(bool(view.change))
+        return (
+            view.breaches[0].label.count("\n") + 1
+            if view.breaches
+            else int(bool(view.change) and not view.ruler.by_level)
+        )
 
     def height(self, usual: float) -> float:
         ruler = self.view.ruler
@@ -328,18 +332,8 @@ def _shade_unlikely(ax: "Axes", view: View) -> None:
     start, end = max(stretches, key=lambda stretch: stretch[1] - stretch[0])
     style: dict[str, Any] = {"color": AMBER, "fontsize": "small"}
     if ruler.by_level:
-        level = view.values[int(np.argmin(np.abs(ruler.at(view.values) - start - 0.5)))]
-        is_left = view.at(level) > np.mean(ax.get_xlim())
-        place = _BARS + 0.02 if is_left else 0.99
-        ax.text(
-            place,
-            start + 0.5,
-            "unlikely rows",
-            ha="left" if is_left else "right",
-            va="center",
-            transform=ax.get_yaxis_transform(),
-            **style,
-        )
+        level = ruler.slots[round(start + 0.5)]
+        axes.note_row(ax, "unlikely rows", start + 0.5, [view.at(level)], **style)
         return
     is_left = start + end < sum(ax.get_xlim())
     x, side = (start, "left") if is_left else (end, "right")
@@ -408,7 +402,7 @@ def _label_points(ax: "Axes", drawing: Drawing, colour: Any) -> None:
                 "center_baseline",
             )
         else:
-            share = float((ax.transScale + ax.transLimits).transform((x, y))[0])
+            share = axes.share_of_axes(ax, (x, y))[0]
             across = "left" if share < 0.06 else "right" if share > 0.94 else "center"
             offset, down = (0, 2 if is_high else -3), "bottom" if is_high else "top"
         text = words.height_text(view, value, drawing.labels, with_unit=False)

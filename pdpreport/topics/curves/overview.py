@@ -28,12 +28,12 @@ def overview_section(review: Review, detail: Detail) -> Section:
     columns: dict[Column, list[Text]] = {
         Column("Input"): [list(cell) for cell in zip(links, outputs, strict=True)],
         Column("Curve", "chart", is_minor=True): [chart or "" for chart in thumbnails(views, labels)],
-        Column("Shape", is_minor=True): [shape_text(view, labels) for view in views],
+        Column("Shape", is_minor=True): [shape_text(view, labels).replace(" ", "\xa0") for view in views],
         Column(f"Importance{unit}", "number"): _importances(review),
         Column("Dependence"): [
             [
                 rating_badge(reading),
-                soft(f" {share_text(reading.feature)}") if reading.rating in ("moderate", "high") else "",
+                soft(f"\xa0{share_text(reading.feature)}") if reading.rating in ("moderate", "high") else "",
             ]
             for reading in readings
         ],

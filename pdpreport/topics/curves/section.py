@@ -47,8 +47,8 @@ from pdpreport.topics.numbers import percent, significant
 from pdpreport.topics.review import Review
 
 _LEADING, _MOST_LARGE = 4, 8
-_WIDTHS, _WIDTHS_OF_LEVELS = (103.0, 66.0), (92.0, 77.0)  # of a curve, and of the actuals beside it
-_LARGE_HEIGHT, _SMALL_HEIGHT = 52.0, 28.0
+_WIDTHS, _WIDTHS_OF_LEVELS = (103.0, 66.0), (86.0, 83.0)  # of a curve, and of the actuals beside it
+_LARGE_HEIGHT, _SMALL_HEIGHT = 60.0, 29.0
 _LEVELS_IF_SMALL, _TABLE_POINTS = 7, 12
 # Findings whose evidence has a section of its own, but shows on a large card too.
 _FLAGGING = ("actuals-miss", "baseline-change", "change-beyond-chart", "pass-contradicted", "undrawn-effect")

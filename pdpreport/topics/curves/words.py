@@ -100,7 +100,7 @@ def _course(view: View, labels: Labels) -> str:
     turns = view.turns
     texts = [height_text(view, value, labels) for value in turns]
     if view.ruler.by_level:
-        texts = [f"{text} ({_level(view, value, labels)})" for text, value in zip(texts, turns, strict=True)]
+        texts = [f"{text} {_when(view, value, labels)}" for text, value in zip(texts, turns, strict=True)]
     if view.feature.kind == "categorical":
         return f"runs from {texts[0]} to {texts[1]}"
     verbs = _verbs(view, labels)
@@ -172,17 +172,12 @@ def _odd_asides(view: View, labels: Labels) -> list[Value]:
     return sorted((value for value in solid if gaps[value] > least), key=lambda value: -gaps[value])
 
 
-def _level(view: View, value: Value, labels: Labels) -> str:
-    text = labels.value(view.name, value)
-    text = text if len(text) <= _NAME_LETTERS else f"{text[:_NAME_LETTERS]}…"
-    return text if view.feature.is_aside(value) else labels.style_of(view.name).with_unit(text)
-
-
 def _when(view: View, value: Value, labels: Labels) -> str:
     if value is None:
         return "when missing"
-    is_named = view.ruler.by_level or view.feature.is_aside(value)
-    return f"{'for' if is_named else 'at'} {labels.amount(view.name, value)}"
+    text = labels.amount(view.name, value)
+    text = text if len(text) <= _NAME_LETTERS else f"{text[: _NAME_LETTERS - 10]}…{text[-9:]}"
+    return f"{'for' if view.feature.kind == 'categorical' or view.feature.is_aside(value) else 'at'} {text}"
 
 
 def _points(view: View, values: list[Value], labels: Labels) -> str:
