@@ -22,7 +22,8 @@ _CONTRADICTED_FROM = 0.1  # of the predictions' standard deviation, beyond the t
 def check_failed(review: Review) -> list[Found]:
     return [
         Found(
-            f'The check "{check.claim}" {"failed" if check.status == "failed" else "was not tested"}. {check.detail}',
+            f'The check "{check.claim}" {"failed" if check.status == "failed" else "was not tested"}. '
+            f"{check.detail}",
             [check.feature] if check.feature else [],
             advice(outcome, review.labels),
         )
@@ -50,8 +51,8 @@ def pass_contradicted(review: Review) -> Found | None:
             spread = review.explanation.prediction.yardstick[labels.outputs.index(trial.output)]
             if trial.real_rows.violation > outcome.rule.limit + _CONTRADICTED_FROM * spread:
                 said[trial.feature] = (
-                    f'The check "{check_words(outcome, labels).claim}" passes only on rows that the curve invents. '
-                    + breach_sentence(trial, "real rows", trial.real_rows, labels)
+                    f'The check "{check_words(outcome, labels).claim}" passes only on rows that '
+                    "the curve invents. " + breach_sentence(trial, "real rows", trial.real_rows, labels)
                 )
     return _first_of(said, review)
 

@@ -25,8 +25,8 @@ class BreachShown:
     is_waived: bool
 
 
-def badge(status: Status) -> Badge:
-    return Badge(status.capitalize(), _TONES.get(status, "bad"))
+def badge(status: Status, end: str = "") -> Badge:
+    return Badge(status.capitalize() + end, _TONES.get(status, "bad"))
 
 
 def status_badge(name: str, review: Review) -> Text:
@@ -42,9 +42,9 @@ def check_line(name: str, review: Review) -> Text:
         if outcome.feature != name:
             kind = KINDS[outcome.rule.check]
             result = f"Here it is {kind.amount(float(f'{outcome.sizes[name]:.3g}'), labels)}."
-        said += ["\n" if said else "", badge(outcome.status), f" {words.claim}. {result}"]
+        said += ["\n" if said else "", badge(outcome.status, "."), f" {words.claim}. {result}"]
     for trial, whom, breach in _broken_constraints(name, review):
-        broken = Badge("Broken", "bad")
+        broken = Badge("Broken.", "bad")
         said += [
             "\n" if said else "",
             broken,

@@ -42,7 +42,7 @@ def verdict(review: Review) -> Verdict:
         result = f" {words.result} " if notable else " "
         said.append(
             [
-                [badge(outcome.status), " "] if notable else "",
+                [badge(outcome.status, "."), " "] if notable else "",
                 f"{words.claim}.{result}",
                 PageLink(place(outcome, review)),
             ]

@@ -1,6 +1,6 @@
 """Findings on what differs from the baseline, on other rows, and in other models."""
 
-from pdpreport.base.words import capitalised, listed, sentences
+from pdpreport.base.words import listed, sentences
 from pdpreport.results.evidence_types import ComparedKind
 from pdpreport.topics.comparisons.changes import LARGE_CHANGE, is_large, read_changes
 from pdpreport.topics.comparisons.drift import DIFFERS_FROM, PSI_FAR, PSI_MOVED
@@ -117,9 +117,9 @@ def _differing(kind: ComparedKind, review: Review) -> Found | None:
     if not found:
         return None
     others = [f"“{reading.compared.name}”" for reading in found[1:]]
+    said = differing_sentence(found[0], review.labels)
     evidence = sentences(
-        f"{capitalised(subject_name(found[0].compared, review.labels))}.",
-        differing_sentence(found[0], review.labels),
+        f"For {subject_name(found[0].compared, review.labels)}, {said[:1].lower()}{said[1:]}",
         others and f"Curves differ less for {listed(others)}.",
     )
     return Found(

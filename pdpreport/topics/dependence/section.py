@@ -27,7 +27,7 @@ from pdpreport.topics.labels import Labels
 from pdpreport.topics.numbers import percent
 from pdpreport.topics.review import Review
 
-_MOST_CLUSTERS, _MOST_LISTED = 2, 6
+_MOST_CLUSTERS, _MOST_LISTED = 2, 4
 
 
 def independence_section(review: Review, detail: Detail) -> Section:
@@ -37,9 +37,12 @@ def independence_section(review: Review, detail: Detail) -> Section:
     telling = [one for one in review.groups if one.cluster is not None and one.matters]
     groups = review.groups if is_full else [*named, *telling[: _MOST_CLUSTERS + len(named) % 2]]
     listed = dependent if is_full else dependent[:_MOST_LISTED]
-    heading = (
-        f"{len(dependent)} of {plural(len(review.features), 'curve')} "
-        f"{'rest' if dependent[1:] else 'rests'} partly on unlikely rows"
+    high = sum(reading.rating == "high" for reading in dependent)
+    count, rest = high or len(dependent), len(dependent) - high
+    heading = f"{count} of {plural(len(review.features), 'curve')} {'rest' if count > 1 else 'rests'} "
+    heading += (
+        f"{'heavily' if high else 'partly'} on unlikely "
+        f"rows{f', and {rest} more partly' if high and rest else ''}"
     )
     if not dependent:
         heading = (
@@ -101,18 +104,13 @@ def method_notes(review: Review, detail: Detail) -> dict[str, str]:
 
 def _dependent_table(readings: list[FeatureReading], labels: Labels) -> Table:
     columns = [Column("Curve"), Column("Unlikely rows", "number"), Column("Such as")]
-    rows: list[list[Text]] = [
-        [
-            labels.mention(reading.name),
-            share_text(reading.feature),
-            unlikely_example(reading.feature, labels)
-            or (
-                "rare combinations with "
-                f"{labels.mentions(one.name for one in reading.feature.dependence.partners) or 'the other inputs'}"
-            ),
-        ]
-        for reading in readings
-    ]
+    rows: list[list[Text]] = []
+    for reading in readings:
+        partners = labels.mentions(partner.name for partner in reading.feature.dependence.partners)
+        example = (
+            unlikely_example(reading.feature, labels) or f"rare combinations with {partners or 'others'}"
+        )
+        rows.append([labels.mention(reading.name), share_text(reading.feature), example])
     return Table(columns, rows)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import product
 
-from pdpreport.base.words import capitalised, listed, sentences
+from pdpreport.base.words import capitalised, sentences
 from pdpreport.config.config_file import Detail
 from pdpreport.render.blocks import (
     Block,
@@ -172,7 +172,9 @@ def _misses_heading(review: Review) -> str:
         )
     tested = dict.fromkeys(table_name(actuals.table, explanation) for actuals in explanation.actuals)
     return (
-        f"No bin of {listed(tested, 3, 'or')} is off by more than chance" if tested else fit_heading(labels)
+        f"No bin of {'any table' if len(tested) > 1 else next(iter(tested))} is off by more than chance"
+        if tested
+        else fit_heading(labels)
     )
 
 

@@ -1,6 +1,6 @@
 """The section on how an effect differs by group, and on pairs of features."""
 
-from pdpreport.base.words import capitalised, listed, plural, sentences
+from pdpreport.base.words import capitalised, letter, listed, plural, sentences
 from pdpreport.config.config_file import Detail
 from pdpreport.render.blocks import (
     Card,
@@ -27,7 +27,8 @@ from pdpreport.topics.interactions.words import course, explained_sentence, rule
 from pdpreport.topics.numbers import percent, significant
 from pdpreport.topics.review import Review
 
-_MOST_REGIONS = 4
+_MOST_REGIONS = 2
+_LONGEST_RULE = 30  # letters that still make a line's label
 
 
 def interactions_section(review: Review, detail: Detail) -> Section:
@@ -39,11 +40,11 @@ def interactions_section(review: Review, detail: Detail) -> Section:
             Paragraph(f"That is because {doubt_about(None, explanation)}."),
         )
     regions = sorted(explanation.regions, key=lambda found: labels.ranks[found.feature])
-    shown, pairs = regions if is_full else regions[:_MOST_REGIONS], real_pairs(explanation)
+    shown, pairs = regions if is_full else _leading(regions), real_pairs(explanation)
     if not is_full and explanation.settings.pairs is None:
         told = [{found.feature, other} for found in shown for other in splitters(found)]
         pairs = [pair for pair in pairs[:MOST_PAIRS] if set(pair.features) not in told]
-    further = [found.feature for found in regions[len(shown) :]]
+    further = [found.feature for found in regions if found not in shown]
     said = sentences(
         explained_sentence(explanation),
         further and f"Besides those below, groups of rows differ in {labels.mentions(further, 8)}.",
@@ -75,6 +76,14 @@ def method_notes(review: Review, detail: Detail) -> dict[str, str]:
             "2022).",
         )
     }
+
+
+def _leading(regions: list[Regions]) -> list[Regions]:
+    """One feature by another, and the other by the one, would show the same thing twice."""
+    firsts: dict[frozenset[str], Regions] = {}
+    for found in regions:
+        firsts.setdefault(frozenset([found.feature, *splitters(found)]), found)
+    return list(firsts.values())[:_MOST_REGIONS]
 
 
 def _heading(regions: list[Regions], review: Review) -> str:
@@ -116,19 +125,20 @@ def _strengths(review: Review) -> Table | None:
 def _regions(found: Regions, review: Review) -> Card:
     labels = review.labels
     feature, name = labels.features[found.feature], labels.name(found.feature)
-    curves = [
-        (rule_text(region, labels), feature.curve.values, region.pd[found.output]) for region in found.regions
-    ]
-    said = [
-        f"{capitalised(course(feature, points, labels))} where {rule} ({percent(region.share)} of "
-        f"{labels.rows})."
-        for region, (rule, _, points) in zip(found.regions, curves, strict=True)
-    ]
+    rules, curves, said = [rule_text(region, labels) for region in found.regions], [], []
+    is_lettered = max(map(len, rules)) > _LONGEST_RULE
+    for at, (region, rule) in enumerate(zip(found.regions, rules, strict=True)):
+        label, points = f"Group {letter(at)}" if is_lettered else rule, region.pd[found.output]
+        who = f"{label}, where {rule}" if is_lettered else f"Where {rule}"
+        curves.append((label, feature.curve.values, points))
+        said.append(
+            f"{who} ({percent(region.share)} of {labels.rows}): it {course(feature, points, labels)}."
+        )
     heading = f"{name}, by {listed(map(labels.name, splitters(found)))}"
     chart = axes.overlay_chart(
         feature, found.output, curves, labels, f"The curve of {heading}", sentences(*said)
     )
-    return card(heading, chart, Items(said), anchor=regions_anchor(found.feature, review))
+    return card(capitalised(heading), chart, Items(said), anchor=regions_anchor(found.feature, review))
 
 
 def _pair(pair: Pair, review: Review) -> Card:
@@ -149,7 +159,7 @@ def _pair(pair: Pair, review: Review) -> Card:
         ),
         pair.pd[1:] and f"Shown for {labels.output_name(output)}, where the interaction is strongest.",
     )
-    heading = " with ".join(map(labels.name, pair.features))
+    heading = capitalised(" with ".join(map(labels.name, pair.features)))
     return card(
         heading,
         pair_chart(pair, output, labels),

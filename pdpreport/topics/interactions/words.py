@@ -102,12 +102,14 @@ def _condition(condition: Condition, labels: Labels) -> str:
         style, edge = labels.style_of(name), float(str(condition.values[0]))
         digits = next((count for count in range(15) if round(edge, count) == edge), 15)
         said = (
-            f"{'up to' if condition.holds else 'above'} "
+            f"is {'up to' if condition.holds else 'above'} "
             f"{style.with_unit(style.figure(edge, -digits, trim=True))}"
         )
     else:
         words = (
-            ("is", "is not") if kind == "categorical" else ("up to", "after" if kind == "date" else "above")
+            ("is", "is not")
+            if kind == "categorical"
+            else ("is up to", "is after" if kind == "date" else "is above")
         )
         said = (
             f"{words[not condition.holds]} "

@@ -33,9 +33,10 @@ def about_the_model(review: Review) -> Lines:
     samples = [
         f"{other.rows:,} in “{other.name}”" for other in explanation.compared if other.kind == "sample"
     ]
+    counted = plural(data.rows, f"{ROLES[role]} row" if role else "row")
+    counted += f", weighted by {data.weight}" if data.weight else ""
     rows = sentences(
-        f"{data.rows:,} "
-        f"{f'{ROLES[role]} ' if role else ''}rows{f', weighted by {data.weight}' if data.weight else ''}{f'; {listed(samples)}' if samples else ''}.",
+        f"{counted}; {listed(samples)}." if samples else f"{counted}.",
         not role and f"Whether the model was trained on {'the first' if samples else 'them'} was not stated.",
     )
     inputs = len(review.features) + sum(column.read for column in data.left_out)
