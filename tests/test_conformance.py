@@ -13,7 +13,7 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
-from numpy.testing import assert_allclose
+from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import TransformedTargetRegressor, make_column_transformer
@@ -332,7 +332,10 @@ def quantile_regression(folder):
 
 
 def logged_in_mlflow(folder):
-    model, _ = CLAIMS["scikit_learn"][0](folder)
+    return saved_by_mlflow(CLAIMS["scikit_learn"][0](folder)[0], folder)
+
+
+def saved_by_mlflow(model, folder):
     library("mlflow.sklearn").save_model(
         model, folder / "logged", pip_requirements=[], serialization_format="cloudpickle"
     )
@@ -449,3 +452,76 @@ def test_the_task_and_the_constraints_are_read(name, tmp_path, request):
     for problem in (problem_of(model, table), problem_from(file, written(table, tmp_path))):
         assert (problem.predictor.task, problem.predictor.quantile) == task
         assert {name: way for name in problem.features if (way := problem.declared(name))} == constraints
+
+
+# Classes. Each model is a classifier whose own choice is known, at a threshold that is moved where it can be.
+IS_HIGH = (OUTCOME > 3.2).astype(int)
+PLAIN_SLOPES = SLOPES.drop(columns="kind")
+
+
+def classifier(make):
+    def fit(folder):
+        model = make().fit(PLAIN_SLOPES, IS_HIGH)
+        return model, dumped(model, folder), model.predict(PLAIN_SLOPES)
+
+    return fit
+
+
+def catboost_with_a_threshold(folder):
+    model = catboost(PLAIN_SLOPES, True).fit(PLAIN_SLOPES, IS_HIGH)
+    model.set_probability_threshold(0.3)
+    model.save_model(str(folder / "model.cbm"))
+    return model, folder / "model.cbm", model.predict(PLAIN_SLOPES)
+
+
+def logit(folder):
+    results = library("statsmodels.formula.api").logit("y ~ up + down", SLOPES.assign(y=IS_HIGH)).fit(disp=0)
+    return results, dumped(results, folder), results.predict(SLOPES) > 0.5
+
+
+def onnx_classifier(folder):
+    model = LogisticRegression().fit(PLAIN_SLOPES.to_numpy(), IS_HIGH)
+    graph = library("skl2onnx").to_onnx(model, PLAIN_SLOPES.to_numpy("float32"))
+    (folder / "model.onnx").write_bytes(graph.SerializeToString())
+    return graph, folder / "model.onnx", model.predict(PLAIN_SLOPES.to_numpy())
+
+
+def mlflow_classifier(folder):
+    model, _, chosen = CLASSIFIERS["scikit_learn"](folder)
+    return *saved_by_mlflow(model, folder), chosen
+
+
+def h2o_classifier(folder):
+    frame = h2o_frame(PLAIN_SLOPES.assign(y=IS_HIGH), ["y"])
+    model = library("h2o").estimators.H2OGeneralizedLinearEstimator(family="binomial")
+    chosen = model.train(list(PLAIN_SLOPES), "y", frame).predict(frame).as_data_frame()["predict"]
+    return model, model.download_mojo(str(folder)), chosen
+
+
+CLASSIFIERS = {
+    "scikit_learn": classifier(LogisticRegression),
+    "lightgbm": classifier(partial(lightgbm, PLAIN_SLOPES, True)),
+    "xgboost": classifier(partial(xgboost, PLAIN_SLOPES, True)),
+    "interpret": classifier(partial(interpret, PLAIN_SLOPES, True)),
+    "catboost": catboost_with_a_threshold,
+    "statsmodels": logit,
+    "onnx": onnx_classifier,
+    "mlflow": mlflow_classifier,
+    "h2o": h2o_classifier,
+}
+
+
+def test_every_library_that_has_classes_takes_part():
+    assert set(LIBRARIES) - set(CLASSIFIERS) == {"glum"}
+
+
+@pytest.mark.parametrize("name", CLASSIFIERS)
+def test_a_classifier_is_cut_where_it_decides(name, tmp_path, request):
+    if name == "h2o":
+        request.getfixturevalue("h2o")
+    model, file, chosen = CLASSIFIERS[name](tmp_path)
+    assert 0 < np.mean(chosen) < 1
+    for problem in (problem_of(model, PLAIN_SLOPES), problem_from(file, written(PLAIN_SLOPES, tmp_path))):
+        predictor = problem.predictor
+        assert predictor.task == "probability"
+        assert_array_equal(predictor.response(problem.frame)[:, 1] > predictor.threshold, chosen)

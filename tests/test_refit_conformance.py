@@ -3,6 +3,7 @@
 import ctypes
 import os
 import sys
+import uuid
 from concurrent.futures import ThreadPoolExecutor
 from unittest import mock
 
@@ -14,7 +15,7 @@ from sklearn.base import clone
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.ensemble import ExtraTreesRegressor, RandomForestRegressor, StackingRegressor
-from sklearn.linear_model import LogisticRegression, Ridge, SGDRegressor
+from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge, SGDRegressor
 from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
@@ -24,7 +25,8 @@ from sklearn.svm import SVR
 import pdpreport
 from pdpreport import PdpReportError
 from pdpreport.inputs.others.quiet import quietly
-from tests.support import library, normal_frame
+from pdpreport.libraries import LIBRARIES
+from tests.support import h2o_frame, library, normal_frame
 
 X = normal_frame(160, "ab").assign(k=np.arange(160) % 10)
 Y = X["a"] + 3 * (X["k"] % 2) + normal_frame(160, "n", 1)["n"]
@@ -49,7 +51,7 @@ def scaled(last):
 
 # Each with the name under which its fit takes weights. Those that can print are left to.
 LEARNERS = {
-    "scikit-learn": (lambda: SVR(verbose=True), "sample_weight"),
+    "scikit_learn": (lambda: SVR(verbose=True), "sample_weight"),
     "search over a pipeline": (
         lambda: GridSearchCV(scaled(Ridge()), {"ridge__alpha": [1, 10]}, cv=2, verbose=1),
         "ridge__sample_weight",
@@ -93,6 +95,49 @@ def test_a_clone_gives_the_band_of_the_recipe_and_leaves_no_trace(name, tmp_path
     capfd.readouterr()
     assert_allclose(band(model, weights=WEIGHTS), expected, rtol=1e-5)
     assert (capfd.readouterr(), list(folder.iterdir())) == (("", ""), [])
+
+
+def in_statsmodels(X, y, weights):
+    return library("statsmodels.api").OLS(y, X.assign(const=1.0)).fit()
+
+
+def in_onnx(X, y, weights):
+    return library("skl2onnx").to_onnx(LinearRegression().fit(np.asarray(X), y), np.asarray(X, "float32"))
+
+
+def in_mlflow(X, y, weights):
+    pyfunc, line, folder = library("mlflow.pyfunc"), LinearRegression().fit(X, y), uuid.uuid4().hex
+
+    class Scorer(pyfunc.PythonModel):
+        def predict(self, context, model_input):
+            return line.predict(model_input)
+
+    pyfunc.save_model(folder, python_model=Scorer(), pip_requirements=[])
+    return pyfunc.load_model(folder)
+
+
+def in_h2o(X, y, weights):
+    model = library("h2o").estimators.H2OGeneralizedLinearEstimator(lambda_=0)
+    return model.train(list(X), "y", h2o_frame(X.assign(y=np.asarray(y))))
+
+
+# Least squares, in each library whose models cannot be cloned.
+RECIPES = {"statsmodels": in_statsmodels, "onnx": in_onnx, "mlflow": in_mlflow, "h2o": in_h2o}
+
+
+def test_every_library_takes_part():
+    assert set(LIBRARIES) <= {*LEARNERS, *RECIPES}
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("name", RECIPES)
+def test_a_model_that_cannot_be_cloned_is_refitted_by_its_recipe_alone(name, request):
+    if name == "h2o":
+        request.getfixturevalue("h2o")
+    model = RECIPES[name](X, Y, None)
+    with pytest.raises(PdpReportError, match=r"cannot be cloned.*Give fit"):
+        band(model)
+    assert_allclose(band(model, fit=RECIPES[name]), band(LinearRegression().fit(X, Y)), atol=1e-3)
 
 
 @pytest.mark.parametrize("learner", [Ridge(), KNeighborsRegressor()], ids=["ridge", "takes no weights"])
@@ -195,7 +240,6 @@ def fitted_behind_a_method():
         (prefit_stack, "StackingRegressor is frozen or prefit"),
         (fitted_behind_a_function, "Ridge is frozen or prefit"),
         (fitted_behind_a_method, "StandardScaler is frozen or prefit"),
-        (lambda: library("statsmodels.api").OLS(Y, X).fit(), "cannot be cloned"),
         (lambda: library("lightgbm").LGBMRegressor(**FEW_TREES).fit(X, Y).booster_, "cannot be cloned"),
     ],
 )

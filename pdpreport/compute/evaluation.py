@@ -54,6 +54,8 @@ class Evaluation:
         """The rows over which partial dependence is averaged, or a sample of them."""
         problem, asked = self.problem, self.settings.rows
         is_sampled = asked == "auto" and self.plain_engine.name == "predict"
+        # A flat curve is its rows' mean prediction, so those of a few others would follow from the total.
+        is_sampled &= len(problem.weights) >= SAMPLE_ROWS + self.settings.min_rows
         count = min(most, asked if isinstance(asked, int) else SAMPLE_ROWS if is_sampled else math.inf)
         if count >= len(problem.weights):
             return Rows(problem.frame, problem.weights)

@@ -113,7 +113,7 @@ class Settings:
     scheduler: str | None = option(
         None, "word", "ADDRESS", "Dask scheduler on which to call the model. Needs the dask extra."
     )
-    min_rows: Annotated[int, Meta(ge=1)] = option(5, "word", "N", "Smallest bin whose actuals are shown.")
+    min_rows: Annotated[int, Meta(ge=1)] = option(5, "word", "N", "Fewest rows behind a mean.")
     ice_lines: Annotated[int, Meta(ge=0, le=MAX_ICE_LINES)] = option(
         0, "word", "N", "Individual rows' curves to draw and store."
     )

@@ -85,6 +85,7 @@ def adapt(model: Any) -> Adapter:
         expect=expect,
         monotone=_signs(model, expects),
         is_logarithm=loss in ("Cox", "SurvivalAft", "LogLinQuantile"),
+        shows_offset=partial(_shows_offset, model) if loss == "Poisson" else None,
         read_trees=if_own_class(model, "catboost", _read_trees),
     )
     if loss == "RMSEWithUncertainty":  # its raw second output is the log of a standard deviation
@@ -124,6 +125,30 @@ def _signs(model: Any, expects: Sequence[Expect]) -> Signs:
     numbers = [at for at, expect in enumerate(expects) if expect.role == "number"]
     stored = signs_of(model.get_all_params().get("monotone_constraints"))
     return {numbers[at]: sign for at, sign in stored.items()}
+
+
+def _shows_offset(model: Any) -> bool:
+    """From a start of 0, the first tree's leaves bound the training loss that is on record after it."""
+    params = model.get_all_params()
+    history = json.loads(dict(model.get_metadata()).get("training", "{}")).get("metrics", {})
+    loss = next(iter(history.get("learn_metrics_history") or [{}])).get("Poisson")
+    is_reworked = (  # continued, shrunk or rescaled since
+        model.tree_count_ > params.get("iterations", 0)
+        or params.get("model_shrink_rate", 0) * params["learning_rate"] * model.tree_count_ > 0.01
+        or model.get_scale_and_bias() != (1, 0)
+    )
+    leaves = int(model.get_tree_leaf_counts()[0])
+    steps, weights = model.get_leaf_values()[:leaves], model.get_leaf_weights()[:leaves]
+    if loss is None or is_reworked or not weights.any():
+        return False
+    # A leaf steps down if its mean count is under 1. Its full step up is at least the mean's log, or half of
+    # the longest that would lower the loss.
+    full = steps / params["learning_rate"] * (1 + params["l2_leaf_reg"] / weights.clip(1e-9))
+    if full.max() > 10:  # it has overshot
+        return False
+    means = np.select([full > 0.9, full > 0], [np.exp(2 * full) / 1.8, np.exp(full)])
+    least, most = (np.average(np.exp(steps) - steps * mean, weights=weights) for mean in (means, 1))
+    return not least - 0.02 <= loss <= most + 0.02
 
 
 def _idle_positions(model: Any) -> set[int]:

@@ -65,7 +65,7 @@ def adapt(model: Any) -> Adapter:
         width=booster.num_feature(),
         expect=expect,
         monotone=signs_of(header.get("monotone_constraints")),
-        starts_off_the_mean=partial(_starts_off_the_mean, text, parameters),
+        shows_offset=partial(_shows_offset, text, parameters),
         read_trees=if_own_class(model, "lightgbm", _read_trees),
     )
     if isinstance(model, lightgbm.LGBMClassifier):
@@ -90,7 +90,7 @@ def _aim(objective: str, parameters: Section) -> Aim:
     return {"regression_l1": MEDIAN, "mape": UNKNOWN, "custom": UNKNOWN}.get(objective, MEAN)
 
 
-def _starts_off_the_mean(text: str, parameters: Section) -> bool:
+def _shows_offset(text: str, parameters: Section) -> bool:
     """Unless it is given an init_score, it adds the mean to its first tree and marks that as unshrunk."""
     return (
         parameters.get("objective") in _LOG

@@ -76,7 +76,7 @@ def adapt(model: Any) -> Adapter:
         width=booster.num_features(),
         expect=expect,
         monotone=signs_of(declared),
-        starts_off_the_mean=partial(_starts_off_the_mean, booster) if objective in _LOG else None,
+        shows_offset=partial(_shows_offset, booster) if objective in _LOG else None,
         offset_keyword="base_margin",
         notices=_early_stopping_note(booster) if is_bare else (),
         read_trees=read_trees,
@@ -105,7 +105,7 @@ def _aim(objective: dict[str, Any]) -> Aim:
     return _AIMS.get(name, MEAN)
 
 
-def _starts_off_the_mean(booster: Any) -> bool:
+def _shows_offset(booster: Any) -> bool:
     """From the mean, the first tree's root has no step to take, but for the chance of a subsample."""
     learner = _learner(booster)
     boosting = learner["gradient_booster"]

@@ -222,3 +222,10 @@ def test_a_band_holds_the_rows_that_its_name_says(has_breaks):
         assert inside.sum() == count, (name, band)
     if has_breaks:
         assert rows_of(report, "rating", "narrow")["band"].tolist() == ["up to 1.1", "1.1 to 2.3", "over 2.3"]
+
+
+@pytest.mark.parametrize(("rows", "is_whole"), [(2001, True), (2005, False)])
+def test_the_rows_that_a_curve_leaves_out_are_none_or_enough(rows, is_whole):
+    frame = pd.DataFrame({"x": np.arange(rows) ** 2.0, "idle": np.arange(rows) % 2})
+    flat = pdpreport.partial_dependence(lambda rows: rows["x"], frame, features="idle", jobs=1)
+    assert np.allclose(flat["pd"], frame["x"].mean(), rtol=1e-12) == is_whole

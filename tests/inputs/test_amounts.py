@@ -103,3 +103,23 @@ def test_the_target_the_weight_and_the_exposure_are_amounts_too(tmp_path):
     assert_allclose(problem.weights, clean["premium"] * clean["insured"])
     assert "Amounts in $ were read as plain numbers" in messages(problem)
     assert_array_equal(problem_of(model, clean.map("${:,} ".format)).frame["income"], clean["income"])
+
+
+def scorer(expression, folder):
+    (folder / "score.py").write_text(f"predict = lambda rows: {expression}")
+    return f"{folder / 'score.py'}:predict"
+
+
+def test_a_function_that_parses_amounts_itself_gets_them_as_written(tmp_path):
+    table = pd.DataFrame({"n": [1, 2, 3, 4], "price": ["$1,200.50", "$15.25", "$1,200.50", "$7.00"]})
+    model = scorer("rows.n + rows.price.str.replace('[$,]', '', regex=True).astype(float)", tmp_path)
+    problem = problem_from(model, written(table, tmp_path))
+    assert problem.frame["price"].tolist() == table["price"].tolist()
+    assert_allclose(problem.predictor.response(problem.frame)[:, 0], [1201.5, 17.25, 1203.5, 11])
+    assert "'price' was kept as text" in messages(problem)
+
+
+def test_a_function_that_fails_on_percentages_is_told_what_they_may_mean(tmp_path):
+    table = pd.DataFrame({"n": [1, 2, 3], "rate": ["12%", "7.5%", "3 %"]})
+    with pytest.raises(PdpReportError, match=r"percentages in 'rate', and 12% may mean 12 or 0\.12"):
+        problem_from(scorer("rows.n + rows.rate / 2", tmp_path), written(table, tmp_path))

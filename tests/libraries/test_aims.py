@@ -14,7 +14,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC
 
 from pdpreport import PdpReportError
-from tests.inputs.support import problem_from, problem_of, written
+from tests.inputs.support import problem_of
 from tests.support import library
 
 RANDOM = np.random.default_rng(0)
@@ -163,10 +163,3 @@ def test_the_threshold_gives_the_models_own_classes(make):
     model = make().fit(X, IS_HIGH)
     predictor = problem_of(model, X, IS_HIGH).predictor
     assert_array_equal(predictor.response(X)[:, 1] > predictor.threshold, model.predict(X))
-
-
-def test_a_catboost_file_keeps_its_threshold(tmp_path):
-    model = library("catboost").CatBoostClassifier(**QUIET).fit(X, IS_HIGH)
-    model.set_probability_threshold(0.45)
-    model.save_model(str(tmp_path / "model.cbm"))
-    assert problem_from(tmp_path / "model.cbm", written(X, tmp_path)).predictor.threshold == 0.45

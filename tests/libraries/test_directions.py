@@ -15,8 +15,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, MinMaxScaler, OneHotEncoder, StandardScaler
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
+import pdpreport
 from tests.inputs.support import problem_of
-from tests.support import loop_pd
+from tests.support import library, loop_pd, messages, with_value
 
 RANDOM = np.random.default_rng(0)
 X = pd.DataFrame({"kind": RANDOM.integers(0, 3, 150), "a": RANDOM.random(150), "b": RANDOM.random(150)})
@@ -79,3 +80,15 @@ def test_a_calibrated_classifier_keeps_its_constraint_for_each_class(shown):
     assert_declares(
         model, lambda rows: model.predict_proba(rows)[:, shown], {"a": 2 * shown - 1}, outputs=shown
     )
+
+
+@pytest.mark.parametrize("linear_tree", [False, True])
+def test_a_constraint_that_the_model_breaks_is_a_finding(linear_tree):
+    model = library("lightgbm").LGBMRegressor(
+        n_estimators=10, monotone_constraints=[0, 1, 0], linear_tree=linear_tree, verbose=-1, n_jobs=1
+    )
+    model.fit(X, X["a"] + np.sin(12 * X["a"]) + X["b"])
+    curves = [model.predict(with_value(X, a=value)) for value in np.linspace(0.01, 0.99, 30)]
+    assert (np.diff(curves, axis=0).min() < -1e-9) == linear_tree
+    report = pdpreport.explain(model, X, grid_points=3, pairs=[], jobs=1)
+    assert bool(messages(report, "constraint-broken")) == linear_tree

@@ -84,6 +84,36 @@ def test_a_booster_is_asked_for_its_offset_only_if_it_had_one(module, name, opti
     assert_allclose(problem.predictor.response(problem.frame)[:, 0], model.predict(X))
 
 
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"learning_rate": 0.1, "leaf_estimation_iterations": 10},
+        {"learning_rate": 0.1, "grow_policy": "Lossguide"},
+        {"learning_rate": 0.1, "boosting_type": "Ordered", "monotone_constraints": [1, 0]},
+    ],
+    ids=["default", "many steps", "uneven trees", "ordered"],
+)
+def test_catboost_is_asked_for_its_baseline_only_if_it_had_one(options, tmp_path):
+    def fitted(y, **given):
+        quiet = {"verbose": 0, "allow_writing_files": False, "thread_count": 1}
+        model = library("catboost").CatBoostRegressor(3, loss_function="Poisson", **quiet, **options)
+        return model.fit(X, y, **given)
+
+    table = TABLE.assign(start=np.log(0.3 * YEARS))
+    model = fitted(CLAIMS, baseline=table["start"].to_numpy())
+    model.save_model(tmp_path / "model.cbm")
+    with pytest.raises(PdpReportError, match="in the offset setting too"):
+        problem_from(tmp_path / "model.cbm", written(table, tmp_path), exposure="years")
+    problem = problem_of(model, table, exposure="years", offset="start")
+    assert_allclose(problem.predictor.response(problem.frame)[:, 0], 0.3 * model.predict(X))
+
+    for factor in (0.05, 1, 3, 10):
+        model = fitted(factor * CLAIMS / YEARS, sample_weight=YEARS)
+        problem = problem_of(model, table, exposure="years")
+        assert_allclose(problem.predictor.response(problem.frame)[:, 0], model.predict(X))
+
+
 def ebm(kind, **options):
     small = {"max_rounds": 30, "learning_rate": 0.2, "outer_bags": 1, "interactions": 0, "n_jobs": 1}
     return getattr(library("interpret.glassbox"), f"ExplainableBoosting{kind}")(**small, **options)

@@ -92,10 +92,11 @@ def _check_fitted_with(adapter: Adapter, exposure: Role | None, offset: Role | N
         raise PdpReportError(
             "The model was fitted with an exposure. Name that column in the exposure setting."
         )
-    if exposure and not offset and adapter.starts_off_the_mean and adapter.starts_off_the_mean():
+    if exposure and not offset and adapter.shows_offset and adapter.shows_offset():
         raise PdpReportError(
-            "The model's first tree shows that it did not start from the mean, as when it is fitted with an "
-            "offset (base_margin or init_score). Its rates would be wrong without that: name its column, "
+            "The model's first tree shows that it did not start where its library would, as when it is "
+            "fitted with an offset (base_margin, init_score or baseline). Its rates would be wrong without "
+            "that: name its column, "
             f"such as the log of {exposure.name!r}, in the offset setting too. If it was fitted to rates "
             f"with no offset, name {exposure.name!r} as the weight instead, and give rates as the target."
         )

@@ -100,7 +100,7 @@ class Adapter:
     is_logarithm: bool = False  # its own prediction is the log of what it was fitted to
     offset_keyword: str | None = None  # under which `response` and `margin` take an offset
     fitted_with: frozenset[Literal["offset", "exposure"]] = frozenset()
-    starts_off_the_mean: Callable[[], bool] | None = None  # as a booster that had an offset does
+    shows_offset: Callable[[], bool] | None = None  # whether a booster's first tree started from one
     # Whether the training offset was the log of the named column; None if that cannot be told.
     offset_was_log_of: Callable[[str], bool | None] | None = None
     grouped_by: Callable[[pd.Series], bool] | None = None  # whether the fit, not `response`, used a column
