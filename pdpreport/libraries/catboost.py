@@ -143,10 +143,11 @@ def _shows_offset(model: Any) -> bool:
         return False
     # A leaf steps down if its mean count is under 1. Its full step up is at least the mean's log, or half of
     # the longest that would lower the loss.
-    full = steps / params["learning_rate"] * (1 + params["l2_leaf_reg"] / weights.clip(1e-9))
+    full = steps / params["learning_rate"]
     if full.max() > 10:  # it has overshot
         return False
     means = np.select([full > 0.9, full > 0], [np.exp(2 * full) / 1.8, np.exp(full)])
+    means += full.clip(0) * params["l2_leaf_reg"] / weights.clip(1e-9)
     least, most = (np.average(np.exp(steps) - steps * mean, weights=weights) for mean in (means, 1))
     return not least - 0.02 <= loss <= most + 0.02
 
