@@ -115,6 +115,10 @@ def contains(loaded, written):
     return loaded == written
 
 
+def slow_if_h2o(names):
+    return [pytest.param(name, marks=pytest.mark.slow if name == "h2o" else ()) for name in names]
+
+
 def h2o_frame(table, categories=()):
     kinds = ["enum" if name in categories or table[name].dtype.kind == "O" else "numeric" for name in table]
     rows = table.astype(object).where(table.notna(), None).to_numpy().tolist()

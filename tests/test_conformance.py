@@ -2,6 +2,7 @@
 
 A library joins by an entry in MODELS. Each model is fitted on a table with a column of every kind. A refusal
 counts only if REFUSALS gives its cause, and such a kind is tried apart, so that it hides no other.
+The tests that are not slow hold every pair of model, wrapper, kind and way.
 """
 
 import re
@@ -27,9 +28,9 @@ from sklearn.preprocessing import OneHotEncoder
 from pdpreport import PdpReportError
 from pdpreport.libraries import LIBRARIES
 from tests.inputs.support import curves, dumped, problem_from, problem_of, written
-from tests.support import h2o_frame, library, loop_pd
+from tests.support import h2o_frame, library, loop_pd, slow_if_h2o
 
-pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore")]
+pytestmark = pytest.mark.filterwarnings("ignore")
 RANDOM, ROWS = np.random.default_rng(0), 240
 
 
@@ -234,7 +235,7 @@ MODELS = {
     "catboost": partial(estimator, catboost, False),
     "interpret": partial(estimator, interpret, True),
     "glum": partial(estimator, lambda *_: library("glum").GeneralizedLinearRegressor(alpha=0.1), True),
-    **{each.__name__: each for each in (function, statsmodels, onnx, mlflow, h2o)},
+    **{make.__name__: make for make in (function, statsmodels, onnx, mlflow, h2o)},
 }
 # What a library cannot fit, as patterns of "model/wrapper/kind".
 UNFITTABLE = "glum/calibration|glum/.*gaps"
@@ -242,24 +243,28 @@ UNFITTABLE = "glum/calibration|glum/.*gaps"
 REFUSALS = {("xgboost", "ordered text", "CSV"): "levels of 'ordered text' incompletely"}
 
 
-def tables():
-    for name, make in MODELS.items():
-        for wrapper in WRAPPERS if isinstance(make, partial) else ["bare"]:
+def cases():
+    for row, (name, make) in enumerate(MODELS.items()):
+        is_wrapped = isinstance(make, partial)
+        for place, wrapper in enumerate(WRAPPERS if is_wrapped else ["bare"]):
             kinds = [kind for kind in TABLE if not re.match(UNFITTABLE, f"{name}/{wrapper}/{kind}")]
             apart = [kind for kind in kinds if any((name, kind, way) in REFUSALS for way in WAYS)]
-            if kinds:
-                yield pytest.param(
-                    name, wrapper, [kind for kind in kinds if kind not in apart], id=f"{name}-{wrapper}"
-                )
-            yield from (pytest.param(name, wrapper, [kind], id=f"{name}-{wrapper}-{kind}") for kind in apart)
+            tables = {"": [kind for kind in kinds if kind not in apart]} | {kind: [kind] for kind in apart}
+            first = [WAYS[(row + place) % len(WAYS)]] if is_wrapped else WAYS
+            for label, columns in tables.items():
+                for ways in (first, [way for way in WAYS if way not in first]):
+                    if columns and ways:
+                        marks = pytest.mark.slow if ways is not first or name == "h2o" else ()
+                        title = "-".join(filter(None, [name, wrapper, label, *ways]))
+                        yield pytest.param(name, wrapper, columns, ways, marks=marks, id=title)
 
 
 def test_every_library_takes_part():
     assert set(LIBRARIES) <= {name.split()[0] for name in MODELS}
 
 
-@pytest.mark.parametrize(("name", "wrapper", "kinds"), list(tables()))
-def test_the_curves_equal_a_plain_loop(name, wrapper, kinds, tmp_path, request):
+@pytest.mark.parametrize(("name", "wrapper", "kinds", "ways"), list(cases()))
+def test_the_curves_equal_a_plain_loop(name, wrapper, kinds, ways, tmp_path, request):
     if name == "h2o":
         request.getfixturevalue("h2o")
     fitted = MODELS[name](wrapper, TABLE[list(dict.fromkeys([kinds[0], "numbers", *kinds]))], tmp_path)
@@ -280,7 +285,7 @@ def test_the_curves_equal_a_plain_loop(name, wrapper, kinds, tmp_path, request):
         )
         return curves(problem, engine="auto", grid_points=3)
 
-    for way in WAYS:
+    for way in ways:
         if cause := REFUSALS.get((name, kinds[0], way)):
             with pytest.raises(PdpReportError, match=cause):
                 found_by(way)
@@ -299,7 +304,7 @@ def owners_values(column, shown):
     own = column.drop_duplicates().tolist()
     assert len(shown) == len(own), column.name
     return [
-        np.nan if pd.isna(value) else next(each for each in own if each == value or str(each) == value)
+        np.nan if pd.isna(value) else next(level for level in own if value in (level, str(level)))
         for value in shown
     ]
 
@@ -443,7 +448,7 @@ def test_every_library_that_keeps_its_loss_states_its_claims():
     assert set(LIBRARIES) - {name.split()[0] for name in CLAIMS} == {"onnx"}
 
 
-@pytest.mark.parametrize("name", CLAIMS)
+@pytest.mark.parametrize("name", slow_if_h2o(CLAIMS))
 def test_the_task_and_the_constraints_are_read(name, tmp_path, request):
     if name == "h2o":
         request.getfixturevalue("h2o")
@@ -515,7 +520,7 @@ def test_every_library_that_has_classes_takes_part():
     assert set(LIBRARIES) - set(CLASSIFIERS) == {"glum"}
 
 
-@pytest.mark.parametrize("name", CLASSIFIERS)
+@pytest.mark.parametrize("name", slow_if_h2o(CLASSIFIERS))
 def test_a_classifier_is_cut_where_it_decides(name, tmp_path, request):
     if name == "h2o":
         request.getfixturevalue("h2o")

@@ -26,7 +26,7 @@ import pdpreport
 from pdpreport import PdpReportError
 from pdpreport.inputs.others.quiet import quietly
 from pdpreport.libraries import LIBRARIES
-from tests.support import h2o_frame, library, normal_frame
+from tests.support import h2o_frame, library, normal_frame, slow_if_h2o
 
 X = normal_frame(160, "ab").assign(k=np.arange(160) % 10)
 Y = X["a"] + 3 * (X["k"] % 2) + normal_frame(160, "n", 1)["n"]
@@ -130,7 +130,7 @@ def test_every_library_takes_part():
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("name", RECIPES)
+@pytest.mark.parametrize("name", slow_if_h2o(RECIPES))
 def test_a_model_that_cannot_be_cloned_is_refitted_by_its_recipe_alone(name, request):
     if name == "h2o":
         request.getfixturevalue("h2o")

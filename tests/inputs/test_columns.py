@@ -107,7 +107,6 @@ def test_each_kind_of_column_matches_the_loop(name):
     assert_true_curves([name], 0, weighted=False)
 
 
-@pytest.mark.slow
 @given(
     st.lists(st.sampled_from(list(COLUMNS)), min_size=2, max_size=4, unique=True),
     st.integers(0, 999),

@@ -40,7 +40,6 @@ class Scorer:
 
 model = Scorer(2.0)
 """
-pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
@@ -166,6 +165,7 @@ def test_a_wrong_reference_is_explained(reference, message, data):
         problem_from(reference, data)
 
 
+@pytest.mark.slow
 def test_no_optional_library_is_imported_for_a_scikit_learn_model(data, tmp_path):
     joblib.dump(MODEL, tmp_path / "model.joblib")
     script = (

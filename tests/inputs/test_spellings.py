@@ -67,7 +67,6 @@ def test_codes_that_any_encoder_handles_are_categories(name, tmp_path):
     assert_matches_loop(curves(problem), model.predict, rows)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("options", [{}, {"drop_first": True}, {"dummy_na": True}, {"prefix_sep": "="}])
 @pytest.mark.parametrize("way", ["frame", "file"])
 def test_a_raw_table_serves_a_model_of_dummies(way, options, tmp_path):

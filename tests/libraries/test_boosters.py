@@ -58,7 +58,6 @@ def fit_catboost(task, folder):
     return model, PLAIN, bare, folder / "model.cbm", {"prediction_type": "RawFormulaVal"}
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("task", TARGETS)
 @pytest.mark.parametrize("fit", [fit_lightgbm, fit_xgboost, fit_catboost])
 def test_a_wrapper_its_booster_and_its_file_give_the_same_true_curves(fit, task, tmp_path):
@@ -188,7 +187,6 @@ def test_a_log_link_is_not_taken_for_a_logit_when_events_are_rare():
 
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("fit", [fit_lightgbm, fit_xgboost, fit_catboost])
-@pytest.mark.slow
 def test_an_mlflow_folder_gives_the_boosters_probabilities(fit, tmp_path, monkeypatch):
     monkeypatch.setenv("MLFLOW_DISABLE_TELEMETRY", "true")
     model, rows, *_ = fit("two", tmp_path)

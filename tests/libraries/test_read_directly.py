@@ -99,7 +99,6 @@ CLASSIFIERS = {
 }
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("task", ["binary", "multiclass"])
 @pytest.mark.parametrize("kind", CLASSIFIERS)
 def test_classifiers_made_of_trees(kind, task):
@@ -132,7 +131,6 @@ def test_a_calibrated_booster_of_another_library():
     assert_read(CalibratedClassifierCV(inner, cv=2).fit(FRAME, target(SIGNAL, "binary")))
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("model", "task"),
     [
@@ -171,7 +169,6 @@ def test_a_linear_model_averages_all_rows_without_a_call_for_each_point(tmp_path
     )
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("family", ["ols", "logit", "probit", "poisson", "mnlogit", "gamma", "text target"])
 def test_statsmodels_formulas(family):
     api, formulas = library("statsmodels.api"), library("statsmodels.formula.api")

@@ -35,7 +35,6 @@ THREE = pd.qcut(Y, 3, labels=False)
 KINDS = {"age": "numeric", "income": "numeric", "city": "categorical", "grade": "categorical"}
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     "model",
     [

@@ -3,8 +3,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from sklearn import ensemble, tree
 
 from tests.compute.engines.support import (
@@ -61,8 +59,7 @@ WITH_CATEGORIES = [
     ("xgboost", "XGBRegressor", "value", {"enable_categorical": True}),
     ("xgboost", "XGBClassifier", "binary", {"enable_categorical": True, "max_cat_to_onehot": 8}),
 ]
-seeds = st.integers(0, 2**31 - 2)
-pytestmark = pytest.mark.slow
+SEEDS = [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in (1, 2))]
 
 
 def make(source, name, seed=0, **options):
@@ -111,8 +108,7 @@ def ids(families):
 
 
 @pytest.mark.parametrize(("source", "name", "task", "options"), FAMILIES, ids=ids(FAMILIES))
-@settings(max_examples=2)
-@given(seed=seeds)
+@pytest.mark.parametrize("seed", SEEDS)
 def test_trees_equal_predict_on_thresholds_and_gaps(source, name, task, options, seed):
     gaps, random = not name.startswith(NO_GAPS), np.random.default_rng(seed)
     frame, signal = numeric_table(seed, gaps=gaps)
@@ -125,8 +121,7 @@ def test_trees_equal_predict_on_thresholds_and_gaps(source, name, task, options,
 
 
 @pytest.mark.parametrize(("source", "name", "task", "options"), WITH_CATEGORIES, ids=ids(WITH_CATEGORIES))
-@settings(max_examples=2)
-@given(seed=seeds)
+@pytest.mark.parametrize("seed", SEEDS)
 def test_trees_equal_predict_on_native_categories(source, name, task, options, seed):
     frame, signal = mixed_table(seed)
     seen = (frame["region"] != "west").to_numpy()

@@ -35,7 +35,6 @@ NUMERIC_STEPS = {
     "selection": SelectKBest(f_regression, k=3),
 }
 UNSEEN = pd.DataFrame({"region": pd.Series(["abroad", "north", np.nan], dtype=object)})
-pytestmark = pytest.mark.slow
 
 
 def forest():
