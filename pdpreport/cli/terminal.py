@@ -10,7 +10,7 @@ from pdpreport.base.progress import Progress, silent
 from pdpreport.base.words import one_line, plural
 from pdpreport.cli.printing import echo
 from pdpreport.errors import PdpReportWarning
-from pdpreport.review.judgements.rules import first_page
+from pdpreport.review.judgements.flagging import first_page
 from pdpreport.review.summary import Review
 from pdpreport.review.wording.claims import checks_sentence
 

@@ -29,13 +29,13 @@ from pdpreport.libraries.common.adapter import (
     not_fitted,
     stored_names,
 )
-from pdpreport.libraries.common.constraints import Signs, signs_of
 from pdpreport.libraries.common.forest import Tree, UnreadableError, make_forest
 from pdpreport.libraries.common.links import InverseLink
 from pdpreport.libraries.common.matrices import as_numbers
 from pdpreport.libraries.common.optional import require
 from pdpreport.libraries.common.ranges import with_splits
 from pdpreport.libraries.common.readable import Ensemble
+from pdpreport.libraries.common.signs import Signs, signs_of
 
 _CLASS_LOSSES = ("Logloss", "CrossEntropy", "MultiClass", "MultiClassOneVsAll", "Focal")
 _MULTILABEL_LOSSES = ("MultiLogloss", "MultiCrossEntropy")

@@ -16,9 +16,9 @@ from pdpreport.libraries.common.adapter import (
     if_own_class,
     not_fitted,
 )
-from pdpreport.libraries.common.constraints import Signs, signs_of
 from pdpreport.libraries.common.outcomes import Outcome, only_scales
 from pdpreport.libraries.common.readable import Ensemble, linear, require_separate_terms
+from pdpreport.libraries.common.signs import Signs, signs_of
 
 
 def adapt(model: Any) -> Adapter:

@@ -16,8 +16,8 @@ from pdpreport.libraries.common.adapter import (
     not_fitted,
     stored_names,
 )
-from pdpreport.libraries.common.constraints import signs_of
 from pdpreport.libraries.common.ranges import number_between
+from pdpreport.libraries.common.signs import signs_of
 from pdpreport.results.explanation import Link
 
 _LINKS: dict[str, Link] = {"identity": "identity", "log": "log"}  # a classifier's is measured

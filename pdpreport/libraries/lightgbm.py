@@ -29,13 +29,13 @@ from pdpreport.libraries.common.adapter import (
     not_fitted,
     stored_names,
 )
-from pdpreport.libraries.common.constraints import signs_of
 from pdpreport.libraries.common.forest import Tree, UnreadableError, make_forest
 from pdpreport.libraries.common.links import InverseLink
 from pdpreport.libraries.common.matrices import as_numbers, category_positions, with_codes
 from pdpreport.libraries.common.optional import require
 from pdpreport.libraries.common.ranges import number_between
 from pdpreport.libraries.common.readable import Ensemble
+from pdpreport.libraries.common.signs import signs_of
 
 _ZERO = float(np.float32(1e-35))  # anything smaller counts as 0
 # A node's decision type: two flags, then two bits for what counts as missing.

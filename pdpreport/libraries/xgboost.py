@@ -31,13 +31,13 @@ from pdpreport.libraries.common.adapter import (
     if_own_class,
     not_fitted,
 )
-from pdpreport.libraries.common.constraints import signs_of
 from pdpreport.libraries.common.forest import Tree, UnreadableError, make_forest
 from pdpreport.libraries.common.links import InverseLink
 from pdpreport.libraries.common.matrices import as_numbers, category_positions, with_codes
 from pdpreport.libraries.common.optional import require
 from pdpreport.libraries.common.ranges import splits_of, with_splits
 from pdpreport.libraries.common.readable import Ensemble
+from pdpreport.libraries.common.signs import signs_of
 from pdpreport.results.pieces import Notice
 
 _SCORE_OBJECTIVES = ("binary:logitraw", "binary:hinge")

@@ -13,7 +13,7 @@ from pdpreport.results.pieces import Kind
 from pdpreport.review.judgements.fit import fits_of
 from pdpreport.review.judgements.movement import read_changes
 from pdpreport.review.summary import Review
-from pdpreport.review.wording.bins import bin_text
+from pdpreport.review.wording.bin_names import bin_text
 from pdpreport.review.wording.joint import rule_text
 from pdpreport.review.wording.terms import Terms
 

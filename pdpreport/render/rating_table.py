@@ -14,7 +14,7 @@ from pdpreport.results.evidence_types import MAIN, Bin, Span
 from pdpreport.results.explanation import Feature
 from pdpreport.results.positions import position
 from pdpreport.review.summary import Review
-from pdpreport.review.wording.bins import bin_text, level_text
+from pdpreport.review.wording.bin_names import bin_text, level_text
 
 RATING_COLUMNS = "feature output band value curve weight rows actual predicted ratio"
 

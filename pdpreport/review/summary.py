@@ -7,11 +7,11 @@ from pdpreport.results.explanation import Explanation
 from pdpreport.results.verdicts import Check, Finding
 from pdpreport.review.judgements.beside import read_compared
 from pdpreport.review.judgements.checks import Outcome, run_checks
+from pdpreport.review.judgements.flagging import raise_flags
 from pdpreport.review.judgements.judged import Flag, Judged
 from pdpreport.review.judgements.misses import find_misses
 from pdpreport.review.judgements.movement import read_changes
 from pdpreport.review.judgements.readings import read_features
-from pdpreport.review.judgements.rules import raise_flags
 from pdpreport.review.judgements.together import read_groups
 from pdpreport.review.wording.claims import worded_check
 from pdpreport.review.wording.messages import message

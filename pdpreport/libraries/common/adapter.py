@@ -10,9 +10,9 @@ import pandas as pd
 
 from pdpreport.config.settings import Task
 from pdpreport.errors import PdpReportError
-from pdpreport.libraries.common.constraints import Signs
 from pdpreport.libraries.common.outcomes import Outcome
 from pdpreport.libraries.common.readable import Ensemble, Reader
+from pdpreport.libraries.common.signs import Signs
 from pdpreport.results.explanation import Link, Quantity
 from pdpreport.results.pieces import Notice
 

@@ -19,7 +19,7 @@ from pdpreport.libraries.common.adapter import (
     expect_each,
     not_fitted,
 )
-from pdpreport.libraries.common.constraints import Signs, signs_of
+from pdpreport.libraries.common.signs import Signs, signs_of
 from pdpreport.libraries.h2o.connection import predictions
 
 _BATCH_ROWS = 500_000  # a call takes half a second, however few rows it has

@@ -16,7 +16,7 @@ from pdpreport.results.positions import position
 from pdpreport.review.judgements.misses import thin_below
 from pdpreport.review.judgements.readings import FeatureReading
 from pdpreport.review.summary import Review
-from pdpreport.review.wording.bins import bin_text
+from pdpreport.review.wording.bin_names import bin_text
 from pdpreport.review.wording.curves import binned_sentence
 from pdpreport.review.wording.numbers import percent
 from pdpreport.review.wording.terms import Terms

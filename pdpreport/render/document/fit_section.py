@@ -13,7 +13,7 @@ from pdpreport.results.evidence_types import MAIN, Fit
 from pdpreport.results.explanation import Explanation
 from pdpreport.review.judgements.fit import are_comparable, fits_of
 from pdpreport.review.summary import Review
-from pdpreport.review.wording.bins import bin_text
+from pdpreport.review.wording.bin_names import bin_text
 from pdpreport.review.wording.fit_sentences import (
     METRICS,
     accuracy_sentence,

@@ -32,8 +32,8 @@ from pdpreport.render.document.parts import (
     which_output,
 )
 from pdpreport.results.verdicts import Check, Finding
+from pdpreport.review.judgements.flagging import first_page
 from pdpreport.review.judgements.readings import FeatureReading
-from pdpreport.review.judgements.rules import first_page
 from pdpreport.review.summary import Review
 from pdpreport.review.wording.caveats import share_text
 from pdpreport.review.wording.claims import checks_sentence, rule_name

@@ -21,7 +21,7 @@ from pdpreport.render.document.parts import (
     strong,
 )
 from pdpreport.results.explanation import Explanation
-from pdpreport.review.judgements.rules import first_page
+from pdpreport.review.judgements.flagging import first_page
 from pdpreport.review.summary import Review
 from pdpreport.review.wording.caveats import share_text
 from pdpreport.review.wording.claims import checks_sentence

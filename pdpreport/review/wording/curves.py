@@ -8,7 +8,7 @@ from pdpreport.results.explanation import Feature, Prediction
 from pdpreport.review.judgements.misses import thin_below, thin_levels
 from pdpreport.review.judgements.readings import FeatureReading
 from pdpreport.review.judgements.shapes import FLAT_BELOW, Shape, Trace, trace
-from pdpreport.review.wording.bins import bin_text
+from pdpreport.review.wording.bin_names import bin_text
 from pdpreport.review.wording.numbers import percent
 from pdpreport.review.wording.terms import Terms
 

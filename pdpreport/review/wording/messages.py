@@ -9,7 +9,7 @@ from pdpreport.review.judgements.fit import leading_score
 from pdpreport.review.judgements.judged import Flag, Judged
 from pdpreport.review.judgements.movement import changes_beyond_charts
 from pdpreport.review.judgements.reliability import marked_points
-from pdpreport.review.wording.bins import miss_sentences
+from pdpreport.review.wording.bin_names import miss_sentences
 from pdpreport.review.wording.caveats import ale_sentence, caveat, unexamined_sentence
 from pdpreport.review.wording.claims import breach_text, constraint_sentences, waiver_sentence
 from pdpreport.review.wording.comparisons import (
