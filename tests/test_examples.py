@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from xml.etree import ElementTree
 
 import docx
 import numpy as np
@@ -108,17 +109,20 @@ def test_email(data_dir, tmp_path):
 
 
 def test_the_release_gate_passes_a_good_model_and_stops_a_worse_one(data_dir, tmp_path):
-    def release(*training):
+    def release(training=(), flags=()):
         data, model = data_dir / "german_credit.csv", tmp_path / "model.joblib"
         run("python", CREDIT / "train.py", data, model, *training)
-        return run("sh", CREDIT / "release.sh", model, data, tmp_path)
+        return run("sh", CREDIT / "release.sh", model, data, tmp_path, *flags)
 
-    good = release()
+    lost = run("sh", CREDIT / "release.sh", "model.joblib", "data.csv", tmp_path)
+    assert (lost.returncode, "released.json" in lost.stderr) == (2, True)
+    good = release(flags=["--first-release"])
     assert (good.returncode, good.stdout, good.stderr) == (0, "", "")
     released = (tmp_path / "released.json").read_bytes()
-    assert release("--worse").returncode == 1
+    assert release(["--worse"]).returncode == 1
     assert (tmp_path / "released.json").read_bytes() == released
     failed = pdpreport.load(tmp_path / "candidate.json").table("checks").query("status == 'failed'")
     assert {"increasing", "max_change"} <= set(failed["check"])
+    assert ElementTree.parse(tmp_path / "checks.xml").getroot().get("failures") == str(len(failed))
     assert len(pdf_pages(tmp_path / "report.pdf")) <= 14
     assert "Checks not passed" in (tmp_path / "summary.md").read_text(encoding="utf-8")

@@ -121,7 +121,9 @@ def stored_marks(column: Column) -> NDArray[Any]:
         return column.heaviest(MAX_GRID_POINTS)
     if len(column.marks) <= STORED_VALUES:
         return column.marks
-    return _across(column, round(1 / STORED_SHARE) + 1, round(1 / STORED_SPAN) + 1)
+    # A value on which rows heap may be a code that nobody declared.
+    heaps = np.intersect1d(column.heaviest(), column.marks[column.weights > 2 * np.median(column.weights)])
+    return np.union1d(_across(column, round(1 / STORED_SHARE) + 1, round(1 / STORED_SPAN) + 1), heaps)
 
 
 def _across(column: Column, quantiles: int, steps: int) -> NDArray[Any]:

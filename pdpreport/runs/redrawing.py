@@ -42,7 +42,8 @@ def reconfigure(explanation: Explanation, source: ConfigSource) -> Explanation:
         new = replace(_with_expectation(name, new, explanation), **computed)
         if old.max_change is not None or new.max_change is not None:
             limit = before.checks.max_change if old.max_change is None else old.max_change
-            new = replace(new, max_change=_stricter("max_change", limit, new.max_change))
+            asked_limit = config.checks.max_change if new.max_change is None else new.max_change
+            new = replace(new, max_change=_stricter("max_change", limit, asked_limit))
         if name in config.features or new != FeatureNotes():
             features[name] = new
     limits = {

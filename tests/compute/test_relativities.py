@@ -117,13 +117,13 @@ def test_a_level_shift_of_the_predictions_is_no_change_and_a_baseline_is_taken_t
         explain(baseline=old, scale="response")
 
 
-def test_a_tolerance_is_in_relativities():
+@pytest.mark.parametrize("holds_for", ["average", None, "every row"])
+def test_a_tolerance_is_in_relativities(holds_for):
     fall = np.exp(COEFFICIENTS["age"] * (18 - 40)) - np.exp(COEFFICIENTS["age"] * (89 - 40))
-    verdicts = [
-        explain(features={"age": {"base": 40, "expect": "increasing", "tolerance": fall + margin}}).passed
-        for margin in (1e-6, -1e-6)
-    ]
-    assert verdicts == [True, False]
+    notes = {"base": 40, "expect": "increasing", "holds_for": holds_for}
+    for margin, passes in ((1e-6, True), (-1e-6, False)):
+        report = explain(features={"age": notes | {"tolerance": fall + margin}}, pairs=[])
+        assert (report.passed, report.table("checks")["value"][0]) == (passes, pytest.approx(fall))
 
 
 def test_an_order_sets_the_levels_and_lets_them_rise(tariff):

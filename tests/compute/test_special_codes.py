@@ -87,7 +87,7 @@ def test_the_pages_name_the_codes(coded, tmp_path):
     text = html_text(coded, tmp_path, detail="full")
     assert "It is 3.0 for “no record” (−9), 2.0 for “never” (−7) and −1.0 for code 999." in text
     assert "−9: no record; −7: never" in text
-    assert "Its special codes were left out." in text
+    assert "leaves out its special codes" in text
     assert not messages(coded, "special-values")
 
 

@@ -35,10 +35,15 @@ def test_many_small_steps_the_wrong_way_add_up():
     assert check(model, expect="decreasing", tolerance=0.5).passed
 
 
-def test_rows_that_break_the_rule_are_counted_when_the_average_holds():
-    row = check(lambda rows: rows["x"] * np.where(rows["group"] == "a", 1, -1), expect="increasing")
-    assert row.passed
-    assert "never falls. 25% of the rows' own curves break the rule somewhere." in row.detail
+@pytest.mark.parametrize("holds_for", [None, "average", "real rows", "every row"])
+def test_rows_that_break_the_rule_are_counted_when_the_average_holds(holds_for):
+    def model(rows):
+        return rows["x"] * np.where(rows["group"] == "a", 1, -1)
+
+    row = check(model, expect="increasing", holds_for=holds_for)
+    assert row.passed == (holds_for == "average")
+    assert row.value == pytest.approx(0 if row.passed else 199, abs=1)
+    assert "25%" in row.detail
 
 
 def test_flat_covers_levels_and_the_missing_value_but_not_rounding():
@@ -78,7 +83,7 @@ def test_the_limit_on_unlikely_rows(count, link, status):
 
 def test_changes_are_measured_on_the_old_grid_without_the_old_model(tmp_path):
     rows, config = normal_frame(300, "ab"), {"checks": {"max_change": 0.5}}
-    old = pdpreport.explain(lambda rows: rows["a"] + rows["b"], rows, config=config)
+    old = pdpreport.explain(lambda rows: rows["a"] + rows["b"], rows, config=config, first_release=True)
     assert old.passed
     assert list(old.table("checks")["status"]) == ["not applicable"]
     old.save(tmp_path / "old.json")
@@ -92,7 +97,7 @@ def test_changes_are_measured_on_the_old_grid_without_the_old_model(tmp_path):
     first = new.table("changes").iloc[0]
     assert first["feature"] == "a"
     assert [first["max_change"], first["mean_change"]] == pytest.approx(
-        [2 * grid.abs().max(), 2 * grid.abs().mean()]
+        [2 * rows["a"].abs().max(), 2 * grid.abs().mean()]
     )
     assert not new.passed
     assert "The data has changed as well as the model" in messages(new, "baseline-change")

@@ -7,6 +7,7 @@ import joblib
 import numpy as np
 import pytest
 from sklearn.compose import make_column_transformer
+from sklearn.ensemble import HistGradientBoostingRegressor
 from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
@@ -14,7 +15,7 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 import pdpreport
 from pdpreport.results.verdicts import Code
 from pdpreport.review.wording.messages import TOPICS
-from tests.support import messages, normal_frame, run_cli
+from tests.support import loop_pd, messages, normal_frame, run_cli
 
 ROWS = normal_frame(400, "abcd")
 CASES = {}
@@ -196,7 +197,32 @@ def pass_contradicted(cause):
         gap = rows["a"] - rows["b"]
         return (-1 if cause else 1) * rows["a"] + 30 * (gap - gap.clip(-0.8, 0.8))
 
-    return explain(model, tied(True), config={"features": {"a": {"expect": "increasing", "tolerance": 0.5}}})
+    notes = {"expect": "increasing", "tolerance": 0.5, "holds_for": "average"}
+    return explain(model, tied(True), config={"features": {"a": notes}})
+
+
+@case
+def constraint_broken(cause):
+    """The leaves of a quantile loss are set after the constraint has been applied."""
+    model = HistGradientBoostingRegressor("quantile" if cause else "squared_error", quantile=0.9, max_iter=30)
+    rows = ROWS[["a", "b"]]
+    model.set_params(monotonic_cst=[1, 0]).fit(rows, rows["a"] + 2 * np.sin(4 * rows["a"]) + rows["b"] / 5)
+    assert (np.diff(loop_pd(model.predict, rows[:50], "a", np.linspace(-2, 2, 30))).min() < -1e-6) == cause
+    return explain(model, rows)
+
+
+@case
+def waiver_unused(cause):
+    expect = "increasing" if cause else "decreasing"
+    waiver = {
+        "check": expect,
+        "feature": "a",
+        "up_to": 9,
+        "until": "2999-01-01",
+        "reason": "r",
+        "approver": "a",
+    }
+    return explain(config={"features": {"a": {"expect": expect}}, "waivers": [waiver]})
 
 
 NOISY = ROWS["a"] + ROWS["b"] + ROWS["d"]

@@ -16,7 +16,6 @@ from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
 
 import pdpreport
-from pdpreport import PdpReportError
 from tests.support import html_text, library, normal_frame, run_cli, stored
 
 RANDOM = np.random.default_rng(0)
@@ -38,32 +37,44 @@ def statuses(report):
     return {(each.check, each.feature): each.status for each in report.table("checks").itertuples()}
 
 
-@pytest.mark.parametrize(("holds_for", "passes"), [(None, True), ("real rows", False), ("every row", False)])
+@pytest.mark.parametrize(
+    ("holds_for", "passes"), [(None, False), ("average", True), ("real rows", False), ("every row", False)]
+)
 def test_a_model_that_falls_on_every_real_row(holds_for, passes):
     notes = {"expect": "increasing", "tolerance": 0.03} | ({"holds_for": holds_for} if holds_for else {})
     report = explain(fooling, DRIVERS, config={"features": {"age": notes}})
     found = report.table("findings").query("code == 'pass-contradicted'")
     assert (report.passed, list(found["severity"])) == (passes, ["serious"] * passes)
     if holds_for == "real rows":
-        assert "falls by as much as 0.5," in report.table("checks")["detail"][0]
+        assert report.table("checks")["value"][0] == pytest.approx(0.01 * np.ptp(AGE))
 
 
 def test_every_row_finds_the_one_that_breaks_the_rule_and_says_how_many_were_tried():
     rows = normal_frame(2500, "b").assign(a=np.arange(2500) % 3, odd=np.arange(2500) == 77)
     config = {"features": {"a": {"expect": "increasing", "holds_for": "every row"}}}
     (check,) = (
-        pdpreport.explain(lambda rows: rows.a * (1 - 2 * rows.odd), rows, config=config, rows="all")
+        pdpreport.explain(lambda rows: rows.a * (1 - 2 * rows.odd), rows, config=config)
         .table("checks")
         .itertuples()
     )
-    assert check.status == "failed"
-    assert "on 2,500 rows. The worst row's curve falls by as much as 2," in check.detail
+    assert (check.status, check.value) == ("failed", pytest.approx(2))
+    assert "2,500 rows" in check.detail
 
 
-def test_real_rows_need_an_order():
-    config = {"features": {"g": {"expect": "flat", "holds_for": "real rows"}}}
-    with pytest.raises(PdpReportError, match="cannot be moved a little"):
-        explain(lambda rows: rows.a, ROWS.assign(g=["x", "y"] * 200), config=config)
+def test_past_the_limit_the_claim_names_the_number_of_rows(monkeypatch, tmp_path):
+    monkeypatch.setattr("pdpreport.compute.statistics.trials.TRIAL_PREDICTIONS", 400 * 123)
+    config = {"features": {"a": {"expect": "increasing", "holds_for": "every row"}}}
+    (check,) = stored(explain(lambda rows: rows.a, config=config), tmp_path)["checks"]
+    assert check["status"] == "passed"
+    assert "123 of the 400 rows" in check["claim"]
+
+
+def test_a_real_row_is_tried_at_every_level():
+    rows = ROWS.assign(g=["x", "y"] * 200, b=[1, 1, -1, -1] * 100)
+    for holds_for, size in (("average", 0), ("real rows", 1)):
+        config = {"features": {"g": {"expect": "flat", "holds_for": holds_for}}}
+        report = explain(lambda rows: rows.a + rows.b * (rows.g == "x"), rows, config=config)
+        assert (report.passed, report.table("checks")["value"][0]) == (not size, pytest.approx(size))
 
 
 @pytest.mark.parametrize(

@@ -82,14 +82,12 @@ def test_a_quantile_that_slips_towards_the_mean_fails_the_gate(model):
 @pytest.mark.parametrize(("level", "named"), [(0.5, "the median"), (None, "the mean")])
 def test_fits_of_different_tasks_are_not_compared(model, level, named, tmp_path):
     other = boosted(level) if level else LinearRegression().fit(ROWS, VALUE)
-    report = explain(
-        model, ROWS, VALUE, baseline=explain(other, ROWS, VALUE), challengers={"k": other}, config=GATE
-    )
+    report = explain(model, ROWS, VALUE, baseline=explain(other, ROWS, VALUE), config=GATE)
     assert list(report.table("checks")["status"]) == ["not tested"]
-    assert report.table("fit_differences").empty
     text = html_text(report, tmp_path)
-    for whose in ("the baseline", "this challenger"):
-        assert f"The fit of {whose} is that of {named}, and the model’s that of the 90% quantile" in text
+    assert f"The fit of the baseline is that of {named}, and the model’s that of the 90% quantile" in text
+    with pytest.raises(pdpreport.PdpReportError, match="no measure is fair to both"):
+        explain(model, ROWS, VALUE, challengers={"k": other})
 
 
 def test_a_challenger_of_the_same_quantile_is_compared_by_pinball_loss(model):

@@ -155,13 +155,15 @@ def _shared(column: Column, values: Values, other: Counterpart, drawn: Values) -
 
 
 def _over_whole_range(run: Evaluation, other: Counterpart) -> Iterator[Change]:
-    wide, columns = replace(other, references=other.whole), run.plan.columns
+    # The levels that came or went are listed with the drawn curves.
+    references = {name: replace(old, has_every_level=False) for name, old in other.whole.items()}
+    wide, columns = replace(other, references=references), run.plan.columns
     grids = {name: wide.common_points(columns[name])[0] for name in other.whole if name in run.plan.grids}
     after = _curves_at(run, grids)
     for name, old in other.whole.items():
         if name in grids:
             change = wide.change(columns[name], grids[name], after[name])
-            yield replace(change, levels_added=(), levels_removed=())
+            yield replace(change, levels_removed=())
         elif name not in columns:
             flat = _flat(old.curve.values, run.once(_flat_level))
             yield Change(name, old.curve.values, old.curve.pd, flat.pd, (), (), mean_before=old.mean)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from pdpreport.compute.engines.predict_engine import predict_unchanged
 from pdpreport.compute.evaluation import Evaluation
 from pdpreport.compute.grids import joined, trial_marks
 from pdpreport.compute.plan import SAMPLE_ROWS, Rows, expected_outputs
+from pdpreport.config.config_file import Direction
 from pdpreport.config.rules import Rule
 from pdpreport.results.definitions import NEARBY, TRIAL_PREDICTIONS
 from pdpreport.results.gate_types import Breach, Trial
@@ -48,6 +49,15 @@ class _Test:
         noise: Floats = np.array(self.run.prediction.noise)[self.outputs]
         is_single = np.abs(curves).max() < 1e38 and (curves.astype(np.float32) == curves).all()
         return np.maximum(noise, _SINGLE_PRECISION * np.abs(curves)) if is_single else noise
+
+    def of_rows(self, curves: Floats, frame: pd.DataFrame) -> Floats:
+        """The outputs that are tried. A row's relativity is to its own prediction at the base."""
+        if self.run.is_relative:
+            base = self.run.plan.columns[self.column.name].base
+            assert base is not None
+            (at_base,) = self.run.engine.working_on("expectations").curves(frame, [base.to_frame()])
+            curves = curves / np.where(at_base > 0, at_base, 1)
+        return curves[:, :, self.outputs]
 
     def worst(self, blocks: Iterator[tuple[Floats, Indices]], values: Values, rows: Rows | None) -> Breach:
         """A block has curves (rows, points, outputs), and where their points lie in `values`."""
@@ -95,7 +105,7 @@ def try_rule(run: Evaluation, rule: Rule, column: Column, averaged: Rows) -> Tri
         for block in _blocks(len(rows), len(grid)):
             (curves,) = engine.curves(rows.frame.iloc[block], [grid.to_frame()])
             totals.append(np.einsum("r,rpo->po", rows.weights[block], curves))
-            yield curves[:, :, test.outputs], points
+            yield test.of_rows(curves, rows.frame.iloc[block]), points
 
     # No level lies nearer to a row's own than any other, so a real row is tried at them all.
     is_unordered = column.kind == "categorical"
@@ -185,12 +195,13 @@ def _on_real_rows(test: _Test, marks: NDArray[Any]) -> tuple[Breach, Breach]:
     if not is_flat:
         choice[~is_present] = 0  # it lies on no way up or down
     steps, weights = np.zeros((len(marks), len(test.outputs))), np.zeros(len(marks))
+    falls, rises, is_against = np.zeros_like(steps), np.zeros_like(steps), np.zeros(len(rows), dtype=bool)
 
     def moved() -> Iterator[tuple[Floats, Indices]]:
         for block in _blocks(len(rows), choice.shape[1]):
             move = grid.to_frame(), choice[block]
             (curves,) = run.engine.working_on("expectations").moves(rows.frame.iloc[block], [move])
-            curves, ends = curves[:, :, test.outputs], choice[block, : 2 * reach + 1]
+            curves, ends = test.of_rows(curves, rows.frame.iloc[block]), choice[block, : 2 * reach + 1]
             near = curves[:, : 2 * reach + 1]
             changes = np.diff(near, axis=1)
             changes[np.abs(changes) <= np.broadcast_to(test.rounding(near), near.shape)[:, 1:]] = 0
@@ -198,10 +209,39 @@ def _on_real_rows(test: _Test, marks: NDArray[Any]) -> tuple[Breach, Breach]:
             codes, terms = ends[:, 1:].ravel(), (changes * counted[:, :, None]).reshape(-1, len(test.outputs))
             steps[:] += weighted.totals(codes, terms, len(marks))
             weights[:] += np.bincount(codes, counted.ravel(), len(marks))
+            changes[counted == 0] = 0
+            np.minimum.at(falls, codes, changes.reshape(terms.shape))
+            np.maximum.at(rises, codes, changes.reshape(terms.shape))
+            is_against[block] = test.against(near).any(axis=(1, 2)) & is_present[block]
             yield curves, choice[block]
 
     values = plain(grid)
     worst = test.worst(moved(), values, rows)
+    if is_against.any():
+        against = Rows(rows.frame[is_against], rows.weights[is_against])
+        further = _followed(test, against, column.at(marks), falls[1:], rises[1:])
+        share = max((further.share or 0) * against.weights.sum() / rows.weights.sum(), worst.share or 0)
+        worst = further if further.violation > worst.violation * (1 + _ENGINES_AGREE) else worst
+        worst = replace(worst, rows=len(rows), share=min(float(share), 1.0))
     curve = np.cumsum(steps / np.where(weights > 0, weights, 1)[:, None], axis=0)
     total = test.worst(iter([(curve[None], np.arange(len(marks))[None])]), values, None)
     return Breach(total.violation, total.start, total.end, len(rows), None, total.output), worst
+
+
+def _followed(test: _Test, rows: Rows, grid: pd.Series, falls: Floats, rises: Floats) -> Breach:
+    """Rows that move against the rule where they lie, followed along their whole curves.
+
+    Else a group's steady slope would hide among the other rows, each small move within the tolerance.
+    Far from its own value a row may be like no real one, so a step counts only as far as a real row takes it.
+    """
+    every = math.ceil(len(rows) / SAMPLE_ROWS)
+    rows = Rows(rows.frame.iloc[::every], rows.weights[::every])
+    (curves,) = test.run.engine.working_on("expectations").curves(rows.frame, [grid.to_frame()])
+    changes, found = np.diff(test.of_rows(curves, rows.frame), axis=1), []
+    bounds: dict[Direction, tuple[Any, Any]] = {"increasing": (falls, None), "decreasing": (None, rises)}
+    for direction in (direction for direction in bounds if test.rule.check in (direction, "flat")):
+        borne_out = np.pad(changes.clip(*bounds[direction]).cumsum(axis=1), [(0, 0), (1, 0), (0, 0)])
+        one_way = replace(test, rule=replace(test.rule, check=direction))
+        found.append(one_way.worst(iter([(borne_out, np.arange(len(grid))[None])]), plain(grid), rows))
+    worst = max(found, key=lambda breach: float(f"{breach.violation:.7g}"))
+    return replace(worst, share=max(breach.share or 0 for breach in found))

@@ -291,7 +291,8 @@ def _notes_on_several_features(explanation: Explanation) -> dict[str, Text]:
         * (
             f"Each was tried at every observed value or, beyond {TRIAL_VALUES:,} of them, at about "
             f"{TRIAL_VALUES:,} values across the whole range. A violation is the largest move against the "
-            "rule between any two of those values. A real row is moved only to the values next to its own; "
-            "neither its own move nor those moves added up may break the rule."
+            "rule between any two of those values. A real row is moved to the values next to its own; "
+            "neither its own move nor those moves added up may break the rule. One that moves against the "
+            "rule is followed further, each step counting only as far as a real row takes it."
         ),
     }

@@ -11,6 +11,7 @@ from pdpreport.results.gate_types import Breach, Comparison, Trial
 from pdpreport.results.pieces import Metric
 from pdpreport.results.verdicts import Status
 from pdpreport.review.judgements.doubts import doubt_about, misfit, no_longer_drawn, read_in_parts
+from pdpreport.review.judgements.drawn_curves import with_drawn_curve
 from pdpreport.review.judgements.fit import fit_since_baseline
 from pdpreport.review.judgements.movement import ChangeReading, any_value, read_changes
 from pdpreport.review.judgements.waivers import Plea, is_accepted, pleas_for
@@ -176,8 +177,11 @@ def _measure(rule: Rule, trial: Trial | None, explanation: Explanation) -> Outco
 
 
 def _on_trial(rule: Rule, trial: Trial, explanation: Explanation) -> Outcome:
-    breaches = [(whom, breach) for whom in rule.whom for breach in trial.breaches(whom)]
     is_signed = rule in explanation.signed
+    # A dropped check may have had other codes than the chart, which would then be no evidence on it.
+    if not is_signed and set(rule.special) == set(explanation.config.notes(trial.feature).special or ()):
+        trial = with_drawn_curve(trial, explanation)
+    breaches = [(whom, breach) for whom in rule.whom for breach in trial.breaches(whom)]
     if not breaches:
         return Outcome(rule, reason="set later")
     # Of equal breaches, the average curve's, which the chart shows.

@@ -219,7 +219,7 @@ def _breach_sentence(trial: Trial, whom: Whom, breach: Breach, terms: Terms) -> 
     if breach == trial.real_rows:
         return f"With the small moves of {breach.rows:,} real rows added up, it {moves}."
     rows = plural(breach.rows, "row")
-    tried = f"Of {rows}" if breach == trial.every_row else f"Of {rows}, each moved a little"
+    tried = f"Of {rows}" if breach == trial.every_row else f"Of {plural(breach.rows, 'real row')}"
     if not breach.violation:
         return f"{tried}, none {_VERBS[trial.expect]}."
     share = f"; {percent(breach.share)} of the {terms.rows} break the rule" if breach.share else ""
@@ -247,6 +247,10 @@ def _limit_on_change(outcome: Outcome, terms: Terms) -> tuple[str, str]:
     place = f"{since}, {places.get(rule.check, f'for {terms.label(name)}')}" if size else ""
     came_or_went = {"added": outcome.baseline.features_added, "removed": outcome.baseline.features_removed}
     in_part = list(dict.fromkeys(name for old in baselines for name in old.held_in_part if rule.covers(name)))
+    curveless = [column.column for column in terms.explanation.data.left_out if column.read]
+    unjudged = [name for name in curveless if rule.covers(name) and name not in outcome.names]
+    shrunk = (change.feature for old in baselines for change in old.changes if change.levels_removed)
+    with_fewer_levels = list(dict.fromkeys(filter(rule.covers, shrunk)))
     return claim, sentences(
         f"The largest {noun} is {terms.size(size, _digits(size, rule.limit), trim=True)}{place}.",
         *(
@@ -258,6 +262,9 @@ def _limit_on_change(outcome: Outcome, terms: Terms) -> tuple[str, str]:
         in_part
         and f"For {terms.labels(in_part)}, the baseline holds too little for the whole range or every level, "
         "so only its stored values were judged.",
+        unjudged and f"It leaves out {terms.labels(unjudged)}, for want of a curve.",
+        with_fewer_levels
+        and f"It leaves out the levels of {terms.labels(with_fewer_levels)} that the table no longer has.",
     )
 
 
