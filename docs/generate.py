@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from pdpreport.config.config_file import Details, FeatureNotes, Limits
+from pdpreport.config.config_file import Details, FeatureNotes, Limits, Waiver
 from pdpreport.config.settings import Settings
 from pdpreport.results.storage import ResultsFile
 
@@ -68,6 +68,12 @@ max_change = 0.05
 
 {checks}
 
+### `[[waivers]]`
+
+Each accepts one [breach](release.md#waivers). All keys are required; a limit may leave out `feature`.
+
+{waivers}
+
 ### `[samples]` and `[challengers]`
 
 Each key is a name, and its value a file, relative to the config file. `fit` under `[settings]` names the
@@ -87,6 +93,7 @@ def pages() -> dict[str, str]:
         report=_keys(Details),
         features=_keys(FeatureNotes),
         checks=_keys(Limits),
+        waivers=_keys(Waiver),
     )
     return {"settings.md": config, "results.schema.json": json.dumps(_schema(), indent=1) + "\n"}
 

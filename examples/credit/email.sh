@@ -6,4 +6,5 @@ here=$(dirname "$0") data=$1 out=$2
 mkdir -p "$out"
 
 python "$here/train.py" "$data" "$out/model.joblib"
-pdpreport build "$out/model.joblib" "$data" --target default --config "$here/pdpreport.toml" -o "$out/report.eml"
+pdpreport build "$out/model.joblib" "$data" --target default --config "$here/pdpreport.toml" \
+    --first-release -o "$out/report.eml"

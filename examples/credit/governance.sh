@@ -7,5 +7,5 @@ mkdir -p "$out"
 
 python "$here/train.py" "$data" "$out/model.joblib"
 pdpreport build "$out/model.joblib" "$data" --target default --config "$here/pdpreport.toml" \
-    --archive -o "$out/report.pdf" -o "$out/tables.xlsx"
+    --first-release --archive -o "$out/report.pdf" -o "$out/tables.xlsx"
 pdpreport verify "$out/report.pdf" "$out/model.joblib" "$data"
