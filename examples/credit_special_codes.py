@@ -33,6 +33,7 @@ CONFIG = {
             "format": "thousands",
             "expect": "decreasing",
             "tolerance": 0.01,
+            "holds_for": "average",  # unconstrained trees make a few single rows rise
         },
         "years_employed": {"label": "time in the job", "unit": "years", "special": {"-7": "unemployed"}},
         "months_loan_duration": {"label": "loan duration", "unit": "months", "expect": "increasing"},

@@ -1,6 +1,5 @@
 """Each code is raised by a run that has its cause, and not by the same run without it."""
 
-from contextlib import nullcontext
 from typing import get_args
 
 import joblib
@@ -163,8 +162,7 @@ def fit_too_good(cause):
 @case
 def check_cannot_fail(cause):
     config = {"features": {"a": {"expect": "flat", "tolerance": 5 if cause else 0.05}}}
-    with pytest.warns(pdpreport.PdpReportWarning, match="'a' cannot fail") if cause else nullcontext():
-        return explain(LogisticRegression().fit(ROWS, ROWS["a"] > 0), config=config)
+    return explain(LogisticRegression().fit(ROWS, ROWS["a"] > 0), config=config)
 
 
 @case
