@@ -3,28 +3,34 @@
 import dataclasses
 import shlex
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
+from pdpreport.base.progress import Progress
 from pdpreport.base.words import listed, sentences
 from pdpreport.cli.arguments import Sources
 from pdpreport.cli.terminal import say, working
-from pdpreport.compute.baseline import check_comparable, counterpart_on_record
-from pdpreport.compute.explain import explain_problem
+from pdpreport.compute.recomputing import recompute, settings_of
 from pdpreport.compute.record import make_record
-from pdpreport.config.config_file import DECLARED, Companions, Config, FeatureNotes
+from pdpreport.config.config_file import Companions
+from pdpreport.config.settings import Settings
 from pdpreport.errors import PdpReportError, suggestion
-from pdpreport.inputs.problem import Problem
+from pdpreport.inputs.problem import Others, Problem
 from pdpreport.render.formats import pdf
 from pdpreport.render.formats.pdf_pages import Stamp, differing_pages, read_stamp
 from pdpreport.render.publication import Publication
 from pdpreport.render.templating import check_folder
 from pdpreport.results.agreement import TOLERANCE, compare
-from pdpreport.results.explanation import Explanation
+from pdpreport.results.explanation import Explanation, Record
 from pdpreport.results.identity import Likeness, data_likeness, likeness, model_likeness
-from pdpreport.results.migrate import written_before
+from pdpreport.results.migrate import (
+    could_have_read,
+    is_of_this_release,
+    tried_another_way,
+    weight_column,
+    written_by,
+)
 from pdpreport.results.pieces import SourceFile
-from pdpreport.results.storage import FORMAT_VERSION, read_with_document, results_file
+from pdpreport.results.storage import read_with_document, results_file
 from pdpreport.review.summary import Review, review
 from pdpreport.review.wording.numbers import significant
 from pdpreport.version import __version__
@@ -37,34 +43,14 @@ def verify(results_path: Path, sources: Sources, templates: Path | None, quiet: 
     with working(quiet) as progress:
         results, document = read_with_document(results_path)
         stored = results.explanation
-        # With the rows pinned, it does not matter which engine "auto" picks today. A results file never
-        # gets to name a cluster.
-        settings = dataclasses.replace(stored.settings, rows=stored.method.pd_rows, jobs=None, scheduler=None)
-        unchecked = _not_given(stored, sources.companions)
-        if _REFITS in unchecked:
-            settings = dataclasses.replace(settings, refits=0)
-        main, files = _as_recorded(sources, stored).read(settings)
-        pinned = {(str(each.kind), each.name): each.pd_rows for each in stored.compared}
-        problem, others = (
-            main.problem,
-            dataclasses.replace(
-                sources.others(main, files, Companions()),
-                pinned_rows=pinned,
-                as_first_release=written_before(stored, (0, 2)),
-            ),
-        )
-        counterparts = []
-        with suppress(PdpReportError):  # with other outputs the numbers will differ, and say so
-            check_comparable(problem, settings, stored)
-            counterparts = [counterpart_on_record(stored, each) for each in stored.comparisons]
-        old, new = stored.record, make_record(problem, files, "")
-        fresh = explain_problem(
-            problem, settings, _still_valid(stored, problem), new, counterparts, others, progress
-        )
+        fresh, unchecked = computed_again(stored, sources, progress)
         judged = review(stored)
-        pages = _pages(results_path, document["format_version"], judged, templates)
+        pages = _pages(results_path, judged, templates)
 
-    agreement = compare(document, stored, results_file(fresh, judged.checks, judged.findings), unchecked)
+    agreement = compare(document, results, results_file(fresh, judged.checks, judged.findings), unchecked)
+    old, new = stored.record, fresh.record
+    files = new.files
+    assert files
     verdicts = {
         "Model": _source(model_likeness(old, new), old.files.model if old.files else None, files.model),
         "Data": _source(data_likeness(old, new), old.files.data if old.files else None, files.data),
@@ -81,6 +67,8 @@ def verify(results_path: Path, sources: Sources, templates: Path | None, quiet: 
     verified = not any(same is False for same, _ in verdicts.values())
     unknown = [f"the {part[0].lower()}{part[1:]}" for part, (same, _) in verdicts.items() if same is None]
     unknown += [f"the {kind} {name}".strip() for kind, name in unchecked]
+    unknown += [] if is_of_this_release(stored) else ["the findings"]
+    unknown += [f"the check of {name} on real rows" for name in tried_another_way(stored)]
     unknown += ["the pages"] if pages and pages[0] is None else []
     if not (quiet and verified):
         for part, (same, why) in verdicts.items():
@@ -97,14 +85,36 @@ def verify(results_path: Path, sources: Sources, templates: Path | None, quiet: 
     return 0 if verified else 1
 
 
-def _pages(path: Path, format_version: int, judged: Review, templates: Path | None) -> Verdict | None:
+def computed_again(
+    stored: Explanation, sources: Sources, progress: Progress
+) -> tuple[Explanation, list[tuple[str, str]]]:
+    """With the kind and the name of each part that had to be left out."""
+
+    def read(settings: Settings) -> tuple[Problem, Settings, Record, Others]:
+        main, files = _as_recorded(sources, stored).read(settings)
+        others = sources.others(main, files, Companions())
+        return main.problem, settings, make_record(main.problem, files, ""), others
+
+    settings, left_out = settings_of(stored), _not_given(stored, sources.companions)
+    without_refits = dataclasses.replace(settings, refits=0)
+    try:
+        inputs = read(without_refits if _REFITS in left_out else settings)
+    except PdpReportError:
+        if is_of_this_release(stored) or not (stored.uncertainty and stored.uncertainty.is_cloned):
+            raise
+        # Its release may have cloned a model that this one will not.
+        inputs, left_out = read(without_refits), [*left_out, _REFITS]
+    return recompute(stored, *inputs, progress), left_out
+
+
+def _pages(path: Path, judged: Review, templates: Path | None) -> Verdict | None:
     """None for a JSON file. Where they cannot be checked, the reason is a clause."""
     content = path.read_bytes()
     if not content.startswith(b"%PDF"):
         return None
-    stamp = read_stamp(path) or Stamp(judged.explanation.record.versions.get("pdpreport", ""))
-    # An earlier release cannot have drawn results in today's format, whatever the PDF says.
-    if stamp.release != __version__ and (stamp.layout or format_version < FORMAT_VERSION):
+    stamp = read_stamp(path) or Stamp(written_by(judged.explanation))
+    # A release cannot have drawn results that are newer than itself, whatever the PDF says.
+    if stamp.release != __version__ and could_have_read(stamp.release, judged.explanation):
         return None, f"pdpreport {stamp.release} drew them, and this is {__version__}"
     if stamp.has_templates and not templates:
         return None, "they were drawn with templates that were not given (--templates)"
@@ -126,7 +136,7 @@ def _pages(path: Path, format_version: int, judged: Review, templates: Path | No
 
 def _not_given(stored: Explanation, given: Companions) -> list[tuple[str, str]]:
     """By kind and name, the parts of the results that cannot be computed again."""
-    on_record = [(str(each.kind), each.name) for each in stored.compared if each.kind != "segment"]
+    on_record = [(str(old.kind), old.name) for old in stored.compared if old.kind != "segment"]
     named = [
         *(("sample", name) for name in given.samples),
         *(("challenger", name) for name in given.challengers),
@@ -138,11 +148,11 @@ def _not_given(stored: Explanation, given: Companions) -> list[tuple[str, str]]:
                 f"The results have no {kind} {name!r}. {suggestion(name, known) if known else ''}"
             )
     lacks_fit = stored.uncertainty and not stored.uncertainty.is_cloned and not given.fit
-    return [each for each in on_record if each not in named] + [_REFITS] * bool(lacks_fit)
+    return [part for part in on_record if part not in named] + ([_REFITS] if lacks_fit else [])
 
 
 def _companions(stored: Explanation, fresh: Explanation) -> Iterator[tuple[str, Verdict]]:
-    on_record = {(each.kind, each.name): each for each in stored.compared}
+    on_record = {(old.kind, old.name): old for old in stored.compared}
     for new in fresh.compared:
         if new.file and (old := on_record.get((new.kind, new.name))):
             found = likeness(
@@ -152,15 +162,11 @@ def _companions(stored: Explanation, fresh: Explanation) -> Iterator[tuple[str, 
 
 
 def _as_recorded(sources: Sources, stored: Explanation) -> Sources:
-    files, weight = stored.record.files, stored.data.weight
-    if files:
+    if files := stored.record.files:
         reading = {name: value for name, value in vars(files.reading).items() if value is not None}
         target, weight = files.target, files.weight
     else:  # made in Python, where the target and the weights need not have had names
-        reading, target = {}, stored.prediction.target
-        exposure = stored.settings.exposure
-        # The first release named the weights only as a product with the exposure.
-        weight = None if weight in (None, exposure) else str(weight).removesuffix(f" × {exposure}")
+        reading, target, weight = {}, stored.prediction.target, weight_column(stored)
         if stored.data.rows_with_actual and not (target or sources.target):
             raise PdpReportError(
                 "The results were computed with a target that had no name. Name its column with --target."
@@ -171,24 +177,6 @@ def _as_recorded(sources: Sources, stored: Explanation) -> Sources:
         weight=sources.weight or weight,
         reading={**reading, **sources.reading},
     )
-
-
-def _still_valid(stored: Explanation, problem: Problem) -> Config:
-    """The expectations as they were tried, which a redrawn report's config may no longer hold."""
-    declared = {
-        name: {key: getattr(notes, key) for key in DECLARED} for name, notes in stored.config.features.items()
-    }
-    columns = {*problem.kinds, *(each.column for each in problem.left_out)}
-    features = {name: FeatureNotes(**keys) for name, keys in declared.items() if name in columns}
-    for trial in (each for each in stored.trials if each.feature in problem.kinds):
-        features[trial.feature] = dataclasses.replace(
-            features.get(trial.feature, FeatureNotes()),
-            expect=trial.expect,
-            tolerance=trial.tolerance,
-            output=trial.asked,
-            holds_for="every row" if "every row" in trial.covers else None,
-        )
-    return Config(features=features)
 
 
 def _source(likeness: Likeness, old: SourceFile | None, new: SourceFile) -> Verdict:
@@ -221,5 +209,5 @@ def _numbers(differing: list[str], stored: Explanation, fresh: Explanation) -> V
         for a, b in zip(old, new, strict=True)
     ]
     gap, name = max(gaps, default=(0.0, ""))
-    largest = f" The largest difference in partial dependence is {significant(gap, 2)}, for {name}."
-    return False, f"They differ in {listed(differing, 6)}.{largest * (gap > tolerance)}"
+    largest = f"The largest difference in partial dependence is {significant(gap, 2)}, for {name}."
+    return False, sentences(f"They differ in {listed(differing, 6)}.", gap > tolerance and largest)

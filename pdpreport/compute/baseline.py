@@ -53,9 +53,7 @@ def baseline_counterpart(
         features_added=(),
         features_removed=(),
         undrawn_before=tuple(each.column for each in baseline.data.left_out if each.read),
-        fit=baseline.fits[0].metrics
-        if baseline.fits and baseline.fits[0].kind == "main"
-        else baseline.data.fit,
+        fit=next((fit.metrics for fit in baseline.fits if fit.kind == "main"), ()),
         same_actuals=same_data and "actuals" in shared,
         hash=results_hash(baseline),
         name=name,

@@ -46,22 +46,22 @@ class Cut:
         return np.where(np.isnan(positions), len(self.named) + len(self.special), codes)
 
 
-def make_cut(column: Column, grid: pd.Series, settings: Settings, follows_grid: bool = True) -> Cut:
-    """With `follows_grid`, each level on the grid has a bin, as has each number if all were asked for."""
+def make_cut(column: Column, grid: pd.Series, settings: Settings, stored: Sequence[Span] = ()) -> Cut:
+    """Each level on the grid has a bin, as has each number if all were asked for; or as in `stored` bins."""
     special, asked = plain(column.at(column.special)) if len(column.special) else (), column.positions(grid)
-    are_all_asked_for = follows_grid and column.name in settings.values and np.isin(column.marks, asked).all()
+    spans: list[Span | Part] = [*stored, *(part for span in stored for part in span.parts)]
+    named = {span.level for span in spans if span.role == "level"} - set(special)
+    are_all_asked_for = column.name in settings.values and np.isin(column.marks, asked).all()
     if column.name in settings.breaks:
         given = given_edges(column, settings)
         edges, values, slack = column.positions(given), plain(given), 0.0
     elif not column.is_continuous:
-        kept = (
-            np.union1d(column.heaviest(), asked[asked >= 0].astype(np.intp))
-            if follows_grid
-            else column.heaviest()
-        )
+        kept = np.union1d(column.heaviest(), asked[asked >= 0].astype(np.intp))
+        if stored:
+            kept = column.marks[[level in named for level in plain(column.at(column.marks))]]
         levels = [Span("level", None, None, level) for level in plain(column.at(kept))]
         return Cut([*levels, Span("other", None, None, None)], kept, by_level=True)
-    elif len(column.marks) <= settings.bins or are_all_asked_for:
+    elif len(column.marks) <= settings.bins or (are_all_asked_for and (named or not stored)):
         levels = [Span("level", value, value, value) for value in plain(column.at(column.marks))]
         return Cut(levels, column.marks[:-1].astype(float), special=special)
     else:

@@ -141,9 +141,10 @@ class Evaluation:
     @property
     def held(self) -> tuple[str, ...]:
         """The offset and the exposure, where the predictions depend on them."""
-        problem, settings = self.problem, self.settings
+        problem, settings, pinned = self.problem, self.settings, self.plan.pins.held
         names = (problem.predictor.offset, problem.predictor.divisor, settings.offset, settings.exposure)
-        return tuple(name for name in problem.frame if name in names and name not in problem.kinds)
+        held = (name for name in problem.frame if name in names and name not in problem.kinds)
+        return tuple(name for name in held if pinned is None or name in pinned)
 
     def held_rows(self, most: float) -> Rows:
         """All with the offset and exposure of a middling row, so that they differ by their features alone."""

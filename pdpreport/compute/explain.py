@@ -8,7 +8,7 @@ from pdpreport.base.progress import Progress
 from pdpreport.compute.comparing import Counterpart
 from pdpreport.compute.evaluation import Evaluation, evaluate
 from pdpreport.compute.independence.dependence import survey
-from pdpreport.compute.plan import SAMPLE_ROWS, plan_report
+from pdpreport.compute.plan import SAMPLE_ROWS, Pins, plan_report
 from pdpreport.compute.statistics import STATISTICS
 from pdpreport.compute.statistics.ale import ALE_ROWS
 from pdpreport.compute.statistics.friedman import INTERACTION_ROWS
@@ -26,9 +26,11 @@ def explain_problem(
     counterparts: Sequence[Counterpart],
     others: Others,
     progress: Progress,
+    pins: Pins | None = None,
 ) -> Explanation:
     progress("Reading the columns", 0, 1)
-    with evaluate(plan_report(problem, settings, config, counterparts, others), problem, progress) as run:
+    plan = plan_report(problem, settings, config, counterparts, others, pins)
+    with evaluate(plan, problem, progress) as run:
         prediction = run.prediction
         modules = {
             name: importlib.import_module(f"pdpreport.compute.statistics.{name}") for name in STATISTICS

@@ -1,6 +1,7 @@
 """What a run will evaluate: rows, grids and bins, chosen once and held to the limits before any work."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -21,7 +22,8 @@ from pdpreport.config.rules import Rule, rules_of
 from pdpreport.config.settings import Settings
 from pdpreport.errors import PdpReportError, quoted, suggestion
 from pdpreport.inputs.problem import Others, Problem
-from pdpreport.results.definitions import LISTED_LEVELS, MOST_LEVELS
+from pdpreport.results.definitions import LISTED_LEVELS
+from pdpreport.results.explanation import Feature
 
 SAMPLE_ROWS = 2_000
 
@@ -36,6 +38,16 @@ class Rows:
 
 
 @dataclass(frozen=True)
+class Pins:
+    """What stored results were computed at, in place of what a new run would choose."""
+
+    rows: Mapping[tuple[str, str], int] = field(default_factory=dict)  # of a comparison, by kind and name
+    features: Mapping[str, Feature] = field(default_factory=dict)  # for their grids and bins
+    trials: Mapping[str, tuple[int, int]] = field(default_factory=dict)  # how many points and rows
+    held: tuple[str, ...] | None = None  # the offset and the exposure
+
+
+@dataclass(frozen=True)
 class Plan:
     """Made from the main table. Any model, and any table with its columns, can be evaluated on it."""
 
@@ -46,11 +58,13 @@ class Plan:
     counterparts: Sequence[Counterpart]
     others: Others = field(default_factory=Others)
     segments: Mapping[str, NDArray[np.bool_]] = field(default_factory=dict)  # each one's rows
+    pins: Pins = field(default_factory=Pins)
 
     @cached_property
     def cuts(self) -> dict[str, Cut]:
+        bins = {name: feature.bins for name, feature in self.pins.features.items()}
         return {
-            name: make_cut(self.columns[name], grid.values, self.settings, not self.others.as_first_release)
+            name: make_cut(self.columns[name], grid.values, self.settings, bins.get(name, ()))
             for name, grid in self.grids.items()
         }
 
@@ -105,26 +119,35 @@ def plan_report(
     config: Config,
     counterparts: Sequence[Counterpart] = (),
     others: Others | None = None,
+    pins: Pins | None = None,
 ) -> Plan:
     check_feature_names(config, [*problem.kinds, *(column.column for column in problem.left_out)])
     others, columns = others or Others(), _columns(problem, problem.kinds, settings, config, counterparts)
     for rule in rules_of(config):
         if rule.is_expectation:
             check_expectation(rule, columns.get(str(rule.feature)), problem)
-    most_levels = MOST_LEVELS if others.as_first_release else LISTED_LEVELS
     grids = {
-        name: make_grid(columns[name], settings, max(most_levels, len(config.notes(name).order)))
+        name: make_grid(columns[name], settings, max(LISTED_LEVELS, len(config.notes(name).order)))
         for name in problem.features
     }
     counterparts = [each.on_bases({name: columns[name] for name in grids}) for each in counterparts]
     for counterpart in counterparts[-1:]:
         grids = {name: counterpart.shared_grid(columns[name], grid) for name, grid in grids.items()}
+    pins = pins or Pins()
+    grids = {name: _pinned(grid, columns[name], pins.features.get(name)) for name, grid in grids.items()}
     by = others.by and declared(describe_series(*others.by, problem.weights), config.notes(str(settings.by)))
     segments = cut_segments(by, problem.actual, settings.min_rows) if by else {}
-    plan = Plan(settings, config, columns, grids, counterparts, others, segments)
+    plan = Plan(settings, config, columns, grids, counterparts, others, segments, pins)
     # Working these out refuses what is past a limit.
     _ = plan.cuts, [plan.pair_axes(pair) for pair in settings.pairs or ()]
     return plan
+
+
+def _pinned(grid: Grid, column: Column, stored: Feature | None) -> Grid:
+    if stored and stored.curve.values != plain(grid.values):
+        with suppress(PdpReportError):  # with another table the numbers will differ, and say so
+            return Grid(grid.kind, column.parse(stored.curve.values, "stored values"))
+    return grid
 
 
 def _columns(

@@ -110,5 +110,3 @@ class Others:
     challengers: Mapping[str, Challenger] = field(default_factory=dict)
     by: tuple[pd.Series, Kind] | None = None
     refitter: Refitter | None = None
-    pinned_rows: Mapping[tuple[str, str], int] = field(default_factory=dict)  # by kind and name, to verify
-    as_first_release: bool = False  # to verify its results, whose tables had only the levels that are drawn

@@ -1,18 +1,17 @@
 """Hold a stored results file against one computed anew. Every field counts, unless excused by name."""
 
 import re
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, fields, is_dataclass
 from typing import Any
 
 import msgspec
 
-from pdpreport.results.definitions import MOST_LEVELS
-from pdpreport.results.explanation import Explanation
 from pdpreport.results.identity import data_likeness, model_likeness
-from pdpreport.results.migrate import as_held, later_codes, remeasured, written_before
+from pdpreport.results.migrate import HELD_IN_PART, is_of_this_release, remeasured
 from pdpreport.results.storage import ResultsFile
-from pdpreport.version import __version__
+
+Document = dict[str, Any]
 
 # Of the predictions' standard deviation: more than another machine's rounding, less than any digit printed.
 TOLERANCE = 1e-5
@@ -23,21 +22,25 @@ _IN_PREDICTION_UNITS = {
 }
 _OTHER_TOLERANCE = 1e-4  # for shares, associations and the like
 
+# Each pattern matches the start of a field's path. First, what a run is given or notes down.
 _COMPARED = r"changes|whole|features_added|dropped\.trial"
-# What a run is given or notes down, and so cannot compute. Each pattern matches the start of a field's path.
 _GIVEN = {
     "config|settings|first_release|signed|format_version": "the config and the settings",
     r"record\.(created|command|versions|files)": "the record's time, command, versions and file names",
     r"record\.(config|baseline)|compared\.file": "the hashes of files that were not given",
     rf"(comparison|earlier)\.((?!{_COMPARED})|\w+\.(before|mean_before|levels_))": "the baseline itself",
 }
-_WORDS = r"(checks|findings|data\.notices)\.(claim|detail|message|doubt)|data\.(notes|file_notes)"
+_FINDINGS = r"findings|(data|compared)\.notices"
+_WORDS = (
+    r"checks\.(claim|detail)|data\.(notes|file_notes|\w+\.(reason|doubt))|features\.dependence\.unmeasured"
+    r"|prediction\.(model|outputs\.name)|compared\.model"
+)
 _NAMES = (
-    r"prediction\.(model|target|outputs\.(label|name))|(trials|constraints|\w+\.dropped|data\.(fit|skill)|fits)\b.*\.output"
-    r"|compared\.(notices|model|also_reads)"
-    r"|data\.(weight$|unread|file_notes)"
+    r"prediction\.(model|target|outputs\.(label|name))|compared\.(notices|model|also_reads)"
+    r"|(trials|constraints|\w+\.dropped|data\.(fit|skill)|fits)\b.*\.output|data\.(weight$|unread|file_notes)"
 )
 _MACHINE = r"method\.(engine|fallbacks)|compared\.engine|data\.version_notices"
+_NOT_HELD, _NOT_COMPUTED = "what the file does not hold", "what this release does not compute"
 
 
 @dataclass(frozen=True)
@@ -46,131 +49,153 @@ class Agreement:
     unchecked: list[str]
 
 
+@dataclass(frozen=True)
+class _Difference:
+    path: str
+    part: str  # the feature or the section that holds it
+    excuse: str = ""
+
+
 def compare(
-    document: dict[str, Any],
-    stored: Explanation,
-    fresh: ResultsFile,
-    not_given: Collection[tuple[str, str]] = (),
+    document: Document, stored: ResultsFile, fresh: ResultsFile, not_given: Collection[tuple[str, str]] = ()
 ) -> Agreement:
-    """`document` is the file as written, without the defaults that loading gives to later fields.
+    """`document` is the JSON that `stored` was read from.
 
     `not_given` has the kind and the name of each part that could not be computed again.
     """
-    old, new = stored.record, fresh.explanation.record
-    written_by = old.versions.get("pdpreport", "")
-    same_release = written_by == __version__
-    same_files = bool(model_likeness(old, new).file and data_likeness(old, new).file)
+    explanation, is_own = stored.explanation, is_of_this_release(stored.explanation)
+    old, new = explanation.record, fresh.explanation.record
+    same_files = model_likeness(old, new).file and data_likeness(old, new).file
     excuses = {
-        _WORDS: not same_release and "its words, which another release may choose otherwise",
-        _NAMES: not same_files and "names and notes that depend on how the inputs were passed",
-        _MACHINE: not (same_files and old.versions == new.versions)
-        and "what depends on the versions installed",
-        r"features\.dependence|associations|groups": written_before(stored, (0, 2))
-        and any(each.kind == "categorical" and each.distinct > MOST_LEVELS for each in stored.features)
-        and "dependence, which its release measured with the rarer levels pooled",
-        **remeasured(stored),
-        r"(record|compared)\.modules": "the list of local modules, which depends on how the model was passed",
-        r"record\.model_fingerprint|compared\.fingerprint": "the model's fingerprint, "
-        "which loading it elsewhere can change",
+        pattern: words
+        for pattern, words in _GIVEN.items()
+        if explanation.comparison or not pattern.startswith("(comparison")
     }
-    computed = as_held(stored, document, msgspec.json.decode(msgspec.json.encode(fresh)))
-    unchecked = [
-        words for pattern, words in _GIVEN.items() if stored.comparison or "comparison" not in pattern
-    ]
+    if not is_own:
+        excuses[_FINDINGS] = "the findings, which another release chooses by other rules"
+    unchecked = list(excuses.values())
+    is_cloned = explanation.uncertainty and explanation.uncertainty.is_cloned
+    refits = "the refits, whose clone this release refuses" if is_cloned else "the refits, for want of --fit"
     unchecked += [
-        f"the {kind} {name!r}, for want of --{kind}" if name else "the refits, for want of --fit"
-        for kind, name in not_given
+        f"the {kind} {name!r}, for want of --{kind}" if name else refits for kind, name in not_given
     ]
-    document = _without(not_given, document)
-    computed = _without(not_given, computed)
-    for holder, key in ((computed, "findings"), (computed["explanation"]["data"], "notices")):
-        later = [each for each in holder[key] if each["code"] in later_codes(stored)]
-        holder[key] = [each for each in holder[key] if each not in later]
-        unchecked += [f"{each['code']}, a finding of later releases" for each in later]
 
-    differing, tolerance = [], TOLERANCE * min(stored.prediction.yardstick)
-    for fault, path, part in _differences(_arranged(document), _arranged(computed), tolerance, "", ""):
-        if any(re.match(pattern, path) for pattern in _GIVEN):
-            continue
-        excuse = fault or next(
-            filter(None, (why for pattern, why in excuses.items() if re.match(pattern, path))), ""
-        )
-        if excuse:
-            unchecked.append(f"{path}, {fault}" if fault else excuse)
-        else:
-            differing.append(part)
+    # These are named only where they differ.
+    excuses |= remeasured(explanation)
+    if not is_own:
+        excuses[_WORDS] = "its words, which another release may choose otherwise"
+        document = _without_defaults(document, stored)
+    if not same_files:
+        excuses[_NAMES] = "names and notes that depend on how the inputs were passed"
+    if not same_files or old.versions != new.versions:
+        excuses[_MACHINE] = "what depends on the versions installed"
+    excuses[r"(record|compared)\.modules"] = (
+        "the list of local modules, which depends on how they were passed"
+    )
+    excuses[r"record\.model_fingerprint|compared\.fingerprint"] = (
+        "the model's fingerprint, which loading it elsewhere can change"
+    )
+
+    comparer = _Comparer(TOLERANCE * min(explanation.prediction.yardstick), excuses, is_own)
+    computed = msgspec.json.decode(msgspec.json.encode(fresh))
+    found = list(comparer.differences(_arranged(document, not_given), _arranged(computed, not_given), "", ""))
+    for excuse in dict.fromkeys(difference.excuse for difference in found if difference.excuse):
+        paths = dict.fromkeys(difference.path for difference in found if difference.excuse == excuse)
+        unchecked.append(f"{excuse} ({', '.join(paths)})" if excuse in (_NOT_HELD, _NOT_COMPUTED) else excuse)
+    differing = (difference.part for difference in found if not difference.excuse)
     return Agreement(list(dict.fromkeys(differing)), list(dict.fromkeys(unchecked)))
 
 
-def _arranged(document: dict[str, Any]) -> dict[str, Any]:
-    """With lists of mixed standing split up, and a table's cells under the names of their columns."""
+@dataclass(frozen=True)
+class _Comparer:
+    tolerance: float
+    excuses: Mapping[str, str]
+    is_whole: bool  # the file should hold all that was computed
+
+    def differences(self, old: Any, new: Any, path: str, part: str) -> Iterator[_Difference]:
+        if old == new:
+            return
+        if isinstance(old, dict) and isinstance(new, dict):
+            part = repr(old["name"]) if path == "features" else part
+            for key in old | new:
+                inner = f"{path}.{key}".lstrip(".")
+                if key in old and key in new:
+                    is_top = path in ("", "data", "record")
+                    yield from self.differences(old[key], new[key], inner, inner if is_top else part)
+                elif old.get(key) or new.get(key):
+                    yield self._at(inner, part, _NOT_COMPUTED if key in old else _NOT_HELD)
+        elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+            for pair in zip(old, new, strict=True):
+                yield from self.differences(pair[0], pair[1], path, part)
+        elif float in (kinds := {type(old), type(new)}) and kinds <= {int, float}:
+            in_units = path.rpartition(".")[2] in _IN_PREDICTION_UNITS
+            allowed = (
+                max(self.tolerance, 1e-9 * abs(old)) if in_units else _OTHER_TOLERANCE * max(1, abs(old))
+            )
+            if abs(old - new) > allowed:
+                yield self._at(path, part)
+        elif self.is_whole or not HELD_IN_PART.fullmatch(path):
+            yield self._at(path, part)
+        elif old is None or new is None:
+            yield self._at(path, part, _NOT_HELD if old is None else _NOT_COMPUTED)
+        else:
+            yield from self._among(old, new, path, part)
+
+    def _among(self, old: list[Any], new: list[Any], path: str, part: str) -> Iterator[_Difference]:
+        """Each of the file's items must be one of those computed, in the same order."""
+        candidates = iter(new)
+        for item in old:
+            attempts = (list(self.differences(item, candidate, path, part)) for candidate in candidates)
+            matches = (found for found in attempts if all(difference.excuse for difference in found))
+            yield from next(matches, [self._at(path, part)])
+        yield self._at(path, part, _NOT_HELD)
+
+    def _at(self, path: str, part: str, otherwise: str = "") -> _Difference:
+        excuses = (words for pattern, words in self.excuses.items() if re.match(pattern, path))
+        return _Difference(path, part, next(excuses, otherwise))
+
+
+def _without_defaults(written: Any, loaded: Any) -> Any:
+    """Opening and saving a file gives it the fields that its release lacked, each at its default."""
+    if is_dataclass(loaded):
+        unset = {field.name for field in fields(loaded) if getattr(loaded, field.name) == field.default}
+        kept = (key for key in written if key not in unset)
+        return {key: _without_defaults(written[key], getattr(loaded, key, None)) for key in kept}
+    if isinstance(loaded, tuple) and loaded and is_dataclass(loaded[0]):
+        return list(map(_without_defaults, written, loaded))
+    return written
+
+
+def _arranged(document: Document, not_given: Collection[tuple[str, str]]) -> Document:
+    """In one order, with lists of mixed standing split up, and less what rests on the parts not given."""
     whole = {**document["explanation"], **{key: document[key] for key in document if key != "explanation"}}
     lists: dict[str, list[Any]] = {
         key: [] for key in ("left_out", "unread", "notices", "notes", "file_notes", "version_notices")
     }
-    for each in whole["data"]["left_out"]:
-        lists["left_out" if each["read"] else "unread"].append(each)
-    for each in whole["data"]["notices"]:
-        kind = {"note": "notes", "version-mismatch": "version_notices"}.get(each["code"], "notices")
-        lists["file_notes" if each.get("of_file") and kind == "notes" else kind].append(each)
-    tables = {
-        name: table | {"rows": [dict(zip(table["columns"], row, strict=True)) for row in table["rows"]]}
-        for name, table in whole.get("tables", {}).items()
-    }
-    return whole | {"data": whole["data"] | lists, "tables": tables}
+    for column in whole["data"]["left_out"]:
+        lists["left_out" if column["read"] else "unread"].append(column)
+    for notice in whole["data"]["notices"]:
+        kind = {"note": "notes", "version-mismatch": "version_notices"}.get(notice["code"], "notices")
+        lists["file_notes" if notice.get("of_file") and kind == "notes" else kind].append(notice)
+    whole["data"] = whole["data"] | lists
+    whole["features"] = [feature | {"whole": _points(feature.get("whole"))} for feature in whole["features"]]
+
+    def on_given_tables(items: list[Document]) -> list[Document]:
+        kept = (item for item in items if ("sample", item["table"]) not in not_given)
+        return sorted(kept, key=lambda item: item["table"])
+
+    for key in ("compared", "fits"):
+        kept = (item for item in whole.get(key, ()) if (item["kind"], item["name"]) not in not_given)
+        # Segments come in their own order, and the others in that of the flags.
+        whole[key] = sorted(kept, key=lambda item: (item["kind"], item["kind"] != "segment" and item["name"]))
+    whole["fits"] = [
+        fit | {"differences": on_given_tables(fit.get("differences", []))} for fit in whole["fits"]
+    ]
+    whole["actuals"] = on_given_tables(whole.get("actuals", []))
+    return whole | {"uncertainty": None} if ("refits", "") in not_given else whole
 
 
-def _differences(
-    old: Any, new: Any, tolerance: float, path: str, part: str
-) -> Iterator[tuple[str, str, str]]:
-    """For each: why the field cannot be compared, if so; its path; and the part that holds it."""
-    if isinstance(old, dict) and isinstance(new, dict):
-        part = repr(old["name"]) if path == "features" else part
-        for key in old | new:
-            inner = f"{path}.{key}".lstrip(".")
-            if key in old and key in new:
-                is_top = path in ("", "data", "record", "tables")
-                yield from _differences(old[key], new[key], tolerance, inner, inner if is_top else part)
-            elif key in old:
-                yield "which this release does not compute", inner, part
-            elif new[key]:
-                yield "which the file does not hold", inner, part
-    elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
-        for pair in zip(old, new, strict=True):
-            yield from _differences(pair[0], pair[1], tolerance, path, part)
-    elif float in (kinds := {type(old), type(new)}) and kinds <= {int, float}:
-        in_units = path.rpartition(".")[2] in _IN_PREDICTION_UNITS
-        if abs(old - new) > (
-            max(tolerance, 1e-9 * abs(old)) if in_units else _OTHER_TOLERANCE * max(1, abs(old))
-        ):
-            yield "", path, part
-    elif old != new:
-        yield "", path, part
-
-
-def _without(parts: Collection[tuple[str, str]], document: dict[str, Any]) -> dict[str, Any]:
-    """Less what rests on these samples, challengers or refits. Both sides are put in one order."""
-    whole = dict(document["explanation"])
-    samples = {name for kind, name in parts if kind == "sample"}
-    for key in {"compared", "fits"} & whole.keys():
-        kept = (each for each in whole[key] if (each["kind"], each["name"]) not in parts)
-        whole[key] = sorted(kept, key=lambda each: (each["kind"], each["name"]))
-    if "fits" in whole:
-        whole["fits"] = [
-            each
-            | {
-                "differences": sorted(
-                    (one for one in each.get("differences", ()) if one["table"] not in samples),
-                    key=lambda one: one["table"],
-                )
-            }
-            for each in whole["fits"]
-        ]
-    if "actuals" in whole:
-        whole["actuals"] = sorted(
-            (each for each in whole["actuals"] if each["table"] not in samples),
-            key=lambda each: each["table"],
-        )
-    if ("refits", "") in parts:
-        whole["uncertainty"] = None
-    return document | {"explanation": whole}
+def _points(curve: Document | None) -> list[Document]:
+    rows = zip(curve["values"], *curve["pd"], strict=True) if curve else ()
+    points = ({"value": value, "pd": pd} for value, *pd in rows)
+    return sorted(points, key=lambda point: repr(point["value"]))

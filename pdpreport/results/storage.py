@@ -55,7 +55,7 @@ def read_with_document(path: Path) -> tuple[ResultsFile, dict[str, Any]]:
     try:
         if too_large:
             raise PdpReportError(f"is larger than the limit of {MAX_RESULTS_BYTES // 2**20} MB for results.")
-        return _decode(_attached(content) if content.startswith(b"%PDF") else content)
+        return decode(_attached(content) if content.startswith(b"%PDF") else content)
     except PdpReportError as error:
         raise PdpReportError(f"{str(path)!r} {error}") from None
 
@@ -72,7 +72,7 @@ def _attached(pdf: bytes) -> bytes:
     return found[0]
 
 
-def _decode(content: bytes) -> tuple[ResultsFile, dict[str, Any]]:
+def decode(content: bytes) -> tuple[ResultsFile, dict[str, Any]]:
     remedy = "Restore it from a copy, or build it again with -o results.json."
     try:
         document = msgspec.json.decode(content.decode(json.detect_encoding(content)))
@@ -105,4 +105,4 @@ def _decode(content: bytes) -> tuple[ResultsFile, dict[str, Any]]:
                 "edited, it comes from a newer version. Upgrade pdpreport."
             ) from None
         raise PdpReportError(f"is damaged: {error}. {remedy}") from None
-    return replace(results, explanation=migrated(results.explanation, document)), document
+    return replace(results, explanation=migrated(results.explanation, results.format_version)), document

@@ -6,6 +6,7 @@ import json
 import pandas as pd
 import pytest
 
+from tests.results.support import verifier
 from tests.support import edited, fields_of, run_cli
 
 FLAGS = ["--sample", "later=later.csv", "--challenger", "other=other.joblib", "--fit", "fit.py:fit"]
@@ -61,17 +62,10 @@ def test_verify_checks_what_it_is_given_and_names_what_it_is_not(built):
     assert (swapped.exit_code, "Sample later: DIFFERENT" in swapped.output) == (1, True)
 
 
-@pytest.mark.slow
-def test_each_new_field_is_checked(built, work, monkeypatch):
-    from pdpreport.cli import verify
-
-    computed, compute = [], verify.explain_problem
-    monkeypatch.setattr(
-        verify,
-        "explain_problem",
-        lambda *given: computed[0] if computed else computed.append(compute(*given)) or computed[0],
-    )
-    assert run_cli(*VERIFY, *FLAGS).exit_code == 0
+def test_each_new_field_is_checked(built):
+    given = {"samples": {"later": "later.csv"}, "challengers": {"other": "other.joblib"}, "fit": "fit.py:fit"}
+    agreement = verifier(*VERIFY[1:], **given)
+    assert not agreement(built).differing
     parts = ("compared", "fits", "actuals", "uncertainty", "regions")
     paths = [
         path
@@ -80,5 +74,4 @@ def test_each_new_field_is_checked(built, work, monkeypatch):
     ]
     assert len(paths) > 80
     for path in paths:
-        (work / "out.json").write_text(json.dumps(edited(built, path)))
-        assert run_cli(*VERIFY, *FLAGS).exit_code in (1, 2) or path[-2:] == ("file", "name"), path
+        assert agreement(edited(built, path)).differing or "file" in path, path

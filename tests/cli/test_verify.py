@@ -6,15 +6,18 @@ import sys
 
 import joblib
 import pandas as pd
+import pypdf
 import pytest
 from sklearn.ensemble import HistGradientBoostingRegressor, RandomForestRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import pdpreport
-from pdpreport.compute.explain import explain_problem
 from pdpreport.compute.fingerprints import model_fingerprint
+from tests.results.support import dotted, verifier
 from tests.support import edited, fields_of, library, normal_frame, run_cli
+
+INPUTS = "out.json", "model.joblib", "data.csv"
 
 
 def verdicts(results="out.json", model="model.joblib", data="data.csv", *more):
@@ -25,9 +28,10 @@ def verdicts(results="out.json", model="model.joblib", data="data.csv", *more):
 @pytest.fixture
 def built(work):
     (work / "c.toml").write_text('[features.age]\nexpect = "decreasing"')
-    run_cli("build", "other.joblib", "data.csv", "--target", "y", "--rows", "90", "-o", "old.json")
-    flags = ["--target", "y", "--rows", "100", "--seed", "7", "--config", "c.toml", "--baseline", "old.json"]
-    run_cli("build", "model.joblib", "data.csv", *flags, "-o", "out.json")
+    flags = ["data.csv", "--target", "y", "--grid-points", 5]
+    run_cli("build", "other.joblib", *flags, "--rows", 90, "-o", "old.json")
+    flags += ["--rows", 100, "--seed", 7, "--config", "c.toml", "--baseline", "old.json"]
+    run_cli("build", "model.joblib", *flags, "-o", "out.json")
     return work
 
 
@@ -45,20 +49,15 @@ def test_another_model_or_other_data_is_named(built):
     assert verdicts(data="resaved.csv") == (1, ["same", "DIFFERENT", "same"])
 
 
-@pytest.mark.parametrize(
-    "edit",
-    [
-        lambda results: results["explanation"]["features"][1]["curve"]["pd"][0].__setitem__(3, 0.123),
-        lambda results: results["explanation"]["trials"][0].update(violation=0.0),
-        lambda results: results.update(passed=True),
-        lambda results: results["explanation"]["data"].update(rows_with_actual=119),
-    ],
-)
-def test_edited_results_do_not_verify(built, edit):
-    results = json.loads((built / "out.json").read_bytes())
-    edit(results)
-    (built / "out.json").write_text(json.dumps(results))
-    assert verdicts() == (1, ["same", "same", "DIFFERENT"])
+def test_edited_results_do_not_verify(built):
+    written = json.loads((built / "out.json").read_bytes())
+    for path in [
+        ("passed",),
+        ("explanation", "trials", 0, "tolerance"),
+        ("explanation", "method", "pd_rows"),
+    ]:
+        (built / "out.json").write_text(json.dumps(edited(written, path)))
+        assert verdicts() == (1, ["same", "same", "DIFFERENT"]), path
 
 
 def test_results_made_in_python_verify_against_files(work):
@@ -126,8 +125,7 @@ def test_python_results_with_weights_and_an_exposure_verify(work):
     assert verdicts() == (0, ["same", "same", "same"])
 
 
-@pytest.mark.slow
-def test_each_field_is_checked_or_named_as_not_checked(work, monkeypatch):
+def test_each_field_is_checked_or_named_as_not_checked(work):
     rows = pd.read_csv("data.csv").assign(spare=1, w=[0, *[1] * 119])
     rows.assign(**{"debt, net": rows["age"] + rows["debt, net"] / 9}).to_csv("data.csv", index=False)
     (work / "c.toml").write_text('[features.age]\nexpect = "decreasing"')
@@ -146,45 +144,55 @@ def test_each_field_is_checked_or_named_as_not_checked(work, monkeypatch):
     ]
     run_cli("build", "other.joblib", *flags, "-o", "old.json")
     run_cli("build", "model.joblib", *flags, "--config", "c.toml", "--baseline", "old.json", "-o", "out.json")
-    whole, computed = json.loads((work / "out.json").read_bytes()), {}
-
-    def once(problem, settings, config, record, counterparts, others, progress):
-        key = repr((settings, config, record.files, counterparts))
-        return computed.get(key) or computed.setdefault(
-            key, explain_problem(problem, settings, config, record, counterparts, others, progress)
-        )
-
-    monkeypatch.setattr("pdpreport.cli.verify.explain_problem", once)
+    whole, agreement = json.loads((work / "out.json").read_bytes()), verifier(*INPUTS)
     named = {
-        "config|settings": "the config and the settings",
-        "record.(created|command|versions|files.((model|data).(name|is_code)|reading))": "the record's time",
+        "format_version|config|settings|first_release|signed": "the config and the settings",
+        "record.(created|command|versions|files)": "the record's time",
         "record.(config|baseline)": "the hashes of files that were not given",
         "record.model_fingerprint": "the model's fingerprint",
-        "comparison.(version|created|model|same_|features_removed|undrawn|fit|hash)": "the baseline itself",
-        "comparison.(whole$|whole.0.values|(changes|whole).0.levels_)": "the baseline itself",
+        r"comparison\.(?!(changes|whole)($|\.(after|shares|values|feature)))": "the baseline itself",
     }
-    assert verdicts() == (0, ["same", "same", "same"])
+    assert not agreement(whole).differing
     paths = fields_of(whole)
     assert len(paths) > 250
     for path in paths:
-        (work / "bad.json").write_text(json.dumps(edited(whole, path)))
-        done = run_cli("verify", "bad.json", "model.joblib", "data.csv")
-        excuses = [
-            words for pattern, words in named.items() if re.match(pattern, ".".join(map(str, path[1:])))
-        ]
-        assert done.exit_code in (1, 2) or (excuses and excuses[0] in done.output), path
+        found = agreement(edited(whole, path))
+        excuses = [words for pattern, words in named.items() if re.match(pattern, dotted(path))]
+        assert found.differing or (excuses and excuses[0] in "; ".join(found.unchecked)), path
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("version", ["0.1.0", "0.0.1", "9.0", "none"])
-@pytest.mark.parametrize(
-    "path", [("passed",), ("checks", 0, "status"), ("findings",), ("findings", 0, "severity")]
-)
-def test_an_edited_version_does_not_excuse_edited_verdicts(built, version, path):
-    results = edited(json.loads((built / "out.json").read_bytes()), path)
-    results["explanation"]["record"]["versions"]["pdpreport"] = version
-    (built / "out.json").write_text(json.dumps(results))
-    assert verdicts() == (1, ["same", "same", "DIFFERENT"])
+def test_an_edited_version_does_not_excuse_edited_verdicts(built):
+    written, agreement = json.loads((built / "out.json").read_bytes()), verifier(*INPUTS)
+    for version in ("0.1.0", "0.0.1", "9.0", "none"):
+        written["explanation"]["record"]["versions"]["pdpreport"] = version
+        assert not agreement(written).differing
+        for path in [
+            ("passed",),
+            ("checks",),
+            ("checks", 0, "status"),
+            ("explanation", "trials", 0, "violation"),
+        ]:
+            assert agreement(edited(written, path)).differing, (version, path)
+        found = agreement(edited(written, ("findings", 0, "severity")))
+        assert (found.differing, "the findings, which another" in "; ".join(found.unchecked)) == ([], True)
+
+
+def test_merged_bins_of_another_release_verify_at_its_own_grid(work):
+    rows = pd.read_csv("data.csv").assign(
+        n=[0, 1, *[2] * 60, *[3] * 58], kind=[*"xyz", *["a", "b", "c"] * 39]
+    )
+    rows.to_csv("data.csv", index=False)
+    (work / "m.py").write_text("f = lambda rows: rows.age * rows.n + (rows.kind == 'x')")
+    flags = ["--target", "debt, net", "--grid-points", 5, "--pairs", ""]
+    run_cli("build", "m.py:f", "data.csv", *flags, "-o", "out.json")
+    written = json.loads((work / "out.json").read_bytes())
+    assert all(
+        any(own["parts"] for own in feature["bins"]) for feature in written["explanation"]["features"][-2:]
+    )
+    written["explanation"]["record"]["versions"]["pdpreport"] = "9.0"
+    written["explanation"]["settings"]["percentiles"] = [20, 80]  # as if it chose its grids another way
+    (work / "out.json").write_text(json.dumps(written))
+    assert verdicts(model="m.py:f") == (0, ["same", "same", "same"])
 
 
 def test_fields_that_only_one_side_knows_are_named_and_fail_nothing(built):
@@ -192,7 +200,69 @@ def test_fields_that_only_one_side_knows_are_named_and_fail_nothing(built):
     results["explanation"]["features"][0]["stability"] = 0.3
     del results["explanation"]["record"]["data_parts"]["weights"]
     (built / "out.json").write_text(json.dumps(results))
-    done = run_cli("verify", "out.json", "model.joblib", "data.csv")
+    done = run_cli("verify", *INPUTS)
     assert done.exit_code == 0
-    assert "features.stability, which this release does not compute" in done.output
-    assert "record.data_parts.weights, which the file does not hold" in done.output
+    assert "what this release does not compute (features.stability)" in done.output
+    assert "what the file does not hold (record.data_parts.weights)" in done.output
+
+
+@pytest.mark.parametrize("changed", ["rates.py", "tariff/__init__.py", "tariff/cap.py"])
+def test_the_local_modules_that_a_function_imports_are_part_of_the_model(work, changed):
+    for name in ("rates", "tariff", "tariff.cap"):
+        sys.modules.pop(name, None)  # as in a new process
+    (work / "tariff").mkdir()
+    sources = {
+        "m.py": "import rates\n\ndef f(rows):\n    return rates.SLOPE * rows.age",
+        "rates.py": "from tariff import cap\nSLOPE = min(2, cap.MOST)",
+        "tariff/__init__.py": "",
+        "tariff/cap.py": "MOST = 5",
+        "unused.py": "",
+    }
+    for name, text in sources.items():
+        (work / name).write_text(text)
+    run_cli("build", "m.py:f", "data.csv", "--grid-points", 3, "-o", "out.json")
+    (work / "unused.py").write_text("# changed")
+    assert verdicts(model="m.py:f") == (0, ["same", "same", "same"])
+    (work / changed).write_text(f"{sources[changed]}\n# changed")
+    done = run_cli("verify", "out.json", "m.py:f", "data.csv")
+    module = changed.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+    assert (done.exit_code, f"Model: DIFFERENT. It imports {module}," in done.output) == (1, True), (
+        done.output
+    )
+
+
+@pytest.mark.slow
+def test_the_pages_of_a_pdf_must_be_those_that_its_results_give(work):
+    def build(model, name, *more):
+        flags = ["--features", "age", "--grid-points", 3, "--detail", "brief", "--archive", "-o", name]
+        run_cli("build", model, "data.csv", *flags, *more)
+
+    def verify(name, *more):
+        done = run_cli("verify", name, *INPUTS[1:], *more)
+        return done.exit_code, done.output.splitlines()
+
+    (work / "own").mkdir()
+    (work / "own" / "custom.css").write_text("body { font-size: 8pt }")
+    build("model.joblib", "true.pdf")
+    build("other.joblib", "own.pdf", "--templates", "own")
+    status, lines = verify("true.pdf")
+    assert (status, lines[3][:11], lines[-1]) == (0, "Pages: same", "Verified.")
+
+    forged = pypdf.PdfWriter(clone_from="true.pdf")
+    forged.remove_page(0)
+    forged.insert_page(pypdf.PdfReader("own.pdf").pages[0], 0)
+    forged.add_metadata({"/Creator": "pdpreport 0.2.0"})  # which could not have read these results
+    forged.write("forged.pdf")
+    status, lines = verify("forged.pdf")
+    assert (status, lines[2][:13], lines[3][:16]) == (1, "Numbers: same", "Pages: DIFFERENT")
+
+    forged.add_metadata({"/Creator": "pdpreport 9.0"})
+    forged.write("later.pdf")
+    status, lines = verify("later.pdf")
+    assert (status, lines[-1]) == (0, "Verified, but for the pages.")
+    assert re.match(r"The pages were not checked, because pdpreport 9.0 .* render later.pdf", lines[0])
+
+    status, lines = verify("own.pdf")
+    assert (status, "templates that were not given" in lines[0]) == (1, True)  # the model is another
+    done = run_cli("verify", "own.pdf", "other.joblib", "data.csv", "--templates", "own")
+    assert (done.exit_code, "Pages: same" in done.output) == (0, True)

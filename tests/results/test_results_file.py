@@ -58,8 +58,8 @@ def test_results_saved_again_by_an_editor_still_open(files, tmp_path, encoding):
         (lambda text: b"[" * 40 + b"]" * 40, "nested more than 32"),
         (lambda text: b"[" * 200_000, "nested more than 32"),
         (
-            lambda text: text.replace(b'"format_version":1', b'"format_version":2'),
-            "version 2.*Upgrade pdpreport",
+            lambda text: text.replace(b'"format_version":2', b'"format_version":3'),
+            "version 3.*Upgrade pdpreport",
         ),
         (lambda text: text.replace(b'"lead":0', b'"lead":"x"'), r"damaged.*features\[0\]\.lead"),
         (lambda text: text.replace(b'"pd":[[', b'"pd":[[1,', 1), "in the feature 'size'"),

@@ -49,7 +49,7 @@ def _changes(run: Evaluation, theirs: Mapping[str, Floats], ours: Mapping[str, F
 
 def _samples(run: Evaluation) -> Iterator[Compared]:
     for name, sample in run.plan.others.samples.items():
-        problem, count = sample.problem, run.plan.others.pinned_rows.get(("sample", name), run.settings.rows)
+        problem, count = sample.problem, run.plan.pins.rows.get(("sample", name), run.settings.rows)
         if len(problem.weights) < run.settings.min_rows:
             raise PdpReportError(
                 f"The sample {name!r} has fewer than {run.settings.min_rows} rows, so its curves would show "
@@ -91,7 +91,7 @@ def _stability(run: Evaluation, name: str, sample: Problem) -> Stability:
 def _challengers(run: Evaluation) -> Iterator[Compared]:
     for name, challenger in run.plan.others.challengers.items():
         problem, grids = challenger.problem, _grids(run)
-        count = run.plan.others.pinned_rows.get(("challenger", name), run.settings.rows)
+        count = run.plan.pins.rows.get(("challenger", name), run.settings.rows)
         with about(f"The challenger {name!r}"), run.of_another(problem, rows=count) as other:
             rows, predictor = other.rows(len(run.rows())), problem.predictor
             theirs = other.means(

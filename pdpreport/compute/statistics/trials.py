@@ -88,17 +88,23 @@ class _Test:
 def compute(run: Evaluation) -> tuple[Trial, ...]:
     run.progress("Groups and interactions", 2, 3)
     return tuple(
-        try_rule(run, rule, run.plan.columns[str(rule.feature)], run.rows()) for rule in run.plan.expectations
+        try_rule(run, rule, run.plan.columns[str(rule.feature)], run.rows(), is_own=True)
+        for rule in run.plan.expectations
     )
 
 
-def try_rule(run: Evaluation, rule: Rule, column: Column, averaged: Rows) -> Trial:
+def try_rule(run: Evaluation, rule: Rule, column: Column, averaged: Rows, is_own: bool = False) -> Trial:
+    """`is_own` is for an expectation of the run's config, which stored results may pin."""
     test, engine = (
         _Test(run, rule, column, expected_outputs(run.problem, rule)),
         run.engine.working_on("expectations"),
     )
     marks = _with_dips(test, trial_marks(column))
     grid = test.grid(marks)
+    pinned_points, pinned_rows = run.plan.pins.trials.get(column.name, (0, 0)) if is_own else (0, 0)
+    if 0 < pinned_points < len(grid):  # stored results that went without the dips and the codes
+        grid = test.grid(marks := trial_marks(column))
+        grid = joined(grid[~np.isin(column.positions(grid), column.special)])
     values, points, totals = plain(grid), np.arange(len(grid))[None], []
 
     def own_curves(rows: Rows) -> Iterator[tuple[Floats, Indices]]:
@@ -110,7 +116,8 @@ def try_rule(run: Evaluation, rule: Rule, column: Column, averaged: Rows) -> Tri
     # No level lies nearer to a row's own than any other, so a real row is tried at them all.
     is_unordered = column.kind == "categorical"
     tries_all = is_unordered or rule.holds_for == "every row"
-    rows = _table(run, TRIAL_PREDICTIONS // len(grid) if tries_all else min(SAMPLE_ROWS, len(run.rows())))
+    most = TRIAL_PREDICTIONS // len(grid) if tries_all else min(SAMPLE_ROWS, len(run.rows()))
+    rows = _table(run, pinned_rows or most)
     every_row = test.worst(own_curves(rows), values, rows)
     if len(rows) == len(averaged):
         average = sum(totals) / rows.weights.sum()

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from statistics import NormalDist
 from typing import Literal
 
-from pdpreport.results.evidence_types import MAIN, Difference, Fit
+from pdpreport.results.evidence_types import Difference, Fit
 from pdpreport.results.explanation import Explanation, Skill
 from pdpreport.results.pieces import Metric
 
@@ -136,9 +136,8 @@ def are_comparable(first: Sequence[Metric], second: Sequence[Metric]) -> bool:
 
 
 def fits_of(explanation: Explanation) -> tuple[Fit, ...]:
-    """With the baseline's. Results of the first release hold the main table's under `data` alone."""
-    data, baseline = explanation.data, explanation.comparison
-    own = explanation.fits or ((Fit("main", MAIN, data.rows_with_actual, data.fit),) if data.fit else ())
+    """With the baseline's."""
+    own, baseline = explanation.fits, explanation.comparison
     earlier = (
         (Fit("baseline", baseline.version or "baseline", 0, baseline.fit),)
         if baseline and baseline.fit
