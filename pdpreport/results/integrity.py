@@ -24,6 +24,10 @@ def check_integrity(explanation: Explanation) -> None:
         all(min(output.sd, output.usual_sd or 0) >= 0 for output in outputs) and explanation.data.rows > 0,
         "a size is negative",
     )
+    _require(
+        explanation.prediction.threshold is None or len(explanation.prediction.classes) == 2,
+        "a threshold needs two classes",
+    )
     is_relative = explanation.prediction.scale == "relativity"
     _require(not is_relative or min(each.mean for each in outputs) > 0, "a relativity has no positive base")
     datetime.datetime.fromisoformat(explanation.record.created)
