@@ -29,13 +29,13 @@ from pdpreport.libraries.common.adapter import (
     not_fitted,
     stored_names,
 )
-from pdpreport.libraries.common.constraints import signs_of
 from pdpreport.libraries.common.forest import Tree, UnreadableError, make_forest
 from pdpreport.libraries.common.links import InverseLink
 from pdpreport.libraries.common.matrices import as_numbers, category_positions, with_codes
 from pdpreport.libraries.common.optional import require
 from pdpreport.libraries.common.ranges import number_between
 from pdpreport.libraries.common.readable import Ensemble
+from pdpreport.libraries.common.signs import signs_of
 
 _ZERO = float(np.float32(1e-35))  # anything smaller counts as 0
 # A node's decision type: two flags, then two bits for what counts as missing.
@@ -65,7 +65,7 @@ def adapt(model: Any) -> Adapter:
         width=booster.num_feature(),
         expect=expect,
         monotone=signs_of(header.get("monotone_constraints")),
-        starts_off_the_mean=partial(_starts_off_the_mean, text, parameters),
+        shows_offset=partial(_shows_offset, text, parameters),
         read_trees=if_own_class(model, "lightgbm", _read_trees),
     )
     if isinstance(model, lightgbm.LGBMClassifier):
@@ -90,7 +90,7 @@ def _aim(objective: str, parameters: Section) -> Aim:
     return {"regression_l1": MEDIAN, "mape": UNKNOWN, "custom": UNKNOWN}.get(objective, MEAN)
 
 
-def _starts_off_the_mean(text: str, parameters: Section) -> bool:
+def _shows_offset(text: str, parameters: Section) -> bool:
     """Unless it is given an init_score, it adds the mean to its first tree and marks that as unshrunk."""
     return (
         parameters.get("objective") in _LOG

@@ -31,13 +31,13 @@ from pdpreport.libraries.common.adapter import (
     if_own_class,
     not_fitted,
 )
-from pdpreport.libraries.common.constraints import signs_of
 from pdpreport.libraries.common.forest import Tree, UnreadableError, make_forest
 from pdpreport.libraries.common.links import InverseLink
 from pdpreport.libraries.common.matrices import as_numbers, category_positions, with_codes
 from pdpreport.libraries.common.optional import require
 from pdpreport.libraries.common.ranges import splits_of, with_splits
 from pdpreport.libraries.common.readable import Ensemble
+from pdpreport.libraries.common.signs import signs_of
 from pdpreport.results.pieces import Notice
 
 _SCORE_OBJECTIVES = ("binary:logitraw", "binary:hinge")
@@ -76,7 +76,7 @@ def adapt(model: Any) -> Adapter:
         width=booster.num_features(),
         expect=expect,
         monotone=signs_of(declared),
-        starts_off_the_mean=partial(_starts_off_the_mean, booster) if objective in _LOG else None,
+        shows_offset=partial(_shows_offset, booster) if objective in _LOG else None,
         offset_keyword="base_margin",
         notices=_early_stopping_note(booster) if is_bare else (),
         read_trees=read_trees,
@@ -105,7 +105,7 @@ def _aim(objective: dict[str, Any]) -> Aim:
     return _AIMS.get(name, MEAN)
 
 
-def _starts_off_the_mean(booster: Any) -> bool:
+def _shows_offset(booster: Any) -> bool:
     """From the mean, the first tree's root has no step to take, but for the chance of a subsample."""
     learner = _learner(booster)
     boosting = learner["gradient_booster"]

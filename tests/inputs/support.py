@@ -14,7 +14,7 @@ from pdpreport.config.reading import Reading
 from pdpreport.config.settings import make_settings
 from pdpreport.inputs.assemble import make_problem
 from pdpreport.inputs.files import read_assembly
-from pdpreport.render.tidy import pd_table
+from pdpreport.topics.curves.tables import pd_table
 
 FEW_POINTS = {"grid_points": 4, "engine": "predict", "jobs": 1}
 
