@@ -2,6 +2,7 @@
 
 A library joins by an entry in MODELS. Each model is fitted on a table with a column of every kind. A refusal
 counts only if REFUSALS gives its cause, and such a kind is tried apart, so that it hides no other.
+The tests that are not slow hold every pair of model, wrapper, kind and way.
 """
 
 import re
@@ -13,7 +14,7 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
-from numpy.testing import assert_allclose
+from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import TransformedTargetRegressor, make_column_transformer
@@ -27,9 +28,9 @@ from sklearn.preprocessing import OneHotEncoder
 from pdpreport import PdpReportError
 from pdpreport.libraries import LIBRARIES
 from tests.inputs.support import curves, dumped, problem_from, problem_of, written
-from tests.support import h2o_frame, library, loop_pd
+from tests.support import h2o_frame, library, loop_pd, slow_if_h2o
 
-pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore")]
+pytestmark = pytest.mark.filterwarnings("ignore")
 RANDOM, ROWS = np.random.default_rng(0), 240
 
 
@@ -234,7 +235,7 @@ MODELS = {
     "catboost": partial(estimator, catboost, False),
     "interpret": partial(estimator, interpret, True),
     "glum": partial(estimator, lambda *_: library("glum").GeneralizedLinearRegressor(alpha=0.1), True),
-    **{each.__name__: each for each in (function, statsmodels, onnx, mlflow, h2o)},
+    **{make.__name__: make for make in (function, statsmodels, onnx, mlflow, h2o)},
 }
 # What a library cannot fit, as patterns of "model/wrapper/kind".
 UNFITTABLE = "glum/calibration|glum/.*gaps"
@@ -242,24 +243,28 @@ UNFITTABLE = "glum/calibration|glum/.*gaps"
 REFUSALS = {("xgboost", "ordered text", "CSV"): "levels of 'ordered text' incompletely"}
 
 
-def tables():
-    for name, make in MODELS.items():
-        for wrapper in WRAPPERS if isinstance(make, partial) else ["bare"]:
+def cases():
+    for row, (name, make) in enumerate(MODELS.items()):
+        is_wrapped = isinstance(make, partial)
+        for place, wrapper in enumerate(WRAPPERS if is_wrapped else ["bare"]):
             kinds = [kind for kind in TABLE if not re.match(UNFITTABLE, f"{name}/{wrapper}/{kind}")]
             apart = [kind for kind in kinds if any((name, kind, way) in REFUSALS for way in WAYS)]
-            if kinds:
-                yield pytest.param(
-                    name, wrapper, [kind for kind in kinds if kind not in apart], id=f"{name}-{wrapper}"
-                )
-            yield from (pytest.param(name, wrapper, [kind], id=f"{name}-{wrapper}-{kind}") for kind in apart)
+            tables = {"": [kind for kind in kinds if kind not in apart]} | {kind: [kind] for kind in apart}
+            first = [WAYS[(row + place) % len(WAYS)]] if is_wrapped else WAYS
+            for label, columns in tables.items():
+                for ways in (first, [way for way in WAYS if way not in first]):
+                    if columns and ways:
+                        marks = pytest.mark.slow if ways is not first or name == "h2o" else ()
+                        title = "-".join(filter(None, [name, wrapper, label, *ways]))
+                        yield pytest.param(name, wrapper, columns, ways, marks=marks, id=title)
 
 
 def test_every_library_takes_part():
     assert set(LIBRARIES) <= {name.split()[0] for name in MODELS}
 
 
-@pytest.mark.parametrize(("name", "wrapper", "kinds"), list(tables()))
-def test_the_curves_equal_a_plain_loop(name, wrapper, kinds, tmp_path, request):
+@pytest.mark.parametrize(("name", "wrapper", "kinds", "ways"), list(cases()))
+def test_the_curves_equal_a_plain_loop(name, wrapper, kinds, ways, tmp_path, request):
     if name == "h2o":
         request.getfixturevalue("h2o")
     fitted = MODELS[name](wrapper, TABLE[list(dict.fromkeys([kinds[0], "numbers", *kinds]))], tmp_path)
@@ -280,7 +285,7 @@ def test_the_curves_equal_a_plain_loop(name, wrapper, kinds, tmp_path, request):
         )
         return curves(problem, engine="auto", grid_points=3)
 
-    for way in WAYS:
+    for way in ways:
         if cause := REFUSALS.get((name, kinds[0], way)):
             with pytest.raises(PdpReportError, match=cause):
                 found_by(way)
@@ -299,7 +304,7 @@ def owners_values(column, shown):
     own = column.drop_duplicates().tolist()
     assert len(shown) == len(own), column.name
     return [
-        np.nan if pd.isna(value) else next(each for each in own if each == value or str(each) == value)
+        np.nan if pd.isna(value) else next(level for level in own if value in (level, str(level)))
         for value in shown
     ]
 
@@ -332,7 +337,10 @@ def quantile_regression(folder):
 
 
 def logged_in_mlflow(folder):
-    model, _ = CLAIMS["scikit_learn"][0](folder)
+    return saved_by_mlflow(CLAIMS["scikit_learn"][0](folder)[0], folder)
+
+
+def saved_by_mlflow(model, folder):
     library("mlflow.sklearn").save_model(
         model, folder / "logged", pip_requirements=[], serialization_format="cloudpickle"
     )
@@ -440,7 +448,7 @@ def test_every_library_that_keeps_its_loss_states_its_claims():
     assert set(LIBRARIES) - {name.split()[0] for name in CLAIMS} == {"onnx"}
 
 
-@pytest.mark.parametrize("name", CLAIMS)
+@pytest.mark.parametrize("name", slow_if_h2o(CLAIMS))
 def test_the_task_and_the_constraints_are_read(name, tmp_path, request):
     if name == "h2o":
         request.getfixturevalue("h2o")
@@ -449,3 +457,76 @@ def test_the_task_and_the_constraints_are_read(name, tmp_path, request):
     for problem in (problem_of(model, table), problem_from(file, written(table, tmp_path))):
         assert (problem.predictor.task, problem.predictor.quantile) == task
         assert {name: way for name in problem.features if (way := problem.declared(name))} == constraints
+
+
+# Classes. Each model is a classifier whose own choice is known, at a threshold that is moved where it can be.
+IS_HIGH = (OUTCOME > 3.2).astype(int)
+PLAIN_SLOPES = SLOPES.drop(columns="kind")
+
+
+def classifier(make):
+    def fit(folder):
+        model = make().fit(PLAIN_SLOPES, IS_HIGH)
+        return model, dumped(model, folder), model.predict(PLAIN_SLOPES)
+
+    return fit
+
+
+def catboost_with_a_threshold(folder):
+    model = catboost(PLAIN_SLOPES, True).fit(PLAIN_SLOPES, IS_HIGH)
+    model.set_probability_threshold(0.3)
+    model.save_model(str(folder / "model.cbm"))
+    return model, folder / "model.cbm", model.predict(PLAIN_SLOPES)
+
+
+def logit(folder):
+    results = library("statsmodels.formula.api").logit("y ~ up + down", SLOPES.assign(y=IS_HIGH)).fit(disp=0)
+    return results, dumped(results, folder), results.predict(SLOPES) > 0.5
+
+
+def onnx_classifier(folder):
+    model = LogisticRegression().fit(PLAIN_SLOPES.to_numpy(), IS_HIGH)
+    graph = library("skl2onnx").to_onnx(model, PLAIN_SLOPES.to_numpy("float32"))
+    (folder / "model.onnx").write_bytes(graph.SerializeToString())
+    return graph, folder / "model.onnx", model.predict(PLAIN_SLOPES.to_numpy())
+
+
+def mlflow_classifier(folder):
+    model, _, chosen = CLASSIFIERS["scikit_learn"](folder)
+    return *saved_by_mlflow(model, folder), chosen
+
+
+def h2o_classifier(folder):
+    frame = h2o_frame(PLAIN_SLOPES.assign(y=IS_HIGH), ["y"])
+    model = library("h2o").estimators.H2OGeneralizedLinearEstimator(family="binomial")
+    chosen = model.train(list(PLAIN_SLOPES), "y", frame).predict(frame).as_data_frame()["predict"]
+    return model, model.download_mojo(str(folder)), chosen
+
+
+CLASSIFIERS = {
+    "scikit_learn": classifier(LogisticRegression),
+    "lightgbm": classifier(partial(lightgbm, PLAIN_SLOPES, True)),
+    "xgboost": classifier(partial(xgboost, PLAIN_SLOPES, True)),
+    "interpret": classifier(partial(interpret, PLAIN_SLOPES, True)),
+    "catboost": catboost_with_a_threshold,
+    "statsmodels": logit,
+    "onnx": onnx_classifier,
+    "mlflow": mlflow_classifier,
+    "h2o": h2o_classifier,
+}
+
+
+def test_every_library_that_has_classes_takes_part():
+    assert set(LIBRARIES) - set(CLASSIFIERS) == {"glum"}
+
+
+@pytest.mark.parametrize("name", slow_if_h2o(CLASSIFIERS))
+def test_a_classifier_is_cut_where_it_decides(name, tmp_path, request):
+    if name == "h2o":
+        request.getfixturevalue("h2o")
+    model, file, chosen = CLASSIFIERS[name](tmp_path)
+    assert 0 < np.mean(chosen) < 1
+    for problem in (problem_of(model, PLAIN_SLOPES), problem_from(file, written(PLAIN_SLOPES, tmp_path))):
+        predictor = problem.predictor
+        assert predictor.task == "probability"
+        assert_array_equal(predictor.response(problem.frame)[:, 1] > predictor.threshold, chosen)

@@ -54,6 +54,8 @@ class Evaluation:
         """The rows over which partial dependence is averaged, or a sample of them."""
         problem, asked = self.problem, self.settings.rows
         is_sampled = asked == "auto" and self.plain_engine.name == "predict"
+        # A flat curve is its rows' mean prediction, so those of a few others would follow from the total.
+        is_sampled &= len(problem.weights) >= SAMPLE_ROWS + self.settings.min_rows
         count = min(most, asked if isinstance(asked, int) else SAMPLE_ROWS if is_sampled else math.inf)
         if count >= len(problem.weights):
             return Rows(problem.frame, problem.weights)
@@ -139,9 +141,10 @@ class Evaluation:
     @property
     def held(self) -> tuple[str, ...]:
         """The offset and the exposure, where the predictions depend on them."""
-        problem, settings = self.problem, self.settings
+        problem, settings, pinned = self.problem, self.settings, self.plan.pins.held
         names = (problem.predictor.offset, problem.predictor.divisor, settings.offset, settings.exposure)
-        return tuple(name for name in problem.frame if name in names and name not in problem.kinds)
+        held = (name for name in problem.frame if name in names and name not in problem.kinds)
+        return tuple(name for name in held if pinned is None or name in pinned)
 
     def held_rows(self, most: float) -> Rows:
         """All with the offset and exposure of a middling row, so that they differ by their features alone."""
