@@ -53,7 +53,7 @@ class Picture:
 
 @dataclass(frozen=True)
 class PageLink:
-    """Reads "Page 3" where there are pages, and "See more" elsewhere. In a column of pages it is the number."""
+    """Reads "Page 3" where there are pages, or "3" in a column of them, and "See more" elsewhere."""
 
     anchor: str
 

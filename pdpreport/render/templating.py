@@ -12,6 +12,7 @@ from markupsafe import Markup
 from pdpreport.base.words import capitalised, listed, one_line, plural, printable, unmarked
 from pdpreport.errors import PdpReportError, first_line, suggestion
 from pdpreport.render.blocks import HALF_WIDTH, PAGE_WIDTH, Block, Chart, Section, plain_text
+from pdpreport.render.fonts import width_in_ems
 from pdpreport.render.publication import Publication
 from pdpreport.topics.numbers import percent, significant
 from pdpreport.topics.summary.details import report_date, report_title, versioned_title
@@ -32,11 +33,22 @@ def check_folder(folder: Path) -> None:
         )
 
 
-def whole_page(publication: Publication, paged: bool, framed: bool = False) -> str:
+def whole_page(
+    publication: Publication,
+    paged: bool,
+    *,
+    is_framed: bool = False,
+    tightness: int | None = 0,
+    is_trial: bool = False,
+) -> str:
+    """`tightness` is the first page's, or None if that cannot be one page. A trial has no other section."""
+
     def address(chart: Chart) -> str:
         return "data:image/svg+xml;base64," + base64.b64encode(publication.svg(chart)).decode()
 
     review, folder, sections = publication.review, publication.templates, publication.sections
+    if is_trial:
+        sections = {name: blocks if name == "first_page" else [] for name, blocks in sections.items()}
     environment = _environment(folder)
     context = {
         # The docs offer these to users' templates.
@@ -53,7 +65,9 @@ def whole_page(publication: Publication, paged: bool, framed: bool = False) -> s
         "outline": [block for blocks in sections.values() for block in blocks if isinstance(block, Section)],
         "running_title": versioned_title(review.explanation),
         "pdf": paged,
-        "framed": framed,
+        "is_framed": is_framed,
+        "tightness": tightness,
+        "is_trial": is_trial,
     }
     if folder is None:
         return environment.get_template("report.html").render(context)
@@ -68,7 +82,7 @@ def whole_page(publication: Publication, paged: bool, framed: bool = False) -> s
 
 
 def notebook_frame(publication: Publication) -> str:
-    page = whole_page(publication, paged=False, framed=True)
+    page = whole_page(publication, paged=False, is_framed=True)
     return _environment(None).get_template("notebook.html").render(page=page)
 
 
@@ -126,7 +140,17 @@ def _environment(folder: Path | None) -> jinja2.Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    formats = (percent, significant, plural, listed, capitalised, one_line, plain_text, css_string)
+    formats = (
+        percent,
+        significant,
+        plural,
+        listed,
+        capitalised,
+        one_line,
+        plain_text,
+        css_string,
+        width_in_ems,
+    )
     environment.filters |= {function.__name__: function for function in formats}
     environment.globals |= {"PAGE_WIDTH": PAGE_WIDTH, "HALF_WIDTH": HALF_WIDTH}
     return environment

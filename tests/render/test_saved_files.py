@@ -105,7 +105,8 @@ def test_lists_have_bullets_in_a_template_without_them(tmp_path, lacks):
         rels = house.part.rels
         del rels[next(key for key in rels if rels[key].reltype.endswith("numbering"))]
     house.save(tmp_path / "house.docx")
-    report_of().save(tmp_path / "r.docx", word_template=tmp_path / "house.docx")
+    report = report_of(config={"sections": [{"title": "Use", "text": "- lending"}]})
+    report.save(tmp_path / "r.docx", word_template=tmp_path / "house.docx", detail="brief")
 
     made = docx.Document(tmp_path / "r.docx")
     style = next(paragraph.style for paragraph in made.paragraphs if paragraph.style.name == "List Bullet")

@@ -55,16 +55,25 @@ def folder(tmp_path_factory):
 
 def test_html(folder, browser):
     text = assert_sound_in_browser(browser, folder / "out.html")
-    assert all(each in text for each in (SCRIPT, JINJA, DOLLARS, LONG, CSS, "収入", r"bell\x07"))
+    assert all(part in text for part in (SCRIPT, JINJA, DOLLARS, LONG, CSS, "収入", r"bell\x07"))
     assert not re.search("[\x07\x1b]", text)
 
 
 def test_svg(folder):
     pictures = re.findall(r"svg\+xml;base64,([^\"]*)", (folder / "out.html").read_text(encoding="utf-8"))
-    elements = [
-        element for picture in pictures for element in ElementTree.fromstring(base64.b64decode(picture))
-    ]
-    assert {element.tag.rpartition("}")[2] for element in elements} == {"path", "text"}
+    trees = (ElementTree.fromstring(base64.b64decode(picture)) for picture in pictures)
+    elements = [element for tree in trees for element in tree.iter()]
+    assert {element.tag.rpartition("}")[2] for element in elements} <= {
+        "svg",
+        "g",
+        "defs",
+        "clipPath",
+        "rect",
+        "use",
+        "pattern",
+        "path",
+        "text",
+    }
     assert {SCRIPT, JINJA, DOLLARS, "_x", "a$$b", "収入", r"bell\x07"} <= {
         element.text for element in elements
     }
@@ -72,7 +81,7 @@ def test_svg(folder):
 
 def test_pdf(folder):
     text = " ".join(" ".join(pdf_pages(folder / "out.pdf")).split())
-    assert all(each in text for each in (SCRIPT, JINJA, DOLLARS, "</style>", "収入"))
+    assert all(part in text for part in (SCRIPT, JINJA, DOLLARS, "</style>", "収入"))
 
 
 def test_spreadsheets(folder):
@@ -101,7 +110,7 @@ def test_the_results_keep_the_text_exactly(folder):
 
 def test_word(folder):
     text = "".join(docx.Document(folder / "out.docx").element.body.xpath(".//w:t/text()"))
-    assert all(each in text for each in (SCRIPT, JINJA, DOLLARS, LONG, CSS, "収入", r"\x1b"))
+    assert all(part in text for part in (SCRIPT, JINJA, DOLLARS, LONG, CSS, "収入", r"\x1b"))
 
 
 def test_the_names_of_figures_are_safe_and_their_index_is_text(folder):

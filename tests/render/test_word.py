@@ -1,7 +1,6 @@
 import html
+import io
 import re
-import shutil
-import subprocess
 import zipfile
 from pathlib import Path
 
@@ -10,55 +9,35 @@ import pytest
 from docx.shared import RGBColor
 
 from pdpreport.base.zipping import unzipped, zipped
-from tests.support import pdf_pages, program, run_cli
-
-pytestmark = pytest.mark.slow
-
-
-def as_pdf(path):
-    profile = f"-env:UserInstallation={(path.parent / 'profile').as_uri()}"
-    subprocess.run(
-        [
-            program("soffice"),
-            profile,
-            "--headless",
-            "--convert-to",
-            "pdf",
-            "--outdir",
-            path.parent / "converted",
-            path,
-        ],
-        check=True,
-        capture_output=True,
-    )
-    return [" ".join(page.split()) for page in pdf_pages(path.parent / "converted" / f"{path.stem}.pdf")]
+from tests.render.readers import as_pdf
+from tests.support import run_cli
 
 
-def test_it_has_the_reports_own_headings_tables_and_pictures(files):
-    document, page = docx.Document(files / "out.docx"), (files / "out.html").read_text(encoding="utf-8")
-    for style, tag in (("Title", "h1"), ("Heading 1", "h2"), ("Heading 2", "h3")):
-        assert [each.text for each in document.paragraphs if each.style.name == style] == list(
-            map(html.unescape, re.findall(f"<{tag}>(.*?)</", page))
-        )
-    body = document.element.body
-    assert len(body.xpath(".//w:tblStyle")) == page.count("<table")
-    assert len(body.xpath(".//w:tblHeader")) == page.count("<thead")
-    codes = [each.text.split() for each in body.xpath(".//w:instrText")]
-    assert sum(code[:2] == ["SEQ", "Figure"] for code in codes) == page.count("<figure")
+def test_it_has_the_reports_own_headings_tables_and_pictures(publication, page):
+    document = docx.Document(io.BytesIO(publication.content(".docx")))
+    headings = [line.text for line in document.paragraphs if re.match("Title|Heading", line.style.name)]
+    on_the_page = map(html.unescape, re.findall(r"<h\d>(.*?)</h", page))
+    assert headings == [heading for heading in on_the_page if heading != "Contents"]
+    body, shown = document.element.body, re.sub(r"<details>.*?</details>", "", page, flags=re.S)
+    assert len(body.xpath(".//w:tblStyle")) == shown.count("<table") - 1  # the contents are a field
+    assert len(body.xpath(".//w:tblHeader")) == shown.count("<thead")
+    assert body.xpath(".//wp:docPr/@descr") == list(map(html.unescape, re.findall(r' alt="([^"]*)"', page)))
+    codes = [code.text.split() for code in body.xpath(".//w:instrText")]
+    assert sum(code[:2] == ["SEQ", "Figure"] for code in codes) > 4
     assert sum(code[0] == "TOC" for code in codes) == 1
-    alts = [each.get("descr") for each in body.xpath(".//wp:docPr")]
-    assert all(alts)
-    assert any(alt.startswith("Partial dependence of the prediction on size. As size goes") for alt in alts)
     targets = {*body.xpath(".//w:hyperlink/@w:anchor"), *(code[1] for code in codes if code[0] == "PAGEREF")}
     assert len(targets) > 10
     assert targets <= set(body.xpath(".//w:bookmarkStart/@w:name"))
 
 
-def test_libreoffice_lays_it_out_with_the_right_page_numbers(files, tmp_path):
-    pages = as_pdf(Path(shutil.copy(files / "out.docx", tmp_path)))
+@pytest.mark.slow
+def test_libreoffice_lays_it_out_with_the_right_page_numbers(publication, tmp_path):
+    (tmp_path / "out.docx").write_bytes(publication.content(".docx"))
+    pages = as_pdf(tmp_path / "out.docx")
     assert all(f"Page {number} of {len(pages)}" in page for number, page in enumerate(pages, start=1))
-    rank, name, number = re.search(r" (1) (\w+) .*? (\d+) 2 \w", pages[1].partition("Table 1.")[2]).groups()
-    assert f"{name} Rank {rank}" in pages[int(number) - 1]
+    number = re.search(r"Page (\d+)(?! of)", pages[0])[1]  # of the failed check
+    assert int(number) > 1
+    assert "size" in pages[int(number) - 1].lower()
     assert "Signature" in pages[-1]
 
 
@@ -83,10 +62,10 @@ def test_a_template_gives_its_styles_header_and_footer_and_not_its_text(report, 
     report.save(tmp_path / "out.docx", word_template=tmp_path / f"house{suffix}", detail="brief")
     document = docx.Document(tmp_path / "out.docx")
     (section,) = document.sections
-    assert [each.text for each in section.header.paragraphs] == ["House header"]
-    assert [each.text for each in section.footer.paragraphs] == ["House footer", "Page 1 of 1"]
+    assert [paragraph.text for paragraph in section.header.paragraphs] == ["House header"]
+    assert [paragraph.text for paragraph in section.footer.paragraphs] == ["House footer", "Page 1 of 1"]
     assert document.styles["Heading 1"].font.color.rgb == RGBColor(1, 2, 3)
-    assert "Caption" in {each.style.name for each in document.paragraphs}
+    assert "Caption" in {paragraph.style.name for paragraph in document.paragraphs}
     assert "Text of the template" not in document.element.xml
 
 
@@ -100,9 +79,12 @@ def test_a_template_gives_its_styles_header_and_footer_and_not_its_text(report, 
         ("out.docx", "out.html", "no Word file was asked for"),
     ],
 )
-def test_a_bad_template_is_refused_and_earlier_files_stay(work, files, template, output, message):
-    shutil.copy(files / "out.xlsx", "book.xlsx")
-    shutil.copy(files / "out.docx", "out.docx")
-    done = run_cli("render", files / "out.json", "-o", output, "--word-template", template)
+def test_a_bad_template_is_refused_and_earlier_files_stay(
+    tmp_path, monkeypatch, publication, template, output, message
+):
+    monkeypatch.chdir(tmp_path)
+    for name in ("out.json", "data.csv", "book.xlsx", "out.docx"):
+        Path(name).write_bytes(publication.content(Path(name).suffix))
+    done = run_cli("render", "out.json", "-o", output, "--word-template", template)
     assert (done.exit_code, message in done.output) == (2, True)
-    assert Path("out.docx").read_bytes() == (files / "out.docx").read_bytes()
+    assert Path("out.docx").read_bytes() == publication.content(".docx")

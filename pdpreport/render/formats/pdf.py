@@ -7,7 +7,7 @@ import logging
 import re
 import threading
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import datetime
 from pathlib import Path
 from types import ModuleType
@@ -24,18 +24,29 @@ from pdpreport.render.templating import font_rules, whole_page
 from pdpreport.results.storage import ATTACHMENT
 from pdpreport.version import __version__
 
+_TIGHTEST = 3  # of the first page's styles in pdf.css
+
 
 def check() -> None:
     _load_weasyprint()
 
 
 def write(publication: Publication) -> bytes:
-    html = whole_page(publication, paged=True)
+    html = whole_page(publication, paged=True, tightness=_first_page_tightness(publication))
     publication.progress("PDF pages", 0, 1)
     results = publication.content(".json") if publication.archive else None
-    explanation = publication.review.explanation
     stamp = Stamp(__version__, layout_versions(), publication.shown_detail, publication.templates is not None)
-    return write_pdf(html, explanation.record.created, results, str(stamp))
+    return write_pdf(html, publication.review.explanation.record.created, results, str(stamp))
+
+
+def _first_page_tightness(publication: Publication) -> int | None:
+    """The loosest of the styles in which the first page is one page, found by laying it out."""
+    with _typesetter() as (lay_out, _):
+        for tightness in range(_TIGHTEST + 1):
+            _, *later = lay_out(whole_page(publication, paged=True, tightness=tightness, is_trial=True)).pages
+            if not any("summary" in page.anchors for page in later):
+                return tightness
+    return None
 
 
 def layout_versions() -> str:
@@ -61,7 +72,6 @@ def _load_weasyprint() -> ModuleType:
 def write_pdf(html: str, created: str, archived_results: bytes | None, creator: str) -> bytes:
     """PDF/UA-1, or with results to embed, PDF/A-3a. Both are tagged."""
     weasyprint = _load_weasyprint()
-    fetcher = weasyprint.urls.URLFetcher(allowed_protocols={"data"}, fail_on_errors=True)
     options: dict[str, Any] = {
         "pdf_variant": "pdf/ua-1",
         "pdf_identifier": hashlib.sha256(html.encode()).hexdigest()[:32].encode(),
@@ -80,24 +90,36 @@ def write_pdf(html: str, created: str, archived_results: bytes | None, creator: 
                 modified=moment,
             )
         )
+    options |= {"attachments": attachments, "pdf_tags": True}
+    with _typesetter() as (lay_out, records):
+        pages = lay_out(html, **options)
+        pages.metadata.generator = creator
+        pdf: bytes = pages.write_pdf(**options)
+    _judge(records, archive=bool(archived_results))
+    return pdf
+
+
+@contextlib.contextmanager
+def _typesetter() -> Iterator[tuple[Callable[..., Any], list[logging.LogRecord]]]:
+    """A function that lays HTML out in the report's fonts, and what WeasyPrint logs meanwhile."""
+    weasyprint = _load_weasyprint()
+    fetcher = weasyprint.urls.URLFetcher(allowed_protocols={"data"}, fail_on_errors=True)
     fonts = weasyprint.text.fonts.FontConfiguration()
+
+    def lay_out(html: str, **options: Any) -> Any:
+        return weasyprint.HTML(string=html, url_fetcher=fetcher).render(font_config=fonts, **options)
+
     # WeasyPrint swallows any exception while it draws an SVG, Ctrl-C too.
     with _logged() as records, finishing_first(at_once=True):
         try:
-            document = weasyprint.HTML(string=html, url_fetcher=fetcher)
             _add_fonts(weasyprint, fonts)
-            options |= {"attachments": attachments, "pdf_tags": True}
-            pages = document.render(font_config=fonts, **options)
-            pages.metadata.generator = creator
-            pdf: bytes = pages.write_pdf(**options)
+            yield lay_out, records
         except weasyprint.urls.FatalURLFetchingError as error:
             raise PdpReportError(
                 f"A PDF may use only data: URLs. Embed the file. {first_line(error)}"
             ) from None
         finally:
             fonts.__del__()  # removes its folder of fonts, which would stay if it were never collected
-    _judge(records, archive=bool(archived_results))
-    return pdf
 
 
 def _add_fonts(weasyprint: ModuleType, fonts: Any) -> None:

@@ -132,7 +132,7 @@ def _with_styles(document: Document, fonts: dict[str, str]) -> Document:
             f'<w:{side} w:val="single" w:sz="4" w:color="D5DBE0"/>' for side in ("top", "bottom", "insideH")
         )
         margins = (
-            '<w:tblCellMar><w:left w:w="0" w:type="dxa"/><w:right w:w="90" w:type="dxa"/></w:tblCellMar>'
+            '<w:tblCellMar><w:left w:w="0" w:type="dxa"/><w:right w:w="130" w:type="dxa"/></w:tblCellMar>'
         )
         properties = f"<w:tblPr {nsdecls('w')}><w:tblBorders>{rules}</w:tblBorders>{margins}</w:tblPr>"
         styles.add_style(TABLE, WD_STYLE_TYPE.TABLE).element.append(parse_xml(properties))

@@ -39,7 +39,7 @@ _INK = {"good": "0A6B50", "warning": "8F5200", "bad": "A8261B", "neutral": "5B67
 _TINT = {"good": "EBF5F0", "warning": "FCF3E2", "bad": "FBEEEC", "neutral": "F1F4F7"}
 _LINK = "14568C"
 # In millimetres.
-_EM, _CELL_MARGIN, _INDENT, _LABELS, _PIXEL, _TALLEST = 3.4, 3.0, 6.35, 26.0, 25.4 / 96, 113.0
+_EM, _CELL_MARGIN, _INDENT, _LABELS, _PIXEL, _TALLEST = 4.0, 2.5, 6.35, 26.0, 25.4 / 96, 113.0
 
 
 @dataclass(frozen=True)
@@ -49,6 +49,7 @@ class Place:
     level: int = 1  # of the next heading
     style: str | None = None  # of its plain paragraphs
     depth: int = 0  # how many lists it lies in
+    has_captions: bool = True
 
 
 @dataclass
@@ -56,9 +57,7 @@ class Layout:
     document: Document
     _counts: Counter[str] = field(default_factory=Counter)
     _styles: dict[str, str | None] = field(default_factory=dict)
-    # These wait for the next paragraph.
-    _anchors: list[str] = field(default_factory=list)
-    _starts_page: bool = False
+    _anchors: list[str] = field(default_factory=list)  # that wait for a paragraph
 
     def blocks(self, blocks: Sequence[b.Block], place: Place) -> None:
         for block in blocks:
@@ -69,8 +68,7 @@ class Layout:
     def _block(self, block: b.Block, place: Place) -> None:
         match block:
             case b.FirstPage():
-                self.blocks(block.blocks, replace(place, level=2))
-                self._starts_page = True
+                self.blocks(block.blocks, replace(place, level=2, has_captions=False))
             case b.Section():
                 self.paragraph(place, block.heading, "Heading 1")
                 if block.kicker:
@@ -125,8 +123,6 @@ class Layout:
             paragraph._p.style = style_id
         if place.depth:
             paragraph.paragraph_format.left_indent = Mm(_INDENT * place.depth)
-        if self._starts_page:
-            paragraph.paragraph_format.page_break_before, self._starts_page = True, False
         while self._anchors:
             self._counts["bookmark"] += 1
             fields.add_bookmark(paragraph, self._anchors.pop(), self._counts["bookmark"])
@@ -190,6 +186,8 @@ class Layout:
         scale = min(1, 0.99 * place.width / sum(chart.width for chart in charts))
         for chart in charts:
             self._text(paragraph, chart, chart.width * scale)
+        if not place.has_captions:
+            return
         self._counts["figure"] += 1
         caption = self.paragraph(place, "Figure ", "Caption")
         fields.add_field(caption, "SEQ Figure \\* ARABIC", str(self._counts["figure"]))
@@ -234,9 +232,11 @@ class Layout:
         self.paragraph(place, "", CELL).paragraph_format.line_spacing = Mm(1)  # or two tables would join
 
     def _contents(self, contents: b.Contents, place: Place) -> None:
-        self.paragraph(place, "Contents", LEAD_IN)
+        """Kept whole. A page break would leave a page nearly empty when the first one runs over."""
+        self.paragraph(place, "Contents", LEAD_IN).paragraph_format.space_before = Pt(20)
         for number, (link, heading) in enumerate(contents.entries):
             paragraph = self.paragraph(place, "", "toc 1")
+            paragraph.paragraph_format.keep_with_next = number + 1 < len(contents.entries)
             stops = paragraph.paragraph_format.tab_stops
             stops.add_tab_stop(Mm(place.width), WD_TAB_ALIGNMENT.RIGHT, WD_TAB_LEADER.DOTS)
             if not number:
@@ -306,6 +306,7 @@ def _add_image(paragraph: Any, picture: b.Picture, widest: float, tallest: float
 def _add_picture(paragraph: Any, content: bytes, width: float, description: str) -> None:
     shape = paragraph.add_run().add_picture(io.BytesIO(content), width=Mm(max(width, 1)))
     shape._inline.docPr.set("descr", description)
+    shape._inline.attrib.update({"distL": "0", "distR": "0"})  # or LibreOffice pads it
 
 
 def _drop_first_paragraph(cell: Place) -> None:

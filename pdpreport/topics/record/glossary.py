@@ -10,39 +10,91 @@ from pdpreport.render.linking import rewritten
 
 # A term, the pattern that shows its use, and its meaning.
 _TERMS = (
-    ("ALE", "ALE", "Accumulated local effects: a curve made by moving each row only a little, so rows stay realistic."),
+    (
+        "ALE",
+        "ALE",
+        "Accumulated local effects: a curve made by moving each row only a little, so rows stay realistic.",
+    ),
     ("Association", "[Aa]ssociation", "How well one input tells another, from 0 (not at all) to 1 (fully)."),
-    ("AUC", "AUC", "How often a case with the outcome is ranked above one without. 0.5 is chance, and 1 is perfect."),
+    (
+        "AUC",
+        "AUC",
+        "How often a case with the outcome is ranked above one without. 0.5 is chance, and 1 is perfect.",
+    ),
     ("Baseline", "[Bb]aseline", "The earlier model that this one is compared with."),
     ("Brier score", "Brier(?: score)?", "The average squared error of the probabilities. Lower is better."),
     ("Challenger", "[Cc]hallengers?", "Another model, tried on the same rows."),
-    ("Change of shape", "[Cc]hange of shape", "The largest gap between two curves, once their averages are lined up."),
+    (
+        "Change of shape",
+        "[Cc]hange of shape",
+        "The largest gap between two curves, once their averages are lined up.",
+    ),
     ("Coverage", "[Cc]overage", "The share of actuals at or below the prediction."),
     ("Deviance", "[Dd]eviance", "An error for counts and amounts. Lower is better."),
     ("Gini", "Gini", "Ranking power, from 0 (chance) to 1 (perfect): twice the AUC, less 1."),
-    ("H", r"(?<=\()H(?=\))|H statistic", "The typical size of what two inputs do together, beyond their own curves."),
+    (
+        "H",
+        r"(?<=\()H(?=\))|H statistic",
+        "The typical size of what two inputs do together, beyond their own curves.",
+    ),
     ("H²", "H²", "The share of two inputs’ joint effect that their own curves do not explain."),
     ("Held out", "[Hh]eld[- ]out", "Rows that the model was not trained on."),
-    ("Importance", "[Ii]mportance", "How far an input typically moves the prediction: its curve’s standard deviation."),
+    (
+        "Importance",
+        "[Ii]mportance",
+        "How far an input typically moves the prediction: its curve’s standard deviation.",
+    ),
     ("Level shift", "[Ll]evel shift", "How far a whole curve has moved up or down."),
-    ("Log loss", "[Ll]og loss", "An error of the probabilities that punishes confident mistakes. Lower is better."),
+    (
+        "Log loss",
+        "[Ll]og loss",
+        "An error of the probabilities that punishes confident mistakes. Lower is better.",
+    ),
     ("Log-odds", "[Ll]og-odds", "A probability p written as log(p ÷ (1 − p)). Zero is 50%."),
     ("Link scale", "[Ll]ink scale", "The scale on which the model adds up its effects."),
-    ("Partial dependence", "[Pp]artial dependence", "The average prediction when one input is set to a value in every row, and all else stays as it is."),
+    (
+        "Partial dependence",
+        "[Pp]artial dependence",
+        "The average prediction with one input set to a value in every row, and all else as it is.",
+    ),
     ("Pinball loss", "[Pp]inball(?: loss)?", "The error of a predicted quantile. Lower is better."),
     ("Points", r"(?<=\d\s)points?|(?<=\()points(?=\))", "Percentage points: from 20% to 25% is 5 points."),
-    ("PSI", "PSI|(?:[Pp]opulation )?stability index", "Population stability index: how far an input’s values have shifted. Zero is not at all."),
+    (
+        "PSI",
+        "PSI|(?:[Pp]opulation )?stability index",
+        "Population stability index: how far an input’s values have shifted. Zero is not at all.",
+    ),
     ("Quantile", r"(?<=%\s)quantile", "A 90% quantile is the value that 90% of actuals should not exceed."),
     ("R²", "R²", "The share of the variation in the actuals that the model explains. 1 is perfect."),
     ("Rank correlation", "[Rr]ank correlation", "How steadily one number rises with another, from −1 to 1."),
-    ("Refit", "[Rr]efit(?:s|ted)?", "The model trained again on a random half of the rows. What most refits repeat is unlikely to be chance."),
-    ("Relativity", "[Rr]elativit(?:y|ies)", "The prediction at one value, divided by that at the base value."),
-    ("Risk score", "[Rr]isk score", "A survival model’s output. Higher means that the event is expected sooner."),
+    (
+        "Refit",
+        "[Rr]efit(?:s|ted)?",
+        "The model trained again on a random half of the rows, to see which effects come back.",
+    ),
+    (
+        "Relativity",
+        "[Rr]elativit(?:y|ies)",
+        "The prediction at one value, divided by that at the base value.",
+    ),
+    (
+        "Risk score",
+        "[Rr]isk score",
+        "A survival model’s output. Higher means that the event is expected sooner.",
+    ),
     ("RMSE", "RMSE", "Root mean squared error: the size of a typical miss. Lower is better."),
-    ("Sampling error", "[Ss]ampling error", "How far a curve may be off because it averages only some of the rows."),
+    (
+        "Sampling error",
+        "[Ss]ampling error",
+        "How far a curve may be off because it averages only some of the rows.",
+    ),
     ("Segment", "[Ss]egments?", "The rows that share one value, or one range of values, of a column."),
-    ("Unlikely rows", "[Uu](?:nlikely|nusual) rows", "Rows that a curve makes up by changing one input, and that resemble no real row."),
-)  # fmt: skip
+    (
+        "Unlikely rows",
+        "[Uu](?:nlikely|nusual) rows",
+        "Rows that a curve makes up by changing one input, and that resemble no real row.",
+    ),
+)
 _DEFINITIONS = {
     f"t{number}": Definition(term, meaning, f"term-{number}")
     for number, (term, _, meaning) in enumerate(_TERMS)
