@@ -144,8 +144,12 @@ class Ruler:
     @cached_property
     def _places(self) -> dict[Value, float]:
         steps = np.arange(len(self.slots), dtype=float)
-        places = steps if self.by_level else self.unscaled(self._knots[1][-2] + (steps + 1) * self._slot_step)
-        return dict(zip(self.slots, places.tolist(), strict=True))
+        if not self.by_level:
+            steps += [
+                1.5 if slot is None and self.slots[1:] else 1 for slot in self.slots
+            ]  # "missing" is long
+            steps = self.unscaled(self._knots[1][-2] + steps * self._slot_step)
+        return dict(zip(self.slots, steps.tolist(), strict=True))
 
     def is_slot(self, value: Value) -> bool:
         return self.by_level or self.feature.is_aside(value)
@@ -192,11 +196,8 @@ class Ruler:
                     middle, 0, "//", transform=ax.get_xaxis_transform(), ha="center", va="center", color=MUTED
                 )
         margin = 0.02 * (last - first) or 0.5
-        ax.set_xlim(
-            *self.unscaled(
-                [first - margin, last + margin + (len(places) + 0.3) * self._slot_step * bool(places)]
-            )
-        )
+        right = self.scaled(places[-1]) + 0.4 * self._slot_step if places else last + margin
+        ax.set_xlim(*self.unscaled([first - margin, right]))
         is_whole = all(
             isinstance(value, int) or (isinstance(value, float) and value.is_integer())
             for value in self.feature.curve.values
@@ -312,7 +313,7 @@ def label_lines(ax: "Axes", ruler: Ruler, lines: Sequence[tuple[str, "Line2D"]],
 
 def _name_markers(ax: "Axes", lines: Sequence[tuple[str, "Line2D"]], letters: int) -> None:
     """Points have no end. A few short names share the title's line, and others stand beside the Axes."""
-    fits = sum(width_in_ems(name) + 2 for name, _ in lines) <= 0.75 * size_in_ems(ax)[0]
+    fits = sum(width_in_ems(name) + 2 for name, _ in lines) <= 0.9 * size_in_ems(ax)[0]
     place: dict[str, Any] = {"loc": "lower right", "ncols": len(lines)} if fits else {"loc": "upper left"}
     spacing = {
         "handlelength": 0.8,

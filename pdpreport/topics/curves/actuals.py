@@ -49,9 +49,9 @@ class Binned:
 
     @property
     def extent(self) -> list[float]:
-        """What the scale must hold. A thin bin, or a wide interval, would flatten all else."""
+        """What the scale must hold. A thin bin's actual, or a wide interval, would flatten all else."""
         shown = ~np.isnan(self.places) & (~self.is_thin | self.is_missed | self.is_thin.all())
-        return [*self.predicted[shown], *self.actual[shown]]
+        return [*self.predicted[~np.isnan(self.places)], *self.actual[shown]]
 
 
 def binned_of(view: View, review: Review) -> Binned | None:
@@ -166,7 +166,7 @@ def _draw(ax: "Axes", binned: Binned, drawing: Drawing) -> None:
         low, high = ax.get_xlim() if ruler.by_level else ax.get_ylim()
         gaps, actual = np.full(len(x), math.nan), binned.actual.clip(low, high)
         whiskers = np.c_[x, x, gaps].ravel(), np.c_[binned.low, binned.high, gaps].clip(low, high).ravel()
-        ax.plot(*ruler.xy(*whiskers), color=ORANGE, linewidth=0.8, alpha=0.6, solid_capstyle="butt")
+        ax.plot(*ruler.xy(*whiskers), color=ORANGE, linewidth=0.8, alpha=0.45, solid_capstyle="butt")
         is_off = (actual != binned.actual) & ~np.isnan(actual)  # a thin bin may lie beyond the scale
         dots: dict[str, Any] = {"color": ORANGE, "linestyle": "none", "markersize": 3.6, "zorder": 4}
         lines.append(("Actual", ax.plot(*ruler.xy(x[~is_off], actual[~is_off]), marker="o", **dots)[0]))

@@ -31,7 +31,9 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _BARS, _STRIP = 0.08, 0.17  # shares of the Axes: for the rows' bars, and for those and a label above them
-_MOST_BASELINES = 3
+_MOST_BASELINES, _LEVELS_IF_SMALL = 3, 7
+_SLOT_BAR = 0.08  # of the grid's width
+_REFITTED = "If refitted"
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,7 @@ class Series:
     points: Sequence[float]
     look: int
     style: dict[str, Any]
+    is_baseline: bool = False
 
 
 @dataclass(frozen=True)
@@ -80,16 +83,24 @@ class Drawing:
     def callout_lines(self) -> int:
         """Of the words above the scale."""
         view = self.view
-        return (
-            view.breaches[0].label.count("\n") + 1
-            if view.breaches
-            else int(bool(view.change) and not view.ruler.by_level)
-        )
+        return view.breaches[0].label.count("\n") + 1 if view.breaches else int(self.names_change)
+
+    @property
+    def names_change(self) -> bool:
+        view = self.view
+        return bool(view.change) and not (view.breaches or view.ruler.by_level or self.is_small)
+
+    @property
+    def has_key(self) -> bool:
+        """The section's note says what a small chart's band is."""
+        reaches = [reach for reach in self.reaches if not (self.is_small and reach.is_interval)]
+        return bool(self.series[1:] or reaches or self.view.feature.spread.lines)
 
     def height(self, usual: float) -> float:
         ruler = self.view.ruler
-        more = 3.5 * (self.callout_lines + self.more_rows) if ruler.by_level else 0
-        return ruler.height(usual) + more - (9 if self.is_small and ruler.by_level else 0)
+        if self.is_small and ruler.by_level:
+            return 9 + 3.7 * max(len(ruler.slots), 3) + (4 if self.has_key else 0)
+        return ruler.height(usual) + (3.5 * (self.callout_lines + self.more_rows) if ruler.by_level else 0)
 
     def draw_scale(self, ax: "Axes") -> None:
         """With room for the bars and the words, so that a neighbouring chart lines up."""
@@ -101,13 +112,17 @@ class Drawing:
         self.scale.draw(ax, by_level, _STRIP, headroom)
 
 
+def drawn_outputs(view: View, labels: Labels) -> list[int]:
+    """Classes share an axis, as far as the looks go. Other outputs have their own units."""
+    importance = view.feature.importance if labels.explanation.prediction.classes else ()
+    others = sorted(range(len(importance)), key=lambda output: -importance[output])
+    return list(dict.fromkeys([view.output, *others]))[: axes.MOST_CURVES]
+
+
 def drawing_of(view: View, review: Review, is_full: bool = False, is_alone: bool = False) -> Drawing:
     """`is_alone` leaves out the other classes."""
-    labels, feature, explanation = review.labels, view.feature, review.explanation
-    outputs = [view.output]
-    if explanation.prediction.classes and not is_alone:
-        others = sorted(range(len(feature.importance)), key=lambda output: -feature.importance[output])
-        outputs = list(dict.fromkeys([*outputs, *others]))[: axes.MOST_CURVES]
+    labels, feature = review.labels, view.feature
+    outputs = [view.output] if is_alone else drawn_outputs(view, labels)
     series = []
     for output in outputs:
         known = ~np.isnan(view.pd[output])
@@ -197,10 +212,11 @@ def draw_curve(ax: "Axes", drawing: Drawing) -> None:
     for number, shown in enumerate(view.breaches):
         _mark_breach(ax, shown, drawing, is_named=number == 0)
     if change := view.change:
-        moved = f"{'Up' if change.after > change.before else 'Down'} {labels.size(change.max_change)}"
-        axes.mark_gap(ax, ruler, change.value, [change.before, change.after], "" if view.breaches else moved)
-    if lines[1:]:
-        axes.label_lines(ax, ruler, lines, 12)
+        moved = words.change_text(view, labels) if drawing.names_change else ""
+        axes.mark_gap(ax, ruler, change.value, [change.before, change.after], moved)
+    if drawing.has_key:
+        is_named = [line for line in lines if not (drawing.is_small and line[0] == _REFITTED)]
+        axes.label_lines(ax, ruler, is_named, 12)
 
 
 def _own_name(labels: Labels) -> str:
@@ -230,7 +246,7 @@ def _overlays(view: View, labels: Labels) -> Iterator[Series]:
         if before:
             style = hollow | {"color": RULE if age else GREY, "linewidth": 1.1}
             name = capitalised(baseline_name(baseline).removeprefix("the "))
-            yield Series(name, tuple(before), list(before.values()), 1 + age, style)
+            yield Series(name, tuple(before), list(before.values()), 1 + age, style, is_baseline=True)
     # A tariff is read with its challengers laid over it.
     challengers = [
         other for other in explanation.compared if other.kind == "challenger" and labels.is_relative
@@ -255,7 +271,7 @@ def _reaches(view: View, labels: Labels, is_full: bool) -> Iterator[Reach]:
             np.add(edge[output], feature.mean_pd[output]) for edge in (view.band.low, view.band.high)
         )
         if (high - low).max() > prediction.noise[output]:
-            yield Reach("If refitted", low.clip(*bounds), high.clip(*bounds), True)
+            yield Reach(_REFITTED, low.clip(*bounds), high.clip(*bounds), True)
     # Rows at different levels have different curves even where all share the same relativities.
     is_uneven = (
         feature.spread.unevenness[output] > 1e-3 * prediction.yardstick[output] and not labels.is_relative
@@ -266,7 +282,7 @@ def _reaches(view: View, labels: Labels, is_full: bool) -> Iterator[Reach]:
 
 
 def _draw_reach(ax: "Axes", reach: Reach, view: View, colour: Any) -> Any:
-    """An interval is filled, and the rows' range is dotted. Gives the line that stands for it in the labels."""
+    """An interval is filled, and the rows' range is dotted. Gives a line that stands for it."""
     ruler, grid = view.ruler, view.feature.curve.values
     x, single = ruler.at(grid), np.array([ruler.is_slot(value) for value in grid])
     joined = np.flatnonzero(~single)[np.argsort(x[~single])]
@@ -293,16 +309,16 @@ def _draw_reach(ax: "Axes", reach: Reach, view: View, colour: Any) -> Any:
 def _draw_bars(ax: "Axes", view: View) -> None:
     """Where the rows lie, against the edge of the Axes and not against its scale."""
     ruler, histogram, by_slot = view.ruler, view.feature.histogram, level_shares(view.feature)
-    shares = np.array([by_slot.get(slot, 0.0) for slot in ruler.slots])
-    lower = upper = ruler.at(ruler.slots)
-    if ruler.by_level:
-        lower, upper = lower - 0.25, upper + 0.25
-    else:
-        lower, upper = (np.append(ruler.at(ends), lower) for ends in (histogram.lower, histogram.upper))
-        shares = np.append(histogram.shares, shares)
-        lower, upper = ruler.scaled(lower), ruler.scaled(upper)
-        half = np.where(lower == upper, 0.4 * max(np.abs(np.diff(lower)).min(initial=0.05), 0.01), -0.002)
-        lower, upper = ruler.unscaled(lower - half), ruler.unscaled(upper + half)
+    shares, slots = np.array([by_slot.get(slot, 0.0) for slot in ruler.slots]), ruler.at(ruler.slots)
+    lower, upper = slots - 0.25, slots + 0.25
+    if not ruler.by_level:
+        lower, upper = (ruler.scaled(ruler.at(ends)) for ends in (histogram.lower, histogram.upper))
+        step = float(np.clip(np.diff(lower).min(initial=_SLOT_BAR), 0.01, _SLOT_BAR))
+        half = np.where(lower == upper, 0.4 * step, -0.002)
+        # A code's bar is wider than the others, and has the area that its share calls for.
+        lower = ruler.unscaled(np.append(lower - half, ruler.scaled(slots) - _SLOT_BAR / 2))
+        upper = ruler.unscaled(np.append(upper + half, ruler.scaled(slots) + _SLOT_BAR / 2))
+        shares = np.append(histogram.shares, shares * step / _SLOT_BAR)
     tops, kept = _BARS * shares / (shares.max(initial=0) or 1), shares > 0
     outline = np.c_[lower, lower, upper, upper][kept].ravel(), np.outer(tops[kept], [0, 1, 1, 0]).ravel()
     against = ax.get_yaxis_transform() if ruler.by_level else ax.get_xaxis_transform()
@@ -320,7 +336,9 @@ def _shade_unlikely(ax: "Axes", view: View) -> None:
         if is_marked and ruler.by_level:
             stretches.append((places[0] - 0.5, places[-1] + 0.5))
         elif is_marked and is_slot:
-            stretches.append(tuple(ruler.unscaled(ruler.scaled([places[0], places[-1]]) + [-0.05, 0.05])))
+            stretches.append(
+                tuple(ruler.unscaled(np.add(ruler.scaled([places[0], places[-1]]), [-0.06, 0.06])))
+            )
         elif is_marked:  # out to halfway to the next point on each side
             before, after = along[max(done - 1, 0)], along[min(done + len(places), len(along) - 1)]
             stretches.append(((before + places[0]) / 2, (places[-1] + after) / 2))
@@ -358,18 +376,13 @@ def _draw_opposites(ax: "Axes", view: View, labels: Labels) -> None:
     for (name, end), rise in zip(_opposites(view, labels), (1, -1), strict=False):
         assert contrast
         x = ruler.at([grid.values[contrast.start], grid.values[contrast.end]])
-        tail, head = ruler.xy(x[0], grid.pd[view.output][contrast.start]), ruler.xy(x[1], end)
-        _arrow(ax, tail, head, INK)
-        side = ("right" if rise > 0 else "left") if ruler.by_level else "right" if x[1] > x[0] else "left"
-        is_above = x[1] < x[0] if ruler.by_level else rise > 0
-        ax.annotate(
-            name,
-            head,
-            (0, 2 if is_above else -2),
-            textcoords="offset points",
-            ha=side,
-            va="bottom" if is_above else "top",
-        )
+        head = ruler.xy(x[1], end)
+        _arrow(ax, ruler.xy(x[0], grid.pd[view.output][contrast.start]), head, INK)
+        side, offset = "right" if x[1] > x[0] else "left", (0, 7 * rise)
+        if ruler.by_level:
+            side, offset = "left" if rise > 0 else "right", (2 * rise, -7 if x[1] > x[0] else 7)
+            side = "center" if abs(axes.share_of_axes(ax, head)[0] - 0.5) > 0.2 else side
+        ax.annotate(name, head, offset, textcoords="offset points", ha=side, va="center")
 
 
 def _arrow(ax: "Axes", tail: tuple[float, float], head: tuple[float, float], colour: str) -> None:
@@ -443,44 +456,37 @@ def _mark_breach(ax: "Axes", shown: BreachShown, drawing: Drawing, is_named: boo
     """The average's breach is drawn on the curve. That of rows is not the curve's, so only its stretch is."""
     view, ruler, ends = drawing.view, drawing.view.ruler, (shown.breach.start, shown.breach.end)
     colour, x = AMBER if shown.is_waived else RED, ruler.at(ends)
+    middle = float(x.mean() if ruler.by_level else ruler.unscaled(ruler.scaled(x).mean()))
     if shown.whom != "average":
-        if not is_named and view.breaches[0].whom != "average":
-            return
-        edge = 0.97 if ruler.by_level else _BARS + 0.025
+        edge = 0.98 if ruler.by_level else _BARS + 0.03
         against = ax.get_yaxis_transform() if ruler.by_level else ax.get_xaxis_transform()
-        ax.plot(
-            *ruler.xy(x, [edge, edge]),
-            color=colour,
-            linewidth=1.6,
-            marker="_" if ruler.by_level else "|",
-            markeredgewidth=1.2,
-            markersize=6,
-            transform=against,
-            zorder=4,
-        )
+        bracket: dict[str, Any] = {
+            "marker": "_" if ruler.by_level else "|",
+            "markeredgewidth": 1.1,
+            "markersize": 5,
+        }
+        ax.plot(*ruler.xy(x, [edge, edge]), color=colour, linewidth=1.3, transform=against, **bracket)
         low, high = ax.get_xlim() if ruler.by_level else ax.get_ylim()
-        point = ruler.xy(
-            float(ruler.unscaled(ruler.scaled(x).mean())) if not ruler.by_level else x.mean(),
-            low + edge * (high - low),
-        )
-    elif set(ends) <= set(view.values) and not any(map(ruler.is_slot, ends)):
-        stretch = view.values[view.values.index(ends[0]) : view.values.index(ends[1]) + 1] or ends
-        ax.plot(
-            ruler.at(stretch),
-            view.heights(stretch),
-            color=colour,
-            linewidth=3,
-            marker="o",
-            markersize=4,
-            markevery=[0, -1],
-            zorder=4,
-        )
-        middle = float(ruler.unscaled(ruler.scaled(x).mean()))
-        point = middle, float(np.interp(middle, ruler.at(stretch), view.heights(stretch)))
+        point = ruler.xy(middle, low + edge * (high - low))
+        if not is_named and not ruler.by_level:
+            is_left = axes.share_of_axes(ax, point)[0] < 0.5
+            place, side = (x.max(), "left") if is_left else (x.min(), "right")
+            text = f"  {shown.label.split(';')[0]}  "
+            ax.text(
+                place, edge, text, ha=side, va="center", color=colour, fontsize="small", transform=against
+            )
     else:
         y = _breach_heights(shown, drawing)
-        _arrow(ax, ruler.xy(x[0], y[0]), ruler.xy(x[1], y[1]), colour)
-        point = ruler.xy(x.mean(), y.mean())
+        point = ruler.xy(middle, y.mean())
+        if any(map(ruler.is_slot, ends)) or np.abs(y - _curve_at(view, ends)).max() > 0.05 * np.ptp(y):
+            _arrow(ax, ruler.xy(x[0], y[0]), ruler.xy(x[1], y[1]), colour)
+        else:
+            along = ruler.at(view.values)
+            stretch = np.sort([*x, *along[(x.min() < along) & (along < x.max())]])
+            heights = np.interp([*stretch, middle], along, view.pd[view.output])
+            dots: dict[str, Any] = {"marker": "o", "markersize": 3.5, "markevery": [0, -1]}
+            ax.plot(stretch, heights[:-1], color=colour, linewidth=2.8, zorder=4, **dots)
+            point = middle, heights[-1]
     if is_named:
         axes.call_out(ax, shown.label, point, colour)
 
@@ -576,15 +582,20 @@ def thumbnails(views: Sequence[View], labels: Labels) -> list[Chart | None]:
     return [thumbnail(view) if view.turns else None for view in views]
 
 
-def with_fewer_levels(drawing: Drawing, most: int) -> Drawing:
-    """For a small card. What its words quote stays."""
-    view = drawing.view
-    if not view.ruler.by_level or len(view.ruler.slots) <= most + 1:
-        return drawing
-    pointed = [end for shown in view.breaches for end in (shown.breach.start, shown.breach.end)]
-    keep = [*pointed, *([view.change.value] if view.change else []), *view.turns, *view.far]
-    ruler = axes.ruler_for(view.feature, (), keep, most)
-    at = [view.values.index(level) for level in ruler.slots if level in view.values]
-    values = tuple(view.values[point] for point in at)
-    usual = tuple(value for value in view.usual if value in values)
-    return replace(drawing, view=replace(view, ruler=ruler, values=values, pd=view.pd[:, at], usual=usual))
+def small_drawing(view: View, review: Review) -> Drawing:
+    """With few levels, and a baseline only if it differs. What the words quote stays."""
+    if view.ruler.by_level and len(view.ruler.slots) > _LEVELS_IF_SMALL + 1:
+        keep = [*([view.change.value] if view.change else []), *view.turns, *view.far]
+        ruler = axes.ruler_for(view.feature, (), keep, _LEVELS_IF_SMALL)
+        at = [view.values.index(level) for level in ruler.slots if level in view.values]
+        values = tuple(view.values[point] for point in at)
+        view = replace(
+            view,
+            ruler=ruler,
+            values=values,
+            pd=view.pd[:, at],
+            usual=tuple(value for value in view.usual if value in values),
+        )
+    drawing = drawing_of(view, review)
+    series = [line for line in drawing.series if view.change or not line.is_baseline]
+    return replace(drawing, series=series, is_small=True)

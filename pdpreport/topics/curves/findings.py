@@ -80,8 +80,9 @@ def special_values(review: Review) -> Found | None:
         suspected = reading.feature.suspected
         codes = listed((trimmed(float(str(value)), -2) for value in suspected), 9)
         return (
-            f"In {review.labels.mention(reading.name)}, {codes} may be {'codes' if suspected[1:] else 'a code'}, "
-            "such as for “no record”, but the curve, the bins and any check treat every value as an amount."
+            f"In {review.labels.mention(reading.name)}, {codes} may be "
+            f"{'codes' if suspected[1:] else 'a code'}, such as for “no record”, but the curve, the bins and "
+            "any check treat every value as an amount."
         )
 
     return _first_of([reading for reading in review.features if reading.feature.suspected], review, say)
@@ -106,7 +107,7 @@ def opposite_effects(review: Review) -> Found | None:
     "turns-unconfirmed",
     "Unconfirmed turns",
     "caution",
-    when=f"The refits do not confirm a rise or a fall in the heading of one of the {_LEADING} leading features.",
+    when=f"Refits do not confirm a rise or a fall in the heading of one of the {_LEADING} leading features.",
     advice="Treat those as possible noise: base no decision on them, or smooth the model there.",
 )
 def turns_unconfirmed(review: Review) -> Found | None:
@@ -115,8 +116,8 @@ def turns_unconfirmed(review: Review) -> Found | None:
     if not names:
         return None
     return Found(
-        f"Among the leading features, {review.labels.mentions(names, _LEADING)} {'have' if names[1:] else 'has'} "
-        "rises or falls that the refits do not confirm.",
+        f"Among the leading features, {review.labels.mentions(names, _LEADING)} "
+        f"{'have' if names[1:] else 'has'} rises or falls that the refits do not confirm.",
         names,
     )
 
@@ -157,8 +158,8 @@ def sampling_error(review: Review) -> Found | None:
         return None
     which = f" for {review.labels.output_name(worst.lead)}" if len(set(spreads)) > 1 else ""
     return Found(
-        f"The curves average a sample of {explanation.method.pd_rows:,} rows, and a point's standard error is as "
-        f"large as {review.labels.size(error)}{which}."
+        f"The curves average a sample of {explanation.method.pd_rows:,} rows, and a point's standard "
+        f"error is as large as {review.labels.size(error)}{which}."
     )
 
 
@@ -182,7 +183,7 @@ def largest_effect(review: Review) -> Found | None:
     "undrawn-effect",
     "Large effect at rare values",
     "note",
-    when="Over half of a curve's range, and 0.25 σ, lies at values beyond its grid. The chart is widened to hold it.",
+    when="Over half of a curve's range, and 0.25 σ, lies beyond its grid. The chart is widened to hold it.",
     advice="Check that the model should go so far for such rows.",
 )
 def undrawn_effect(review: Review) -> Found | None:

@@ -58,8 +58,8 @@ def _read(
     is_far = beyond >= max(_FAR * yardstick, whole_range / 2) and not feature.strays
     uneven = (np.array(feature.spread.unevenness) > LITTLE / 2 * np.array(prediction.yardstick)).any()
     ale = compare_ale(feature, yardstick)
-    is_flat = shape.name == "flat" and whole_range <= LITTLE * yardstick
-    quiet = is_flat and not (uneven or contrast or (ale and ale.material))
+    is_slight = shape.name != "unknown" and whole_range <= LITTLE * yardstick
+    quiet = is_slight and not (uneven or contrast or (ale and ale.material))
     moves = np.maximum(feature.spread.unevenness, np.ptp((feature.whole or feature.curve).pd, axis=1))
     is_idle = quiet and bool((moves <= prediction.noise).all())
     return FeatureReading(

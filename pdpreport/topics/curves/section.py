@@ -1,4 +1,4 @@
-"""A card for each feature: large for the leading and the flagged, small for the rest, and none for nothing."""
+"""A card for each feature: large for the leading and the flagged, and small for the rest."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ from pdpreport.render.blocks import (
     HALF_WIDTH,
     Block,
     Card,
-    Chart,
+    Items,
     Lines,
     Note,
     Paragraph,
@@ -25,7 +25,9 @@ from pdpreport.render.blocks import (
     in_pairs,
     lines,
     number_table,
+    present,
     section,
+    strong,
 )
 from pdpreport.results.definitions import BAND, CONFIDENCE, IMPORTANCE_VALUES
 from pdpreport.results.explanation import Explanation
@@ -33,10 +35,10 @@ from pdpreport.topics.checks.lines import breaches_shown, check_line
 from pdpreport.topics.comparisons.lines import change_line, change_shown
 from pdpreport.topics.curves import words
 from pdpreport.topics.curves.actuals import actuals_chart, binned_of
-from pdpreport.topics.curves.charts import Drawing, curve_chart, drawing_of, with_fewer_levels
+from pdpreport.topics.curves.charts import Drawing, curve_chart, drawing_of, drawn_outputs, small_drawing
 from pdpreport.topics.curves.readings import FeatureReading
 from pdpreport.topics.curves.shapes import FLAT_BELOW, TURN_FROM
-from pdpreport.topics.curves.view import pointed_outputs, view_of
+from pdpreport.topics.curves.view import View, pointed_outputs, view_of
 from pdpreport.topics.dependence.charts import joint_chart
 from pdpreport.topics.dependence.words import short_trust, trust_line
 from pdpreport.topics.fit.lines import actuals_line
@@ -47,9 +49,10 @@ from pdpreport.topics.numbers import percent, significant
 from pdpreport.topics.review import Review
 
 _LEADING, _MOST_LARGE = 4, 8
-_WIDTHS, _WIDTHS_OF_LEVELS = (103.0, 66.0), (86.0, 83.0)  # of a curve, and of the actuals beside it
-_LARGE_HEIGHT, _SMALL_HEIGHT = 60.0, 29.0
-_LEVELS_IF_SMALL, _TABLE_POINTS = 7, 12
+_WIDTHS, _WIDTHS_OF_LEVELS = (100.0, 69.0), (86.0, 83.0)  # of a curve, and of the actuals beside it
+# So that a page takes two cards with much to say, or three with little.
+_TALL, _LOW, _FEW_LINES, _SMALL_HEIGHT = 60.0, 47.0, 2, 27.0
+_TABLE_POINTS = 12
 # Findings whose evidence has a section of its own, but shows on a large card too.
 _FLAGGING = ("actuals-miss", "baseline-change", "change-beyond-chart", "pass-contradicted", "undrawn-effect")
 
@@ -63,7 +66,7 @@ def features_section(review: Review, detail: Detail) -> Section:
         "Features",
         f"How the prediction moves with {'each input' if review.features[1:] else 'its input'}",
         drawn and Note(_guide(review)),
-        [_large_card(reading, review, detail == "full") for reading in drawn if reading.name in large],
+        *(_large_cards(reading, review, detail == "full") for reading in drawn if reading.name in large),
         in_pairs([_small_card(reading, review) for reading in drawn if reading.name not in large]),
         _quiet_card([reading for reading in quiet if not reading.is_idle], review),
         _quiet_card([reading for reading in quiet if reading.is_idle], review),
@@ -108,7 +111,7 @@ def _large(drawn: Sequence[FeatureReading], review: Review) -> set[str]:
 
 def _guide(review: Review) -> str:
     explanation = review.explanation
-    low, high = explanation.settings.percentiles
+
     is_trimmed = any(
         feature.histogram.share_below + feature.histogram.share_above for feature in explanation.features
     )
@@ -118,71 +121,75 @@ def _guide(review: Review) -> str:
         "Grey bars show where the rows lie.",
         is_trimmed and "An input’s rarest values are drawn only where they matter.",
         "Each card has its own scale.",
+        explanation.uncertainty and "A pale band shows where the curve may lie if the model is refitted.",
         explanation.actuals
-        and f"Actuals have {percent(CONFIDENCE)} intervals; hollow ones rest on few cases, and a ring marks a miss.",
+        and f"Actuals have {percent(CONFIDENCE)} intervals; hollow ones rest on few cases.",
+        review.misses and "A ring marks one that is off by more than chance.",
     )
 
 
-def _large_card(reading: FeatureReading, review: Review, is_full: bool) -> Card:
-    view, labels, name = view_of(reading, review), review.labels, reading.name
+def _large_cards(reading: FeatureReading, review: Review, is_full: bool) -> list[Block]:
+    """What only full detail has is in blocks of its own, so that a page can break between them."""
+    view, labels = view_of(reading, review), review.labels
     drawing = drawing_of(view, review, is_full)
-    are_classes = bool(review.explanation.prediction.classes)
-    outputs = range(len(labels.outputs))
-    drawn = {series.name for series in drawing.series}
-    undrawn = [
-        at for at in outputs if at != view.output and not (are_classes and labels.output_name(at) in drawn)
-    ]
+    undrawn = set(range(len(labels.outputs))) - set(drawn_outputs(view, labels))
     others = sorted({*pointed_outputs(reading, review), *(undrawn if is_full else ())})
     apart = [
         drawing_of(view_of(reading, review, output), review, is_full, is_alone=True) for output in others
     ]
-    left_out = len(set(undrawn) - set(others))
+    said = _lines(view, review, len(undrawn - set(others)), is_full)
+    charts = _charts(drawing, review, _TALL if said and len(said.lines) > _FEW_LINES else _LOW)
     joint = joint_chart(reading, labels) if is_full else None
-    return card(
-        words.heading(view, labels),
-        _charts(drawing, review),
-        in_pairs([curve_chart(other, HALF_WIDTH, 44) for other in apart]),
-        lines(
-            ("Check", check_line(name, review)),
-            ("Change", change_line(name, review)),
-            ("Rows", words.opposite_line(reading, labels)),
-            ("Refits", words.refits_line(view, labels)),
-            ("Trust", trust_line(reading, labels)),
-            ("Actuals", actuals_line(name, review)),
-            ("Groups", groups_line(name, review)),
-            ("Extremes", words.far_line(view, labels)),
-            ("Codes" if reading.feature.special else "Missing", words.aside_line(view, labels)),
-            ("Factor", words.factor_line(view, labels)),
-            ("Real rows", words.indirect_line(reading, labels)),
-            ("Levels", words.thin_line(view, labels)),
-            ("Outputs", left_out and f"Not drawn: {left_out} more, which it moves less."),
-            ("Owner", review.explanation.config.notes(name).comment),
-            ("Column", is_full and _facts(reading, labels)),
+    return present(
+        card(words.heading(view, labels), charts, said, anchor=feature_anchor(reading.rank)),
+        in_pairs(
+            [card(words.heading(other.view, labels), curve_chart(other, HALF_WIDTH, _LOW)) for other in apart]
         ),
-        is_full and Row([card("", _values(drawing)), *([card("", joint)] if joint else [])]),
-        anchor=feature_anchor(reading.rank),
+        is_full and Row(present(card("", _values(drawing)), joint)),
     )
 
 
-def _charts(drawing: Drawing, review: Review) -> Row:
+def _lines(view: View, review: Review, undrawn: int, is_full: bool) -> Lines | None:
+    reading, name, labels = view.reading, view.name, review.labels
+    return lines(
+        ("Check", check_line(name, review)),
+        ("Change", change_line(name, review)),
+        ("Rows", words.opposite_line(reading, labels)),
+        ("Refits", words.refits_line(view, labels)),
+        ("Trust", trust_line(reading, labels)),
+        ("Actuals", actuals_line(name, review)),
+        ("Groups", groups_line(name, review)),
+        ("Extremes", words.far_line(view, labels)),
+        ("Codes" if reading.feature.special else "Missing", words.aside_line(view, labels)),
+        ("Factor", words.factor_line(view, labels)),
+        ("Real rows", words.indirect_line(reading, labels)),
+        ("Levels", words.thin_line(view, labels)),
+        ("Outputs", undrawn and f"Not drawn: {undrawn} more, which it moves less."),
+        ("Owner", review.explanation.config.notes(name).comment),
+        ("Column", is_full and _facts(reading, labels)),
+    )
+
+
+def _charts(drawing: Drawing, review: Review, height: float) -> Row:
     view, binned = drawing.view, binned_of(drawing.view, review)
     left, right = _WIDTHS_OF_LEVELS if view.ruler.by_level else _WIDTHS
     if binned is None:
-        return Row([curve_chart(drawing, left, _LARGE_HEIGHT)])
+        return Row([curve_chart(drawing, left, height)])
     more_rows = (
         int(np.nanmax(binned.places, initial=0)) + 1 - len(view.ruler.slots) if view.ruler.by_level else 0
     )
     drawing = replace(
         drawing, beside=binned.extent if binned.shares_scale else (), more_rows=max(more_rows, 0)
     )
-    curve: Chart = curve_chart(drawing, left, _LARGE_HEIGHT)
+    curve = curve_chart(drawing, left, height)
     return Row([curve, actuals_chart(binned, drawing, right, curve.height)])
 
 
 def _small_card(reading: FeatureReading, review: Review) -> Card:
     view, labels, name = view_of(reading, review), review.labels, reading.name
-    drawing = with_fewer_levels(replace(drawing_of(view, review), is_small=True), _LEVELS_IF_SMALL)
+    drawing = small_drawing(view, review)
     notes = [
+        words.change_note(view, labels),
         short_trust(reading, labels),
         reading.feature.special and words.aside_line(view, labels),
         words.indirect_line(reading, labels),
@@ -191,7 +198,7 @@ def _small_card(reading: FeatureReading, review: Review) -> Card:
     said: list[Text] = [[note, " "] for note in notes if note]
     return card(
         words.heading(view, labels, is_brief=True),
-        curve_chart(drawing, HALF_WIDTH, _SMALL_HEIGHT + 3.5 * drawing.callout_lines),
+        curve_chart(drawing, HALF_WIDTH, _SMALL_HEIGHT),
         said and Note(said),
         lines(("Check", check_line(name, review)), ("Owner", review.explanation.config.notes(name).comment)),
         anchor=feature_anchor(reading.rank),
@@ -215,7 +222,7 @@ def _quiet_card(readings: Sequence[FeatureReading], review: Review) -> Card | No
         if not is_idle and has_one_scale
         else ""
     )
-    remarks: list[tuple[Text, Text]] = []
+    remarks: list[Text] = []
     for reading in readings:
         said = (
             check_line(reading.name, review),
@@ -223,13 +230,13 @@ def _quiet_card(readings: Sequence[FeatureReading], review: Review) -> Card | No
             (comment := review.explanation.config.notes(reading.name).comment) and f"Owner: {comment}",
         )
         if any(said):
-            remarks.append((labels.name(reading.name), [[text, " "] for text in said if text]))
+            remarks.append([strong(f"{labels.name(reading.name)}:"), [[" ", text] for text in said if text]])
     anchors: list[Block] = [Card("", [], feature_anchor(reading.rank)) for reading in readings]
     return card(
         f"{plural(count, 'input')} {verb} prediction",
         anchors,
         Paragraph(sentences(f"{names}.", size)),
-        remarks and Lines(remarks),
+        remarks and Items(remarks),
     )
 
 
@@ -289,34 +296,32 @@ def method_notes(review: Review, detail: Detail) -> dict[str, str]:
             f"{'weighted ' if explanation.data.weight else ''}mean prediction taken"
             f"{' on the link scale' if settings.scale == 'link' else ''} (Friedman 2001).",
             labels.is_relative and "A relativity is that mean over the mean at the base.",
-            is_full
-            and labels.is_logarithmic
-            and "A relativity is the exponential of the curve’s distance from its mean.",
+            is_full and labels.is_logarithmic and "A relativity is e to the curve’s distance from its mean.",
             method.engine_note,
         ),
         "Grids": _grids(explanation),
         "Headings": sentences(
-            f"A heading gives the lows and highs on the grid, without turns under {percent(TURN_FROM)} of the range",
-            f"or levels with under {fewest_rows(explanation)} rows{events}.",
+            f"A heading gives the lows and highs on the grid, without turns under {percent(TURN_FROM)}",
+            f"of the range or levels with under {fewest_rows(explanation)} rows{events}.",
             f"A range within {percent(FLAT_BELOW)} of the predictions’ standard deviation is flat.",
         ),
         "Importance": is_full
-        and "The standard deviation of the curve over the input’s own distribution, tails and gaps included (of "
-        f"many levels, the {IMPORTANCE_VALUES} commonest)."
+        and "The standard deviation of the curve over the input’s own distribution, tails and gaps "
+        f"included (of many levels, the {IMPORTANCE_VALUES} commonest)."
         + (" That of a relativity is a share of its mean." if labels.is_relative else ""),
         "Spread": is_full
         and sentences(
-            f"The own curves of {plural(method.spread_rows, 'row')} were each centred on their mean. The dotted",
-            f"lines run along the {100 * BAND[0]:g}th and the {100 * BAND[1]:g}th percentile of them.",
+            f"The own curves of {plural(method.spread_rows, 'row')} were each centred on their mean.",
+            f"The dotted lines run along their {100 * BAND[0]:g}th and {100 * BAND[1]:g}th percentiles.",
             f"Up to {settings.ice_lines} of these curves are drawn, as requested."
             if settings.ice_lines
             else "No individual’s curve is drawn or stored.",
         ),
         "Refits": explanation.uncertainty
         and f"The model was fitted again on {explanation.uncertainty.refits} random halves of the rows. The "
-        f"{percent(CONFIDENCE)} band is the curve plus or minus Student’s t times the standard deviation of their "
-        "centred curves (Molnar et al. 2023). A rise or fall is confirmed if the refits show it too, beyond their "
-        "own scatter, allowing for its having been picked as the largest.",
+        f"{percent(CONFIDENCE)} band is the curve plus or minus Student’s t times the standard deviation of "
+        "their centred curves (Molnar et al. 2023). A rise or fall is confirmed if the refits show it too, "
+        "beyond their own scatter, allowing for its having been picked as the largest.",
     }
     return {topic: note for topic, note in notes.items() if isinstance(note, str)}
 

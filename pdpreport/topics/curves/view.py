@@ -52,6 +52,11 @@ class View:
     def asides(self) -> Values:
         return tuple(value for value in self.values if self.feature.is_aside(value))
 
+    @property
+    def is_thin(self) -> bool:
+        """Whether no level has rows enough, so that thin ones must be quoted."""
+        return self.ruler.by_level and any(value in self.thin for value in self.turns)
+
     def at(self, value: Value) -> float:
         return float(self.pd[self.output][self.values.index(value)])
 
@@ -82,7 +87,7 @@ def view_of(reading: FeatureReading, review: Review, output: int | None = None) 
     usual = _usual(feature, [value for value in pointed if value in known], thin, explanation.data.rows)
     heights = np.array([known[value][output] for value in usual])
     turns: Values = ()
-    if len(usual) > 1 and np.ptp(heights) > FLAT_BELOW * spread:
+    if len(usual) > 1 and not reading.quiet and np.ptp(heights) > FLAT_BELOW * spread:
         is_ordered = feature.kind != "categorical"
         found = find_turns(heights) if is_ordered else [int(heights.argmin()), int(heights.argmax())]
         turns = tuple(usual[at] for at in found)
@@ -198,7 +203,7 @@ def _far(
 ) -> Values:
     """A large effect at rare values; or one that passes a peak or a low, or belies a flat curve."""
     feature = reading.feature
-    if not usual or feature.strays:
+    if not usual or (turns and feature.strays):  # a stray would flatten all else
         return ()
     low, high = (pick(heights[value] for value in usual) for pick in (min, max))
     if reading.is_far_reaching or not turns or (len(turns) > 2 and axis_of(feature) != "levels"):

@@ -8,6 +8,7 @@ from pdpreport.base.words import capitalised, listed, plural, sentences, unmarke
 from pdpreport.config.settings import Value
 from pdpreport.results.evidence_types import Leg
 from pdpreport.topics.bin_names import bin_text
+from pdpreport.topics.comparisons.words import baseline_name
 from pdpreport.topics.curves.readings import FeatureReading
 from pdpreport.topics.curves.shapes import FLAT_BELOW, TURN_FROM, largest_fall
 from pdpreport.topics.curves.view import View, breach_direction, unconfirmed_moves, view_of
@@ -28,7 +29,7 @@ def headline(reading: FeatureReading, review: Review) -> str:
 def heading(view: View, labels: Labels, is_brief: bool = False) -> str:
     is_plain = is_brief and len(labels.outputs) == 1 and labels.explanation.prediction.scale == "response"
     noun = "prediction" if is_plain else labels.noun(view.output)
-    return f"{title_of(view.name, labels)}: {_effect(view, labels, noun)}"
+    return f"{title_of(view.name, labels)}: {_effect(view, labels, noun, is_brief)}"
 
 
 def title_of(name: str, labels: Labels) -> str:
@@ -64,7 +65,7 @@ def shape_text(view: View, labels: Labels) -> str:
     return f"{shape} ({'partly ' if doubted < len(view.turns) - 1 else ''}unconfirmed)" if doubted else shape
 
 
-def _effect(view: View, labels: Labels, noun: str) -> str:
+def _effect(view: View, labels: Labels, noun: str, is_brief: bool) -> str:
     reading, contrast = view.reading, view.reading.contrast
     if reading.shape.name == "unknown":
         return "its effect cannot be told, because the model is unsteady"
@@ -76,7 +77,9 @@ def _effect(view: View, labels: Labels, noun: str) -> str:
         for value in _odd_asides(view, labels)[:1]
     ]
     if view.turns:
-        return "; ".join([f"{noun} {_course(view, labels)}{_reservation(view, labels)}", *asides])
+        return "; ".join([f"{noun} {_course(view, labels)}{_elsewhere(view)}", *asides]) + _doubt(
+            view, is_brief
+        )
     if reading.quiet:
         return "no effect" if reading.is_idle else "almost no effect"
     if asides and not view.far:
@@ -91,8 +94,8 @@ def _effect(view: View, labels: Labels, noun: str) -> str:
         and np.ptp(view.heights(view.usual)) <= labels.explanation.prediction.noise[view.output]
     )
     size = "no effect" if is_still else "almost no effect"
-    if view.far or view.feature.strays:
-        return "; ".join([f"{size} at its usual values, but one at rare values", *asides])
+    if view.far:
+        return "; ".join([f"{size}, except at rare values", *asides])
     return f"{size} on average"
 
 
@@ -131,38 +134,52 @@ def _verbs(view: View, labels: Labels) -> list[str]:
     return [f"mostly {verbs[0]}" if is_broken or wavers else verbs[0]]
 
 
-def _reservation(view: View, labels: Labels) -> str:
-    """What a reader must know before repeating the heading."""
-    said, doubted, moves = "", unconfirmed_moves(view), list(pairwise(view.turns))
-    rest = view.heights(tuple(value for value in view.values if value not in view.asides))
+def _elsewhere(view: View) -> str:
+    """Where the curve passes the numbers of its heading, on evidence too thin to be quoted there."""
+    drawn = view.heights(tuple(value for value in view.values if not view.feature.is_aside(value)))
     usual, slack = view.heights(view.turns), TURN_FROM * view.span
-    goes = [
-        word
-        for word, does in (
-            ("lower", rest.min() < usual.min() - slack),
-            ("higher", rest.max() > usual.max() + slack),
-        )
-        if does
-    ]
-    if goes:
-        said = f", and {goes[0] if len(goes) == 1 else 'further'} at rare {'levels' if view.ruler.by_level else 'values'}"
-    if view.ruler.by_level and view.turns[0] in view.thin:
-        return f"{said}, on thin evidence"
-    if not doubted:
-        return said
-    if len(doubted) == len(moves):
-        return f"{said} (unconfirmed by refits)"
-    kinds = [
-        {"rise" if view.at(end) > view.at(start) else "fall" for start, end in found}
-        for found in (doubted, [move for move in moves if move not in doubted])
-    ]
-    if len(moves) <= MOST_MOVES and not kinds[0] & kinds[1]:
-        return f"{said} (refits do not confirm the {kinds[0].pop()}{'s' if doubted[1:] else ''})"
-    return f"{said} (partly unconfirmed by refits)"
+    is_lower, is_higher = drawn.min() < usual.min() - slack, drawn.max() > usual.max() + slack
+    if not (is_lower or is_higher):
+        return ""
+    way = "further" if is_lower and is_higher else "lower" if is_lower else "higher"
+    return f", and goes {way} at rare {'levels' if view.ruler.by_level else 'values'}"
+
+
+def _doubt(view: View, is_brief: bool) -> str:
+    """What a reader must know before repeating the heading."""
+    if view.is_thin:
+        return " (on thin evidence)"
+    doubted, moves = unconfirmed_moves(view), list(pairwise(view.turns))
+    by = "" if is_brief else " by refits"
+    if len(doubted) in (0, len(moves)):
+        return f" (unconfirmed{by})" if doubted else ""
+    kinds = ["rise" if view.at(end) > view.at(start) else "fall" for start, end in moves]
+    kind = kinds[moves.index(doubted[0])]
+    if len(moves) <= MOST_MOVES and kinds.count(kind) == len(doubted) == 1:
+        return f" (the {kind} is unconfirmed{by})"
+    return f" (partly unconfirmed{by})"
+
+
+def change_text(view: View, labels: Labels) -> str:
+    change = view.change
+    return (
+        f"{'Up' if change.after > change.before else 'Down'} {labels.size(change.max_change)}"
+        if change
+        else ""
+    )
+
+
+def change_note(view: View, labels: Labels) -> str:
+    """For a small card."""
+    baseline = labels.explanation.comparison
+    if not (view.change and baseline):
+        return ""
+    where = _when(view, view.change.value, labels)
+    return f"{change_text(view, labels)} {where} since {baseline_name(baseline)}."
 
 
 def _odd_asides(view: View, labels: Labels) -> list[Value]:
-    """The codes and the missing value, if they have rows enough and lie well outside the rest. Furthest first."""
+    """The codes and the missing value that lie well outside the rest, furthest first, unless thin."""
     solid = [value for value in view.asides if value not in view.thin]
     if not view.usual:
         return solid
@@ -214,8 +231,8 @@ def opposite_line(reading: FeatureReading, labels: Labels) -> str:
         return ""
     start, end = (labels.amount(reading.name, values[at]) for at in (contrast.start, contrast.end))
     return (
-        f"From {start} to {end}, the {labels.noun(contrast.output)} rises for {percent(contrast.share_up)} of "
-        f"{labels.rows}, by {labels.size(contrast.mean_up)} on average, and falls for "
+        f"From {start} to {end}, the {labels.noun(contrast.output)} rises for {percent(contrast.share_up)} "
+        f"of {labels.rows}, by {labels.size(contrast.mean_up)} on average, and falls for "
         f"{percent(contrast.share_down)}, by {labels.size(contrast.mean_down)}. The curve averages that away."
     )
 
@@ -256,12 +273,9 @@ def refits_line(view: View, labels: Labels) -> str:
     if view.band is None or not view.band.legs:
         return ""
     feature, lead = view.feature, view.feature.lead
-    if (
-        np.subtract(view.band.high[lead], view.band.low[lead]).max()
-        <= labels.explanation.prediction.noise[lead]
-    ):
-        if not any(leg.is_real for leg in view.band.legs):
-            return "No refit shows this effect, so it has no band and may be noise."
+    widest = np.subtract(view.band.high[lead], view.band.low[lead]).max()
+    if widest <= labels.explanation.prediction.noise[lead] and not all(leg.is_real for leg in view.band.legs):
+        return "It has no band because the refits all agree, but not with this curve."
 
     def named(leg: Leg) -> str:
         start, end = (feature.curve.values[at] for at in (leg.start, leg.end))
@@ -286,7 +300,8 @@ def indirect_line(reading: FeatureReading, labels: Labels) -> str:
     feature, least = reading.feature, fewest_rows(labels.explanation)
     levels = [own for own in feature.bins if (own.role == "level" or own.parts) and own.rows >= least]
     is_group = feature.kind == "categorical" or feature.distinct == 2
-    if reading.shape.name != "flat" or reading.contrast or not is_group or not 1 < len(levels) <= _FEW_LEVELS:
+    is_flat = (reading.quiet or reading.shape.name == "flat") and not reading.contrast
+    if not (is_flat and is_group and 1 < len(levels) <= _FEW_LEVELS):
         return ""
     low, high = (pick(levels, key=lambda own: own.predicted[feature.lead]) for pick in (min, max))
     span = high.predicted[feature.lead] - low.predicted[feature.lead]
@@ -296,7 +311,7 @@ def indirect_line(reading: FeatureReading, labels: Labels) -> str:
         f"{labels.response(own.predicted[feature.lead], span)} for {bin_text(feature.name, own, labels)}"
         for own in (low, high)
     ]
-    return f"Through other inputs, the mean prediction is {means[0]} and {means[1]}."
+    return f"On real rows, where other inputs differ too, the mean prediction is {means[0]} and {means[1]}."
 
 
 def driver_views(review: Review) -> list[View]:
@@ -306,9 +321,7 @@ def driver_views(review: Review) -> list[View]:
         if len(views) == _MOST_DRIVERS or reading.quiet:
             break
         view = view_of(reading, review)
-        is_clear = (
-            view.turns and not reading.contrast and not (view.ruler.by_level and view.turns[0] in view.thin)
-        )
+        is_clear = view.turns and not reading.contrast and not view.is_thin
         if is_clear and spreads[view.output] == spreads[(views or [view])[0].output]:
             views.append(view)
     return views
