@@ -140,7 +140,7 @@ def _set_margins(ax: Axes, width: float, height: float) -> None:
     left = right = bottom = top = _EDGE
     if ax.axison:
         ax.set_position((0, 0, 0.75, ax.get_position().height))
-        left += _extent(ax.get_yticklabels())[0] + _TICK + _extent([ax.yaxis.label])[0]
+        left += _extent(ax.get_yticklabels(which="both"))[0] + _TICK + _extent([ax.yaxis.label])[0]
         across, down = _extent(ax.get_xticklabels(which="both"))
         bottom += down + _TICK + _extent([ax.xaxis.label])[1]
         top += max(_extent(titles)[1], 10 if ax.get_legend() else 0) + 4

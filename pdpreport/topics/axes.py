@@ -1,6 +1,7 @@
 """What all charts along a feature share. Importing this does not import matplotlib."""
 
 import math
+import re
 import textwrap
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -82,7 +83,7 @@ def quantity_title(
 ) -> str:
     """A relativity is to the feature's base or, without one, to the mean."""
     style = labels.response_style if on_response_scale else labels.style
-    title = capitalised(labels.noun(output, on_response_scale))
+    title = capitalised(re.sub("^prediction of ", "predicted ", labels.noun(output, on_response_scale)))
     if labels.is_relative and not on_response_scale:
         base = labels.amount(feature.name, feature.base) if feature else "the mean prediction"
         return f"{title} (base: {base})"

@@ -1,7 +1,6 @@
 """What the report calls each feature and output, and how it writes their values."""
 
 import math
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -185,11 +184,11 @@ class Labels:
         )
 
     def noun(self, output: int | None, on_response_scale: bool = False) -> str:
-        """The same as briefly as a heading needs it: "probability of benign", or "predicted rentals"."""
+        """The same as briefly as a heading needs it: "probability of benign", or "prediction of rentals"."""
         text = self.quantity(output, on_response_scale)
-        if self.explanation.prediction.quantity == "probability":
-            return text.removeprefix("predicted ")
-        return re.sub("^prediction of ", "predicted ", text)
+        return (
+            text.removeprefix("predicted ") if self.explanation.prediction.quantity == "probability" else text
+        )
 
     def subject(self, output: int) -> str:
         return f"the {'' if self.is_relative else 'average '}{self.quantity(output)}"

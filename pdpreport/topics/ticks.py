@@ -54,21 +54,23 @@ class RoomyLocator(Locator):
         return self._found[key]
 
     def _ticks(self, low: float, high: float, ems: float, is_across: bool) -> list[float]:
-        for most in range(int(min(max(ems / (4 if is_across else 1.9), 2), _MOST)), 0, -1):
-            if self.formatter.is_date:
-                ticks = _date_ticks(low, high, most)
-            else:
-                found = MaxNLocator(most + 1, steps=[1, 2, 5, 10], integer=self.is_whole).tick_values(
-                    low, high
+        """The most that are not crowded; but two, if they can be told apart at all."""
+        wanted, ticks = int(min(max(ems / (4 if is_across else 1.9), 2), _MOST)), list[float]()
+        for most in (*range(wanted, 0, -1), *range(wanted + 1, wanted + 4)):
+            found = _date_ticks(low, high, most) if self.formatter.is_date else self._round(low, high, most)
+            ticks = ticks or found
+            if len(found) > 1:
+                needed = (
+                    max(map(width_in_ems, self.formatter.format_ticks(found))) + 0.8 if is_across else 1.1
                 )
-                slack = 1e-9 * (high - low)
-                ticks = [float(tick) for tick in found if low - slack <= tick <= high + slack]
-            needed = (
-                max(map(width_in_ems, self.formatter.format_ticks(ticks)), default=0) if is_across else 0.6
-            )
-            if len(ticks) < 2 or np.diff(ticks).min() / (high - low) * ems >= needed + 0.8:
-                return ticks
-        return ticks[:1]
+                if np.diff(found).min() / (high - low) * ems >= needed:
+                    return found
+        return ticks[len(ticks) // 2 :][:1]
+
+    def _round(self, low: float, high: float, most: int) -> list[float]:
+        found = MaxNLocator(most + 1, steps=[1, 2, 5, 10], integer=self.is_whole).tick_values(low, high)
+        slack = 1e-9 * (high - low)
+        return [float(tick) for tick in found if low - slack <= tick <= high + slack]
 
 
 def _date_ticks(low: float, high: float, most: int) -> list[float]:

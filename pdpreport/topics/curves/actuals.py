@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pdpreport.base.arrays import Floats
 from pdpreport.base.words import capitalised, plural, sentences
@@ -30,6 +31,8 @@ from pdpreport.topics.review import Review
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+Flags = NDArray[np.bool_]
+
 
 @dataclass(frozen=True)
 class Binned:
@@ -41,8 +44,9 @@ class Binned:
     actual: Floats
     low: Floats
     high: Floats
-    is_thin: Any
-    is_missed: Any
+    is_thin: Flags
+    is_missed: Flags
+    is_ringed: Flags  # the worst miss, unless most bins are off
     is_ratio: bool  # all are over the prediction, as beside a relativity
     shares_scale: bool  # with the curve
     places: Floats  # on an axis of levels; NaN for a bin that it lacks
@@ -51,7 +55,10 @@ class Binned:
     def extent(self) -> list[float]:
         """What the scale must hold. A thin bin's actual, or a wide interval, would flatten all else."""
         shown = ~np.isnan(self.places) & (~self.is_thin | self.is_missed | self.is_thin.all())
-        return [*self.predicted[~np.isnan(self.places)], *self.actual[shown]]
+        widths = (self.high - self.low)[shown]
+        narrow = widths <= np.median(widths) if len(widths) else []
+        ends = [*self.low[shown][narrow], *self.high[shown][narrow]]
+        return [*self.predicted[~np.isnan(self.places)], *self.actual[shown], *ends]
 
 
 def binned_of(view: View, review: Review) -> Binned | None:
@@ -82,15 +89,27 @@ def binned_of(view: View, review: Review) -> Binned | None:
         if (miss.table, miss.feature, miss.output) == (table, view.name, output)
     ]
     is_missed = np.array([own in missed for own in bins])
+    is_ringed = np.array([own in missed[:1] and 2 * len(missed) <= len(bins) for own in bins])
     places = _rows(bins, is_missed, view) if view.ruler.by_level else np.zeros(len(bins))
     predicted, actual, low, high = columns
     shares_scale = is_ratio or prediction.scale == "response"
     return Binned(
-        table, bins, predicted, actual, low, high, is_thin, is_missed, is_ratio, shares_scale, places
+        table,
+        bins,
+        predicted,
+        actual,
+        low,
+        high,
+        is_thin,
+        is_missed,
+        is_ringed,
+        is_ratio,
+        shares_scale,
+        places,
     )
 
 
-def _rows(bins: Sequence[Span], is_missed: Any, view: View) -> Floats:
+def _rows(bins: Sequence[Span], is_missed: Flags, view: View) -> Floats:
     """Each beside its level. A merged bin is beside its first, and a miss that has none gets a row below."""
     places, rows = [], len(view.ruler.slots)
     for own, missed in zip(bins, is_missed, strict=True):
@@ -180,7 +199,7 @@ def _draw(ax: "Axes", binned: Binned, drawing: Drawing) -> None:
                 is_off & (actual == low),
                 {"marker": "<" if ruler.by_level else "v", "markerfacecolor": "white"},
             ),
-            (binned.is_missed, {"marker": "o", "color": RED, "markersize": 7.5, "fillstyle": "none"}),
+            (binned.is_ringed, {"marker": "o", "color": RED, "markersize": 7.5, "fillstyle": "none"}),
         ]
         for chosen, style in marks:
             if chosen.any():

@@ -109,7 +109,9 @@ class Drawing:
             rows, share = len(self.view.ruler.slots) + self.more_rows, min(line * self.callout_lines, 0.5)
             ax.set_ylim(rows - 0.5, -0.5 - rows * share / (1 - share))
         headroom = 0.1 if by_level else min(line * (self.callout_lines + 0.7), 0.4)
-        self.scale.draw(ax, by_level, _STRIP, headroom)
+        self.scale.draw(
+            ax, by_level, _STRIP if by_level else min(max(_STRIP, _BARS + 0.9 * line), 0.3), headroom
+        )
 
 
 def drawn_outputs(view: View, labels: Labels) -> list[int]:
@@ -471,14 +473,21 @@ def _mark_breach(ax: "Axes", shown: BreachShown, drawing: Drawing, is_named: boo
         if not is_named and not ruler.by_level:
             is_left = axes.share_of_axes(ax, point)[0] < 0.5
             place, side = (x.max(), "left") if is_left else (x.min(), "right")
-            text = f"  {shown.label.split(';')[0]}  "
-            ax.text(
-                place, edge, text, ha=side, va="center", color=colour, fontsize="small", transform=against
+            ax.annotate(
+                shown.label.split(";")[0],
+                (place, edge),
+                (3 if is_left else -3, 0),
+                xycoords=against,
+                textcoords="offset points",
+                ha=side,
+                va="center",
+                color=colour,
+                fontsize="small",
             )
     else:
         y = _breach_heights(shown, drawing)
         point = ruler.xy(middle, y.mean())
-        if any(map(ruler.is_slot, ends)) or np.abs(y - _curve_at(view, ends)).max() > 0.05 * np.ptp(y):
+        if any(map(ruler.is_slot, ends)) or np.abs(y - _curve_at(view, ends)).max() > 0.1 * np.ptp(y):
             _arrow(ax, ruler.xy(x[0], y[0]), ruler.xy(x[1], y[1]), colour)
         else:
             along = ruler.at(view.values)

@@ -124,7 +124,7 @@ def _guide(review: Review) -> str:
         explanation.uncertainty and "A pale band shows where the curve may lie if the model is refitted.",
         explanation.actuals
         and f"Actuals have {percent(CONFIDENCE)} intervals; hollow ones rest on few cases.",
-        review.misses and "A ring marks one that is off by more than chance.",
+        review.misses and "A ring marks the worst that is off by more than chance.",
     )
 
 
@@ -278,7 +278,7 @@ def _values(drawing: Drawing) -> Table:
         columns["Unlikely rows"] = [f"{shares[value]:.0%}" if value in shares else "" for value in values]
     names = [labels.value(view.name, value) for value in values]
     return number_table(
-        ["Level" if view.ruler.by_level else "Value", *columns],
+        [labels.axis_label(view.name), *columns],
         list(zip(names, *columns.values(), strict=True)),
     )
 

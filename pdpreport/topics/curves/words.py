@@ -194,6 +194,8 @@ def _when(view: View, value: Value, labels: Labels) -> str:
         return "when missing"
     text = labels.amount(view.name, value)
     text = text if len(text) <= _NAME_LETTERS else f"{text[: _NAME_LETTERS - 10]}…{text[-9:]}"
+    if view.feature.kind in ("categorical", "ordered") and text.isdigit():
+        return f"at level {text}"
     return f"{'for' if view.feature.kind == 'categorical' or view.feature.is_aside(value) else 'at'} {text}"
 
 
