@@ -9,8 +9,7 @@ import pytest
 
 import pdpreport
 from pdpreport import PdpReportError
-from pdpreport.render.evidence_tables import EVIDENCE_TABLES
-from pdpreport.render.tidy import TABLES
+from pdpreport.topics.tidy import tidy_tables
 from pdpreport.results.storage import read_results
 from tests.support import contains
 
@@ -36,7 +35,8 @@ def test_format_version_1_opens_whole(tmp_path):
         msgspec.to_builtins(read_results(path).explanation), json.loads(path.read_bytes())["explanation"]
     )
     report = pdpreport.load(path, config=FIXTURES / "config-v1.toml")
-    assert all(len(report.table(name)) for name in TABLES if name not in EVIDENCE_TABLES)
+    held = "features findings checks changes pd spread binned ale groups interactions pairs rating fit"
+    assert set(held.split()) <= {name for name in tidy_tables() if len(report.table(name))}
     report.save(tmp_path / "out.html")
     assert "A comment in the first config format." in (tmp_path / "out.html").read_text(encoding="utf-8")
 

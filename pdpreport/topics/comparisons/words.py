@@ -34,13 +34,13 @@ def baseline_name(baseline: Comparison) -> str:
 
 
 def change_clause(reading: ChangeReading, labels: Labels) -> str:
-    """As in "by 7 points, from 31% to 38%, at 738 DM"."""
+    """As in "by 7 points, from 31% to 38%, where it is 738 DM"."""
     name = reading.change.feature
     before, after = (
         labels.level(end, reading.max_change, reading.output) for end in (reading.before, reading.after)
     )
     which = f" for {labels.output_name(reading.output)}" if labels.outputs[1:] else ""
-    place = "where it is missing" if reading.value is None else f"at {labels.amount(name, reading.value)}"
+    place = f"where it is {labels.amount(name, reading.value)}"
     return f"by {labels.size(reading.max_change)}{which}, from {before} to {after}, {place}"
 
 

@@ -23,7 +23,7 @@ def test_a_violation_outside_the_drawn_range_fails():
     row = check(lambda rows: rows["x"] - 8.0 * (rows["x"] == 198), expect="increasing")
     assert not row.passed
     assert "200 values were tried, from 0 to 199" in row.detail
-    assert "falls by as much as 7, between 197 and 198" in row.detail
+    assert "falls by 7, between 197 and 198" in row.detail
 
 
 def test_many_small_steps_the_wrong_way_add_up():
@@ -128,7 +128,7 @@ def test_features_and_levels_that_came_or_went_are_listed(tmp_path):
         "Levels removed from group: b.",
     ):
         assert sentence in text
-    assert "The model is the same as in the baseline, but the data has changed." in text
+    assert "The model is the same, but the data has changed." in text
 
 
 @pytest.mark.parametrize(
@@ -189,7 +189,7 @@ def test_the_comparison_says_what_changed_and_nothing_else():
     old = pdpreport.explain(LinearRegression().fit(rows[["a"]], rows["b"]), rows, "b", config=config)
     new = pdpreport.explain(lambda rows: rows["a"], rows, baseline=old, config=config, rows=50)
     said = messages(new, "baseline-change")
-    assert "The data is the same as in the baseline, and the model has changed." in said
+    assert "The data is the same, and the model has changed." in said
     assert all(
         part in said for part in ("was LinearRegression", "Both are called version 1", "another sample")
     )

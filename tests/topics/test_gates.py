@@ -175,8 +175,8 @@ def test_the_fit_is_compared_on_the_same_rows_only(slope, rows, status, tmp_path
     )
     assert list(statuses(report).values()) == [status]
     said = {
-        "passed": "this model fits better",
-        "failed": "this model fits worse",
-        "not tested": "neither model can be called better",
+        "passed": "No held-out rows show whether that is more than overfitting",
+        "failed": "Ask why this version should replace the last",
+        "not tested": "scored on other rows, so the two fits cannot be compared",
     }
     assert said[status] in html_text(report, tmp_path)

@@ -1,7 +1,5 @@
 """Each code is raised by a run that has its cause, and not by the same run without it."""
 
-from typing import get_args
-
 import joblib
 import numpy as np
 import pytest
@@ -12,8 +10,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 import pdpreport
-from pdpreport.results.verdicts import Code
-from pdpreport.review.wording.messages import TOPICS
+from pdpreport.topics import declared
+from pdpreport.topics.finding import FindingKind
 from tests.support import loop_pd, messages, normal_frame, run_cli
 
 ROWS = normal_frame(400, "abcd")
@@ -296,7 +294,7 @@ def regions(cause):
 
 
 def test_every_code_has_a_case():
-    assert {*CASES, "independence"} == set(get_args(Code)) == set(TOPICS)
+    assert {*CASES, "independence"} == {kind.code for kind in declared("findings", FindingKind)}
 
 
 @pytest.mark.slow

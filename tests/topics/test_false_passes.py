@@ -76,7 +76,9 @@ def test_a_curve_that_is_left_out_is_neither_unchanged_nor_removed(rows, setting
 
 def test_a_curve_that_the_baseline_left_out_is_not_called_added():
     report = explain(lambda rows: rows["a"], baseline=explain(lambda rows: rows["a"], fixed="b"))
-    assert messages(report, "baseline-structure").endswith("for lack of a curve in the baseline: b.")
+    assert messages(report, "baseline-structure").startswith(
+        "Not compared, for lack of a curve in the baseline: b."
+    )
 
 
 @pytest.mark.parametrize("levels", [0, 130])
@@ -93,7 +95,7 @@ def test_a_change_outside_the_chart_fails_the_limit(levels):
         config={"checks": {"max_change": 0.1}},
     )
     assert (status(new), new.table("checks").value[0]) == ("failed", pytest.approx(5))
-    assert f"Where x is {f'“{last}”' if levels else last}, " in messages(new, "change-beyond-chart")
+    assert f"where it is {f'“{last}”' if levels else last}." in messages(new, "change-beyond-chart")
 
 
 @pytest.mark.parametrize(
