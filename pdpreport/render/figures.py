@@ -33,7 +33,7 @@ _STYLE = {
     "text.color": INK,
     "text.parse_math": False,
     "text.hinting": "no_hinting",
-    "axes.prop_cycle": matplotlib.cycler(color=SERIES),
+    "axes.prop_cycle": f"cycler(color={list(SERIES)})",
     "axes.facecolor": "none",
     "axes.edgecolor": RULE,
     "axes.linewidth": 0.6,
@@ -108,6 +108,7 @@ def figure_of(chart: Chart) -> Figure:
         figure = Figure((width / 72, height / 72), dpi=72, frameon=False)
         # While it is drawn, a chart sees about the room that it will have.
         ax = figure.add_axes((0.15, 0.2, 0.75, max(1 - 44 / height, 0.5)))
+        ax.patch.set_visible(False)
         chart.draw(ax)
         _set_margins(ax, width, height)
     return figure
@@ -121,13 +122,14 @@ def _report_style() -> Iterator[None]:
             return
         with matplotlib.rc_context(), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-            dict.update(matplotlib.rcParams, _parameters())  # validated once, and not for every chart
+            parameters: dict[Any, Any] = matplotlib.rcParams
+            dict.update(parameters, _parameters())  # validated once, and not for every chart
             yield
 
 
 @cache
 def _parameters() -> dict[str, Any]:
-    for weight, name in ((400, "Regular"), (600, "Semibold")):
+    for weight, name in ((400, "Regular"), (600, "Semibold"), (700, "Semibold")):
         entry = FontEntry(fname=str(font_file(SANS, name)), name=_FAMILY, weight=weight, size="scalable")
         fontManager.ttflist.append(entry)
     parameters = dict(dict.items(matplotlib.rcParamsDefault)) | dict(matplotlib.RcParams(_STYLE))
@@ -184,6 +186,8 @@ def _compact(source: str) -> str:
     source = re.sub(r"<defs>\s*<style.*?</defs>|<metadata>.*?</metadata>", "", source, flags=re.DOTALL)
     source = re.sub(r"<text ([^>]*)>([^<]*)", _held_text, source[source.index("<svg") :])
     source = re.sub(r"\s*<[^>]*>", lambda tag: _compact_tag(tag[0].lstrip()), source)
+    while (bare := re.sub(r"<g>((?:(?!</?g[ >]).)*)</g>|<g/>", r"\1", source)) != source:
+        source = bare
     return source.replace("<svg ", f'<svg font-family="{SANS_STACK}" stroke-linejoin="round" ', 1)
 
 
@@ -193,7 +197,7 @@ def _compact_tag(tag: str) -> str:
 
 
 def _held_text(found: re.Match[str]) -> str:
-    attributes = re.sub(rf"font-family: '{_FAMILY}'(; )?", "", found[1])
+    attributes = re.sub(rf"font-family: '{_FAMILY}'(; )?", "", found[1]).replace("weight: 700", "weight: 600")
     text, size = html.unescape(found[2]), re.search(r"font-size: ([\d.]+)", attributes)
     if size and len(text) > 5 and has_glyphs(text):
         length = width_in_ems(text) * float(size[1]) * (1.04 if "font-weight" in attributes else 1)

@@ -101,7 +101,7 @@ def format_axis(
     from pdpreport.topics.ticks import RoomyLocator, StyledFormatter
 
     formatter = StyledFormatter(style, is_date)
-    axis.set_major_locator(RoomyLocator(formatter, within, is_whole))
+    axis.set_major_locator(RoomyLocator(formatter, within, sorted(axis.get_view_interval()), is_whole))
     axis.set_major_formatter(formatter)
 
 
@@ -294,7 +294,8 @@ def draw_series(
     known = np.pad(np.isfinite(y[along]), 1)
     aside[along[known[1:-1] & ~known[:-2] & ~known[2:]]] = True  # a line cannot show a lone point
     if aside.any():
-        ax.plot(x[aside], y[aside], **dots | {"color": line.get_color()})
+        dots["color"] = line.get_color()
+        ax.plot(x[aside], y[aside], **dots)
     return line
 
 
@@ -316,7 +317,7 @@ def _name_markers(ax: "Axes", lines: Sequence[tuple[str, "Line2D"]], letters: in
     """Points have no end. A few short names share the title's line, and others stand beside the Axes."""
     fits = sum(width_in_ems(name) + 2 for name, _ in lines) <= 0.9 * size_in_ems(ax)[0]
     place: dict[str, Any] = {"loc": "lower right", "ncols": len(lines)} if fits else {"loc": "upper left"}
-    spacing = {
+    spacing: dict[str, Any] = {
         "handlelength": 0.8,
         "handletextpad": 0.4,
         "borderpad": 0,
@@ -351,7 +352,7 @@ def call_out(ax: "Axes", text: str, xy: tuple[float, float], colour: str) -> Non
     half, lines = 0.62 * max(map(width_in_ems, text.splitlines())) / width, text.count("\n") + 1
     place, side = (0, "left") if across < half else (1, "right") if across > 1 - half else (across, "center")
     style: dict[str, Any] = {"color": colour, "transform": ax.transAxes, "zorder": 2.5}
-    ax.text(place, 1, text, ha=side, va="top", fontweight=600, linespacing=1.0, **style)
+    ax.text(place, 1, text, ha=side, va="top", fontweight="bold", linespacing=1.0, **style)
     ax.plot([across] * 2, [up, max(up, 1 - (1.05 * lines + 0.2) / height)], ":", linewidth=0.7, **style)
 
 
@@ -403,7 +404,7 @@ def overlay_chart(
     description: str = "",
     mark: tuple[Value, str] | None = None,
 ) -> Chart:
-    """Up to MOST_CURVES named curves of one feature. NaN is a gap. `mark` is a value and a few words on it."""
+    """Up to MOST_CURVES named curves of one feature. NaN is a gap. `mark` is a value and a few words."""
     drawn, marked = curves[:MOST_CURVES], mark[:1] if mark else ()
     ruler = ruler_for(feature, [*(value for _, values, _ in drawn for value in values), *marked], marked)
     heights = [np.asarray(points, dtype=float)[~np.isnan(ruler.at(values))] for _, values, points in drawn]
@@ -445,7 +446,7 @@ def mark_gap(ax: "Axes", ruler: Ruler, value: Value, points: Sequence[float], wo
         zorder=4,
     )
     if words and ruler.by_level:
-        note_row(ax, short(words, 24), place, [low, high], fontweight=600, fontsize="small")
+        note_row(ax, short(words, 24), place, [low, high], fontweight="bold", fontsize="small")
     elif words:
         call_out(ax, wrapped(words, 30), (place, high), INK)
 

@@ -66,12 +66,22 @@ def _pair(names: Sequence[str], explanation: Explanation) -> Pair:
 def _draw_curve(ax: Axes, name: str, output: int | None, review: Review) -> None:
     view, first = view_of(review.readings[name], review, output), len(ax.lines)
     drawing = drawing_of(view, review, is_alone=output is not None)
-    if axis_is_date := view.feature.kind == "date" and not view.ruler.by_level:
+    has_dates = view.feature.kind == "date" and not view.ruler.by_level
+    quantity = ax.xaxis if view.ruler.by_level else ax.yaxis
+    had_grid = any(line.get_visible() for line in quantity.get_gridlines())
+    earlier = (ax.get_xlim(), ax.get_ylim()) if ax.has_data() else None
+    if has_dates:
         ax.xaxis_date()
     draw_curve(ax, drawing)
-    if axis_is_date:
+    if has_dates:
         curve = ax.lines[first]
         curve.set_xdata((np.asarray(curve.get_xdata()) * 86_400).round().astype("datetime64[s]"))
+    quantity.grid(had_grid)
+    # What the caller drew before, or draws after, stays in view.
+    for axis, limits in zip((ax.xaxis, ax.yaxis), earlier or (), strict=False):
+        axis.set_view_interval(*limits)
+    ax.set_autoscalex_on(True)
+    ax.set_autoscaley_on(not view.ruler.by_level)
     along = sentences(short(review.labels.axis_label(name), _TITLE_LETTERS), undrawn_line(view))
     across, up = view.ruler.xy(along, short(quantity_title(drawing), _TITLE_LETTERS))
     ax.set(xlabel=across, ylabel=up)

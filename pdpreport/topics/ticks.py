@@ -35,14 +35,18 @@ class StyledFormatter(Formatter):
 class RoomyLocator(Locator):
     """Its ticks keep `within` a stretch, since an axis may also hold what is not on its scale."""
 
-    def __init__(self, formatter: StyledFormatter, within: tuple[float, float], is_whole: bool) -> None:
-        self.formatter, self.within, self.is_whole = formatter, within, is_whole
+    def __init__(
+        self, formatter: StyledFormatter, within: tuple[float, float], limits: Sequence[float], is_whole: bool
+    ) -> None:
+        self.formatter, self.within, self.limits, self.is_whole = formatter, within, limits, is_whole
         self._found: dict[tuple[float, ...], list[float]] = {}
 
     def __call__(self) -> list[float]:
         axis: Any = self.axis
         ends, is_across = sorted(axis.get_view_interval()), axis.axis_name == "x"
-        low, high = max(ends[0], self.within[0]), min(ends[1], self.within[1])
+        # Where the caller has widened the axis, the ticks follow.
+        low = ends[0] if ends[0] < self.limits[0] else max(ends[0], self.within[0])
+        high = ends[1] if ends[1] > self.limits[1] else min(ends[1], self.within[1])
         if low >= high:
             return [low] if low == high else []
         scaled = axis.get_transform().transform(np.array([low, high, *ends]))
@@ -61,7 +65,9 @@ class RoomyLocator(Locator):
             ticks = ticks or found
             if len(found) > 1:
                 needed = (
-                    max(map(width_in_ems, self.formatter.format_ticks(found))) + 0.8 if is_across else 1.1
+                    1.15 * max(map(width_in_ems, self.formatter.format_ticks(found))) + 0.6
+                    if is_across
+                    else 1.1
                 )
                 if np.diff(found).min() / (high - low) * ems >= needed:
                     return found

@@ -10,16 +10,15 @@ from numpy.typing import NDArray
 
 from pdpreport.base.arrays import Floats
 from pdpreport.base.words import capitalised, plural, sentences
-from pdpreport.config.settings import Value
 from pdpreport.render.blocks import Chart, Table, number_table
 from pdpreport.render.colours import INK, ORANGE, RED
 from pdpreport.results.definitions import CONFIDENCE
 from pdpreport.results.evidence_types import MAIN, Bin, BinFit, Span
-from pdpreport.results.explanation import Feature
-from pdpreport.results.positions import date_at, position
+from pdpreport.results.pieces import Values
 from pdpreport.topics import axes
 from pdpreport.topics.bin_names import bin_text
 from pdpreport.topics.curves.charts import Drawing
+from pdpreport.topics.curves.pooling import middle, pooled, pools
 from pdpreport.topics.curves.view import View
 from pdpreport.topics.fit.misses import shown_actuals
 from pdpreport.topics.fit.words import table_name
@@ -50,13 +49,14 @@ class Binned:
     is_ratio: bool  # all are over the prediction, as beside a relativity
     shares_scale: bool  # with the curve
     places: Floats  # on an axis of levels; NaN for a bin that it lacks
+    middles: Values  # on an axis of numbers or dates
 
     @property
     def extent(self) -> list[float]:
         """What the scale must hold. A thin bin's actual, or a wide interval, would flatten all else."""
         shown = ~np.isnan(self.places) & (~self.is_thin | self.is_missed | self.is_thin.all())
         widths = (self.high - self.low)[shown]
-        narrow = widths <= np.median(widths) if len(widths) else []
+        narrow = widths <= (np.median(widths) if len(widths) else 0)
         ends = [*self.low[shown][narrow], *self.high[shown][narrow]]
         return [*self.predicted[~np.isnan(self.places)], *self.actual[shown], *ends]
 
@@ -64,11 +64,19 @@ class Binned:
 def binned_of(view: View, review: Review) -> Binned | None:
     explanation, feature, output = review.explanation, view.feature, view.output
     prediction, actuals = explanation.prediction, shown_actuals(view.name, explanation)
-    found: Sequence[Bin | BinFit] = actuals.bins if actuals else feature.bins
-    bins = [own for own in found if own.role != "no actual" and own.rows >= explanation.settings.min_rows]
-    if not bins:
-        return None
     table, is_ratio = actuals.table if actuals else MAIN, bool(actuals) and review.labels.is_relative
+    missed = [
+        miss.bin
+        for miss in review.misses
+        if (miss.table, miss.feature, miss.output) == (table, view.name, output)
+    ]
+    found: Sequence[Any] = actuals.bins if actuals else feature.bins
+    runs = [[own] for own in found if own.role != "no actual" and own.rows >= explanation.settings.min_rows]
+    if not runs:
+        return None
+    if actuals and not view.ruler.by_level and view.name not in explanation.settings.breaks:
+        runs = pools([own for (own,) in runs], feature, missed)
+    bins: list[Bin | BinFit] = [pooled(run) for run in runs]
 
     def column(name: str) -> Floats:
         # A score and a 0/1 outcome have no common axis.
@@ -83,14 +91,14 @@ def binned_of(view: View, review: Review) -> Binned | None:
         is_thin |= columns[1] * [own.weight for own in bins] < FEW_EVENTS
     if is_ratio:
         columns = [cells / np.where(columns[0] > 0, columns[0], math.nan) for cells in columns]
-    missed = [
-        miss.bin
-        for miss in review.misses
-        if (miss.table, miss.feature, miss.output) == (table, view.name, output)
-    ]
     is_missed = np.array([own in missed for own in bins])
     is_ringed = np.array([own in missed[:1] and 2 * len(missed) <= len(bins) for own in bins])
     places = _rows(bins, is_missed, view) if view.ruler.by_level else np.zeros(len(bins))
+    middles = (
+        ()
+        if view.ruler.by_level
+        else tuple(middle(run, [own.weight for own in run], feature) for run in runs)
+    )
     predicted, actual, low, high = columns
     shares_scale = is_ratio or prediction.scale == "response"
     return Binned(
@@ -106,6 +114,7 @@ def binned_of(view: View, review: Review) -> Binned | None:
         is_ratio,
         shares_scale,
         places,
+        middles,
     )
 
 
@@ -165,7 +174,7 @@ def _draw(ax: "Axes", binned: Binned, drawing: Drawing) -> None:
             0
         ]
     else:
-        middles = tuple(_middle(own, view.feature) for own in binned.bins)
+        middles = binned.middles
         ruler = axes.ruler_for(view.feature, middles)
         x = ruler.at(middles)
         predicted = axes.draw_series(
@@ -206,21 +215,6 @@ def _draw(ax: "Axes", binned: Binned, drawing: Drawing) -> None:
                 ax.plot(*ruler.xy(x[chosen], actual[chosen]), clip_on=False, **dots | style)
     if lines[1:]:
         axes.label_lines(ax, ruler, lines)
-
-
-def _middle(found: Span, feature: Feature) -> Value:
-    if found.role == "other":  # codes, and perhaps the missing value: at the commonest
-        return max(found.parts, key=lambda part: part.rows, default=found).level
-    if found.role != "range":
-        return found.level
-    ends = [part.level for part in found.parts if not feature.is_aside(part.level)] or [
-        found.lower,
-        found.upper,
-    ]
-    middle = (position(ends[0], feature.kind) + position(ends[-1], feature.kind)) / 2
-    if feature.kind == "date":
-        return date_at(middle).isoformat()
-    return math.nextafter(middle, math.inf)  # never a code
 
 
 def _values(binned: Binned, view: View, labels: Labels) -> Table:

@@ -125,7 +125,7 @@ def drawing_of(view: View, review: Review, is_full: bool = False, is_alone: bool
     """`is_alone` leaves out the other classes."""
     labels, feature = review.labels, view.feature
     outputs = [view.output] if is_alone else drawn_outputs(view, labels)
-    series = []
+    series: list[Series] = []
     for output in outputs:
         known = ~np.isnan(view.pd[output])
         values = tuple(value for value, is_known in zip(view.values, known, strict=True) if is_known)
@@ -421,7 +421,7 @@ def _label_points(ax: "Axes", drawing: Drawing, colour: Any) -> None:
             across = "left" if share < 0.06 else "right" if share > 0.94 else "center"
             offset, down = (0, 2 if is_high else -3), "bottom" if is_high else "top"
         text = words.height_text(view, value, drawing.labels, with_unit=False)
-        weight = 600 if value in quoted else 400
+        weight = "bold" if value in quoted else "normal"
         ax.annotate(
             text,
             ruler.xy(x, y),
@@ -471,18 +471,18 @@ def _mark_breach(ax: "Axes", shown: BreachShown, drawing: Drawing, is_named: boo
         low, high = ax.get_xlim() if ruler.by_level else ax.get_ylim()
         point = ruler.xy(middle, low + edge * (high - low))
         if not is_named and not ruler.by_level:
-            is_left = axes.share_of_axes(ax, point)[0] < 0.5
-            place, side = (x.max(), "left") if is_left else (x.min(), "right")
-            ax.annotate(
-                shown.label.split(";")[0],
-                (place, edge),
-                (3 if is_left else -3, 0),
-                xycoords=against,
-                textcoords="offset points",
+            across = axes.share_of_axes(ax, point)[0]
+            side = "left" if across < 0.25 else "right" if across > 0.75 else "center"
+            text = shown.label.split(";")[0]
+            ax.text(
+                middle,
+                edge + 0.025,
+                text,
                 ha=side,
-                va="center",
+                va="bottom",
                 color=colour,
                 fontsize="small",
+                transform=against,
             )
     else:
         y = _breach_heights(shown, drawing)
@@ -535,10 +535,10 @@ def _driver(view: View, scale: Scale, labels: Labels, width: float) -> Chart:
             clip_on=False,
         )
         span = scale.high - scale.low
-        ax.set(xlim=(-0.03, 1.03), ylim=(scale.low - 0.16 * span, scale.high + 0.14 * span), yticks=[])
-        ax.set_xticks(
-            [0, 1], [axes.short(labels.value(view.name, values[end]), letters // 2 - 1) for end in (0, -1)]
-        )
+        ax.set(xlim=(-0.03, 1.03), ylim=(scale.low - 0.22 * span, scale.high + 0.14 * span), yticks=[])
+        ends = [labels.value(view.name, values[end]) for end in (0, -1)]
+        rooms = [letters - 3 - min(len(other), letters // 2 - 1) for other in ends[::-1]]
+        ax.set_xticks([0, 1], list(map(axes.short, ends, rooms)))
         for label, side in zip(ax.get_xticklabels(), ("left", "right"), strict=True):
             label.set_horizontalalignment(side)  # type: ignore[arg-type]
         ax.set_title(axes.short(words.title_of(view.name, labels) + unit, letters))
@@ -554,13 +554,13 @@ def _driver(view: View, scale: Scale, labels: Labels, width: float) -> Chart:
                 ha="left" if across < 0.1 else "right" if across > 0.9 else "center",
                 va="bottom" if is_high else "top",
                 color=BLUE,
-                fontweight=600,
+                fontweight="bold",
             )
 
     table = axes.values_table(
         view.feature, [("Curve", values, view.heights(values).tolist())], labels, view.ruler
     )
-    return Chart(draw, width, 34, words.heading(view, labels), "", table, feature_anchor(view.reading.rank))
+    return Chart(draw, width, 36, words.heading(view, labels), "", table, feature_anchor(view.reading.rank))
 
 
 def thumbnails(views: Sequence[View], labels: Labels) -> list[Chart | None]:

@@ -36,6 +36,7 @@ from pdpreport.topics.comparisons.lines import change_line, change_shown
 from pdpreport.topics.curves import words
 from pdpreport.topics.curves.actuals import actuals_chart, binned_of
 from pdpreport.topics.curves.charts import Drawing, curve_chart, drawing_of, drawn_outputs, small_drawing
+from pdpreport.topics.curves.pooling import POOLED_BELOW
 from pdpreport.topics.curves.readings import FeatureReading
 from pdpreport.topics.curves.shapes import FLAT_BELOW, TURN_FROM
 from pdpreport.topics.curves.view import View, pointed_outputs, view_of
@@ -154,6 +155,7 @@ def _lines(view: View, review: Review, undrawn: int, is_full: bool) -> Lines | N
     return lines(
         ("Check", check_line(name, review)),
         ("Change", change_line(name, review)),
+        ("Model", words.constraint_line(view)),
         ("Rows", words.opposite_line(reading, labels)),
         ("Refits", words.refits_line(view, labels)),
         ("Trust", trust_line(reading, labels)),
@@ -190,6 +192,7 @@ def _small_card(reading: FeatureReading, review: Review) -> Card:
     drawing = small_drawing(view, review)
     notes = [
         words.change_note(view, labels),
+        words.constraint_line(view),
         short_trust(reading, labels),
         reading.feature.special and words.aside_line(view, labels),
         words.indirect_line(reading, labels),
@@ -247,7 +250,6 @@ def _facts(reading: FeatureReading, labels: Labels) -> str:
         f"{reading.name}, rank {reading.rank}",
         f"importance {labels.size(reading.importance)}",
         feature.columns and f"from {len(feature.columns)} one-hot columns",
-        feature.declared and f"declared {feature.declared} in the model",
         feature.missing_share and f"{percent(feature.missing_share)} missing",
         outside and f"{percent(outside)} of {labels.rows} beyond the grid",
         error and f"sampling error up to {labels.size(error)}",
@@ -264,7 +266,7 @@ def _values(drawing: Drawing) -> Table:
     values = list(dict.fromkeys([*view.values, *points]))
     if not view.ruler.by_level and len(values) > _TABLE_POINTS:
         steps = (
-            np.linspace(0, len(view.usual) - 1, _TABLE_POINTS - 4).round().astype(int) if view.usual else []
+            np.linspace(0, len(view.usual) - 1, min(len(view.usual), _TABLE_POINTS - 4)).round().astype(int)
         )
         kept = {*(view.usual[at] for at in steps), *words.quoted_turns(view), *view.far, *view.asides}
         values = [value for value in values if value in kept]
@@ -317,6 +319,10 @@ def method_notes(review: Review, detail: Detail) -> dict[str, str]:
             if settings.ice_lines
             else "No individual’s curve is drawn or stored.",
         ),
+        "Pooled bins": explanation.actuals
+        and is_full
+        and f"Beside a curve, neighbouring bins are pooled if most have under {POOLED_BELOW} rows. The "
+        "interval comes from theirs (Zou and Donner 2008).",
         "Refits": explanation.uncertainty
         and f"The model was fitted again on {explanation.uncertainty.refits} random halves of the rows. The "
         f"{percent(CONFIDENCE)} band is the curve plus or minus Student’s t times the standard deviation of "

@@ -83,16 +83,15 @@ def view_of(reading: FeatureReading, review: Review, output: int | None = None) 
     pointed = [end for shown in breaches for end in (shown.breach.start, shown.breach.end)]
     pointed += [*([change.value] if change else []), *feature.suspected]
 
+    heights = {value: point[output] for value, point in known.items()}
     thin = thin_values(feature, explanation)
-    usual = _usual(feature, [value for value in pointed if value in known], thin, explanation.data.rows)
-    heights = np.array([known[value][output] for value in usual])
-    turns: Values = ()
-    if len(usual) > 1 and not reading.quiet and np.ptp(heights) > FLAT_BELOW * spread:
-        is_ordered = feature.kind != "categorical"
-        found = find_turns(heights) if is_ordered else [int(heights.argmin()), int(heights.argmax())]
-        turns = tuple(usual[at] for at in found)
-    far = _far(reading, {value: point[output] for value, point in known.items()}, usual, turns, spread)
-    ruler = ruler_for(feature, [*feature.curve.values, *pointed, *far], [*pointed, *turns, *far])
+    further = [value for value in pointed if value in known]
+    for _ in range(2):  # what is found may lie between two grid points, and so be a usual value
+        usual = _usual(feature, further, thin, explanation.data.rows)
+        turns = _turns(reading, usual, np.array([heights[value] for value in usual]), spread)
+        far = _far(reading, heights, usual, turns, spread)
+        further += far
+    ruler = ruler_for(feature, [*feature.curve.values, *pointed, *further], [*pointed, *turns, *far])
 
     if ruler.by_level:
         values = [level for level in ruler.slots if level in known]
@@ -101,7 +100,7 @@ def view_of(reading: FeatureReading, review: Review, output: int | None = None) 
         places = dict(zip(known, ruler.at(known).tolist(), strict=True))
         tails = [value for value, at in places.items() if first <= at < low or high < at <= last]
         values = [
-            value for value in dict.fromkeys([*feature.curve.values, *pointed, *tails]) if value in known
+            value for value in dict.fromkeys([*feature.curve.values, *further, *tails]) if value in known
         ]
         values.sort(key=places.__getitem__)
     pd, shown = np.array([known[value] for value in values]).T, set(values)
@@ -114,7 +113,7 @@ def view_of(reading: FeatureReading, review: Review, output: int | None = None) 
 def pointed_outputs(reading: FeatureReading, review: Review) -> list[int]:
     """Besides the leading one, those that a line under the chart is about."""
     about = [*breaches_shown(reading.name, review), change_shown(reading.name, review), reading.contrast]
-    return sorted({subject.output for subject in about if subject} - {reading.feature.lead})  # type: ignore[attr-defined]
+    return sorted({subject.output for subject in about if subject} - {reading.feature.lead})
 
 
 def unconfirmed_moves(view: View) -> list[tuple[Value, Value]]:
@@ -196,6 +195,14 @@ def _usual(feature: Feature, pointed: Sequence[Value], thin: set[Value], rows: i
         solid = [value for value in solid if value not in thin] or solid
     inside = (value for value, at in places.items() if solid and places[solid[0]] <= at <= places[solid[-1]])
     return tuple(sorted(inside, key=places.__getitem__))
+
+
+def _turns(reading: FeatureReading, usual: Values, heights: Floats, spread: float) -> Values:
+    if len(usual) < 2 or reading.quiet or np.ptp(heights) <= FLAT_BELOW * spread:
+        return ()
+    if reading.feature.kind == "categorical":
+        return usual[heights.argmin()], usual[heights.argmax()]
+    return tuple(usual[at] for at in find_turns(heights))
 
 
 def _far(

@@ -253,6 +253,12 @@ def factor_line(view: View, labels: Labels) -> str:
     return f"From lowest to highest, that multiplies the prediction by {labels.factor(view.span)}."
 
 
+def constraint_line(view: View) -> str:
+    """The line on its checks speaks of one that is broken."""
+    declared = view.feature.declared
+    return f"It is constrained to be {declared}." if declared and not view.breaches else ""
+
+
 def thin_line(view: View, labels: Labels) -> str:
     """What the hollow points are, and what is left out."""
     explanation, thin = labels.explanation, [value for value in view.values if value in view.thin]
