@@ -138,6 +138,8 @@ def _image_url(name: str, content: bytes) -> str:
         with Image.open(io.BytesIO(content), formats=list(_IMAGE_PREFIXES)) as image:
             if image.width * image.height > limits.MAX_IMAGE_PIXELS:
                 raise PdpReportError(too_large)
+            if image.mode == "CMYK":  # an archive PDF has no profile for it
+                raise PdpReportError(f"The image {name!r} is in CMYK. Export it in RGB.")
             image.load()
             prefix = _IMAGE_PREFIXES["PNG" if image.format == "PNG" else "JPEG"]  # a phone's JPEG is "MPO"
     except Image.DecompressionBombError:

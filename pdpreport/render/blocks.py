@@ -41,7 +41,7 @@ class Term(Link):
 
 @dataclass(frozen=True)
 class WebLink:
-    text: "Text"
+    text: str
     url: str
 
 
@@ -82,7 +82,7 @@ Text = str | Styled | Badge | Link | WebLink | PageLink | Picture | Chart | Sequ
 @dataclass(frozen=True)
 class Title:
     text: str
-    dateline: str
+    dateline: Text
     logo: str = ""  # a data URL
 
 

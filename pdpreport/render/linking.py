@@ -21,6 +21,8 @@ def rewritten(part: Any, rewrite: Callable[[Any], b.Text]) -> Any:
             return [rewritten(member, rewrite) for member in part]
         case b.Paragraph() | b.Note() | b.Styled():
             return within("text")
+        case b.Title():
+            return within("dateline")
         case b.Items():
             return within("items")
         case b.Lines() | b.Verdict():

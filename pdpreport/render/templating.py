@@ -38,10 +38,10 @@ def whole_page(
     paged: bool,
     *,
     is_framed: bool = False,
-    tightness: int | None = 0,
+    tightness: int = 0,
     is_trial: bool = False,
 ) -> str:
-    """`tightness` is the first page's, or None if that cannot be one page. A trial has no other section."""
+    """`tightness` is that of the first page. A trial has that page alone."""
 
     def address(chart: Chart) -> str:
         return "data:image/svg+xml;base64," + base64.b64encode(publication.svg(chart)).decode()

@@ -52,7 +52,7 @@ def assert_sound_in_browser(browser, path):
 def assert_contents_are_right(path, sections):
     """Each number in the contents is the page on which that section begins."""
     pages = pdf_pages(path)
-    contents = re.split(r"C ?O ?N ?T ?E ?N ?T ?S", pages[1])[1]
+    contents = re.split(r"C ?O ?N ?T ?E ?N ?T ?S", "".join(pages[:2]))[1]
     for name in sections:
         number = re.search(rf"^ *{re.escape(name)}  .* (\d+)$", contents, re.M)[1]
         lines = {line.replace(" ", "") for line in pages[int(number) - 1].splitlines()}

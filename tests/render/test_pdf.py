@@ -11,6 +11,7 @@ from sklearn.ensemble import RandomForestClassifier
 
 import pdpreport
 from pdpreport import PdpReportError
+from pdpreport.render.blocks import FirstPage, Paragraph
 from pdpreport.render.formats.pdf import _first_page_tightness, write_pdf
 from pdpreport.render.formats.pdf_pages import read_stamp
 from pdpreport.render.publication import Publication
@@ -108,9 +109,12 @@ def test_thirteen_features_take_twelve_pages(tmp_path):
     assert_within(tmp_path / "r.pdf", pages=12, words=3_500)
 
 
-def test_a_crowded_first_page_is_still_one_page(files, tmp_path):
-    config = {"report": {"purpose": "It prices the loans of small firms. " * 30}}
-    report = pdpreport.load(files / "out.json", config=config)
-    report.save(tmp_path / "r.pdf", detail="brief")
-    assert _first_page_tightness(Publication(report._review)) > 0
-    assert pdf_pages(tmp_path / "r.pdf")[1].replace(" ", "").lstrip().startswith("CONTENTS")
+def test_a_crowded_first_page_is_set_more_tightly_until_it_is_one_page(report):
+    def tightness(lines):
+        publication = Publication(report._review)
+        first_page = FirstPage([Paragraph("\n".join(["A line."] * lines))])
+        publication.sections.update({name: [] for name in publication.sections}, first_page=[first_page])
+        return _first_page_tightness(publication)
+
+    # The page has 737 points, and a line has 13.6 when loose and 10.8 when tightest.
+    assert [tightness(lines) for lines in (53, 56, 67, 70)] == [0, 1, 3, 0]

@@ -22,7 +22,7 @@ MARKDOWN = """\
 # Intended use
 
 For **small** loans, *not* for `mortgages`.
-See [the policy](https://example.org/policy?a=1&b=2), [the record](#record) and [notes](notes.md).
+See [the *policy*](https://example.org/policy?a=1&b=2), [the record](#record) and [notes](notes.md).
 
 ### Limits
 
@@ -77,7 +77,8 @@ def folder(tmp_path_factory):
     (source / "text/use.md").write_text(MARKDOWN, encoding="utf-8")
     (source / "pdpreport.toml").write_text(CONFIG)
     Image.new("RGBA", (2000, 300), (10, 60, 120, 200)).save(source / "art/flow chart.png")
-    Image.new("CMYK", (60, 40)).save(source / "photo.jpg")
+    Image.new("RGB", (60, 40)).save(source / "photo.jpg")
+    Image.new("CMYK", (60, 40)).save(source / "print.jpg")
     report = pdpreport.explain(
         lambda rows: rows["a"], normal_frame(60, "a"), config=source / "pdpreport.toml"
     )
@@ -170,6 +171,7 @@ def test_render_with_a_config_revises_them(folder, tmp_path):
         ({"file": "https://example.org/use.md"}, "nothing is fetched"),
         ({"text": "![a](none.png)"}, "no file 'none.png'"),
         ({"text": "![a](text/use.md)"}, "no readable PNG or JPEG"),
+        ({"text": "![a](print.jpg)"}, "in CMYK"),
         ({"file": "photo.jpg"}, "not text in UTF-8"),
         ({"file": "text"}, "no file 'text'"),
         ({"file": "text/use.md", "text": "Both"}, "either file or text"),

@@ -65,7 +65,7 @@ def test_a_template_gives_its_styles_header_and_footer_and_not_its_text(report, 
     assert [paragraph.text for paragraph in section.header.paragraphs] == ["House header"]
     assert [paragraph.text for paragraph in section.footer.paragraphs] == ["House footer", "Page 1 of 1"]
     assert document.styles["Heading 1"].font.color.rgb == RGBColor(1, 2, 3)
-    assert "Caption" in {paragraph.style.name for paragraph in document.paragraphs}
+    assert "Heading 2" in {paragraph.style.name for paragraph in document.paragraphs}
     assert "Text of the template" not in document.element.xml
 
 

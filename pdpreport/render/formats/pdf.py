@@ -39,14 +39,14 @@ def write(publication: Publication) -> bytes:
     return write_pdf(html, publication.review.explanation.record.created, results, str(stamp))
 
 
-def _first_page_tightness(publication: Publication) -> int | None:
+def _first_page_tightness(publication: Publication) -> int:
     """The loosest of the styles in which the first page is one page, found by laying it out."""
     with _typesetter() as (lay_out, _):
         for tightness in range(_TIGHTEST + 1):
             _, *later = lay_out(whole_page(publication, paged=True, tightness=tightness, is_trial=True)).pages
             if not any("summary" in page.anchors for page in later):
                 return tightness
-    return None
+    return 0  # it runs over in any case
 
 
 def layout_versions() -> str:

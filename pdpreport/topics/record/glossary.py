@@ -69,7 +69,7 @@ _TERMS = (
     ("Rank correlation", "[Rr]ank correlation", "How steadily one number rises with another, from −1 to 1."),
     (
         "Refit",
-        "[Rr]efit(?:s|ted)?",
+        "[Rr]efit(?:s|ted)",
         "The model trained again on a random half of the rows, to see which effects come back.",
     ),
     (

@@ -109,10 +109,11 @@ def _text(node: "Node", section: OwnerSection) -> Text:
             return Styled(inner, "emphasis")
         case "image" if url := section.images.get(str(node.attrs["src"])):
             return Picture(url, plain_text(inner).strip() or "An image from the model’s owner")
-        case "link":
+        case "link" if not any(part.type == "image" for part in node.walk()):
             address = str(node.attrs["href"])
+            words = plain_text(inner).strip() or address
             if address.startswith("#"):
-                return Link(plain_text(inner), address[1:])
+                return Link(words, address[1:])
             # The report travels alone, so a link to a file would lead nowhere.
-            return WebLink(inner, address) if _WEB.match(address) else [inner, f" ({address})"]
+            return WebLink(words, address) if _WEB.match(address) else [inner, f" ({address})"]
     return inner
