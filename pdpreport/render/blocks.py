@@ -174,6 +174,15 @@ class Card:
     blocks: Sequence["Block"]
     anchor: str = ""
 
+    @property
+    def side_by_side(self) -> "Row | None":
+        """Its one narrow chart beside its words, for where it has the page's whole width."""
+        match self.blocks:
+            case [Chart() as chart, *words] if words and chart.width <= HALF_WIDTH:
+                if not any(isinstance(block, Chart | Row | Table) for block in words):
+                    return Row([chart, Card("", words)])
+        return None
+
 
 @dataclass(frozen=True)
 class Row:

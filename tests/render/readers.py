@@ -16,7 +16,7 @@ def content(report, suffix, **options):
 
 def words(markup):
     """What a reader sees of some HTML."""
-    markup = re.sub(r"<style>.*?</style>|</?(a|b|i|span|code)\b[^>]*>", "", markup, flags=re.S)
+    markup = re.sub(r"<style>.*?</style>|</?(a|b|i|span|code|wbr)\b[^>]*>", "", markup, flags=re.S)
     return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", markup)).split())
 
 

@@ -116,5 +116,5 @@ def test_a_crowded_first_page_is_set_more_tightly_until_it_is_one_page(report):
         publication.sections.update({name: [] for name in publication.sections}, first_page=[first_page])
         return _first_page_tightness(publication)
 
-    # The page has 737 points, and a line has 13.6 when loose and 10.8 when tightest.
-    assert [tightness(lines) for lines in (53, 56, 67, 70)] == [0, 1, 3, 0]
+    # The page has 745 points, and a line has 13.6 when loose and 10.8 when tightest.
+    assert [tightness(lines) for lines in (53, 56, 68, 71)] == [0, 1, 3, 0]

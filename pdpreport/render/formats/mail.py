@@ -90,9 +90,7 @@ def _plain(block: b.Block) -> str:
         case b.Table():
             rows = [[column.title for column in block.columns], *block.rows]
             return "\n".join(" | ".join(map(line, row)).rstrip(" |") for row in rows)
-        case b.Chart():
-            return f"- {block.alt}"
-        case b.Row():
+        case b.Chart() | b.Row():
             return ""
     raise TypeError(f"An email has no layout for {type(block).__name__}")
 

@@ -75,17 +75,12 @@ class Layout:
                     self.paragraph(place, block.kicker, NOTE).paragraph_format.keep_with_next = True
                 self.blocks(block.blocks, replace(place, level=2))
             case b.Card():
-                self._card(block, place, is_half=False)
+                self._card(block, place)
             case b.Row() if all(isinstance(member, b.Chart) for member in block.blocks):
                 self._figure([member for member in block.blocks if isinstance(member, b.Chart)], place)
             case b.Row():
                 # Word's navigation passes over a heading in a table, so cards follow one another.
-                for member in block.blocks:
-                    if isinstance(member, b.Card):
-                        self._anchors += filter(None, [member.anchor])
-                        self._card(member, place, is_half=True)
-                    else:
-                        self._figure([member], place)
+                self.blocks(block.blocks, place)
             case b.Chart():
                 self._figure([block], place)
             case b.Title():
@@ -149,20 +144,17 @@ class Layout:
         for paragraph in [headline, *(self.paragraph(place, line) for line in verdict.lines)]:
             fields.box(paragraph, _INK[verdict.tone], _TINT[verdict.tone])
 
-    def _card(self, card: b.Card, place: Place, is_half: bool) -> None:
-        """A half card has its chart beside its words."""
+    def _card(self, card: b.Card, place: Place) -> None:
         if card.heading:
             self.paragraph(place, card.heading, f"Heading {place.level}")
             place = replace(place, level=place.level + 1)
-        charts = [block for block in card.blocks if isinstance(block, b.Chart)]
-        if not (is_half and charts):
+        if row := card.side_by_side:
+            (cells,) = self._grid(place, [place.width / 2] * 2, 1, None)
+            for block, cell in zip(row.blocks, cells, strict=True):
+                self.blocks([block], cell)
+                _drop_first_paragraph(cell)
+        else:
             self.blocks(card.blocks, place)
-            return
-        words = [block for block in card.blocks if not isinstance(block, b.Chart)]
-        (cells,) = self._grid(place, [place.width / 2] * 2, 1, None)
-        for blocks, cell in zip((charts, words), cells, strict=True):
-            self.blocks(blocks, cell)
-            _drop_first_paragraph(cell)
 
     def _items(self, items: b.Items, place: Place) -> None:
         is_plain = not (items.numbered or place.depth)  # so a template's own bullet applies
@@ -329,7 +321,7 @@ def _widths(table: b.Table, width: float) -> list[float]:
     least, most = [], []
     for column, *cells in zip(table.columns, *table.rows, strict=True):
         lines = [line for cell in cells for line in b.plain_text(cell).split("\n")]
-        words = lines if column.holds == "number" else " ".join(lines).split()
+        words = lines if column.holds == "number" else " ".join(lines).split(" ")
         longest = max(map(width_in_ems, ["000", *words, *b.plain_text(column.title).split()]))
         least.append(max([_EM * min(longest, 12), *(chart.width for chart in _charts(cells))]) + _CELL_MARGIN)
         most.append(_EM * max(map(width_in_ems, lines), default=0) + _CELL_MARGIN)
