@@ -31,8 +31,8 @@ from pdpreport.results.migrate import (
 )
 from pdpreport.results.pieces import SourceFile
 from pdpreport.results.storage import read_with_document, results_file
-from pdpreport.topics.review import Review
 from pdpreport.topics.numbers import significant
+from pdpreport.topics.review import Review
 from pdpreport.version import __version__
 
 Verdict = tuple[bool | None, str]  # same, differs or unknown; and why
