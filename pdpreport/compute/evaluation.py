@@ -208,6 +208,7 @@ class Evaluation:
             task=predictor.task,
             quantile=predictor.quantile,
             threshold=predictor.threshold,
+            reads_as_probability=_reads_as_probability(on_scale, problem),
         )
 
     @property
@@ -237,6 +238,12 @@ def tabulate(row_type: type[Any], rows: Iterable[Any], note: str, title: str = "
 def _usual_sd(predictions: Floats, weights: Floats) -> float | None:
     strays = stray_positions(predictions, weights, len(weights))
     return float(sd_without(strays, predictions, weights)) if len(strays) else None
+
+
+def _reads_as_probability(predictions: Floats, problem: Problem) -> bool:
+    if problem.actual is None or predictions.min() < 0 or predictions.max() > 1:
+        return False
+    return np.array_equal(np.unique(problem.actual[with_actual(problem)]), [0, 1])
 
 
 def with_actual(problem: Problem) -> NDArray[np.bool_]:

@@ -53,6 +53,7 @@ class Prediction:
     task: Task | None = None  # None in results from before version 0.3, which took every value for a mean
     quantile: float | None = None  # None too where several are shown
     threshold: float | None = None  # of two classes, the response above which the model chooses the second
+    reads_as_probability: bool = False  # every actual is 0 or 1, and every prediction lies between
 
     @property
     def yardstick(self) -> Numbers:

@@ -154,6 +154,12 @@ def test_what_cannot_fail_is_not_tested():
     assert (
         status(explain(model, config={"checks": {"max_change": 5}}, baseline=explain(model))) == "not tested"
     )
+
+    def scoring(rows):
+        return model.predict_proba(rows[["a"]])[:, 1]
+
+    for target, expected in ((1 * (ROWS["a"] > 0), "not tested"), (scoring(ROWS), "passed")):
+        assert status(explain(scoring, ROWS, target, config=expects(tolerance=2))) == expected
     one_amount = ROWS.assign(a=[-9, 1, 1] * 100)
     assert status(explain(lambda rows: -rows.a, one_amount, config=expects(special=[-9]))) == "not tested"
 

@@ -102,9 +102,12 @@ def test_a_check_that_was_given_up_is_judged_once_more(before, now, model):
     assert explain(model, now, baseline=report).passed
 
 
-def test_a_check_that_was_given_up_may_hold_or_be_waived():
+def test_a_check_that_was_given_up_may_hold_or_be_waived(tmp_path):
     baseline = explain(shifted(0), expects())
-    assert statuses(explain(shifted(1), baseline=baseline)) == ["passed"]
+    holding = explain(shifted(1), baseline=baseline)
+    holding.save(tmp_path / "summary.md")
+    assert statuses(holding) == ["passed"]
+    assert "dropped" in (tmp_path / "summary.md").read_text(encoding="utf-8")
     waiver = {"check": "increasing", "feature": "a", "up_to": 9, "until": "2999-01-01"}
     config = {"waivers": [waiver | {"reason": "It now counts down.", "approver": "Committee"}]}
     assert statuses(explain(lambda rows: -rows.a, config, baseline=baseline)) == ["waived"]

@@ -99,10 +99,11 @@ def broken_constraint(trial: Trial) -> tuple[Whom, Breach] | None:
 
 
 def cannot_fail(check: CheckName, limit: float, prediction: Prediction) -> bool:
-    is_probability = prediction.quantity == "probability" and prediction.scale == "response"
-    has_auc = check == "max_fit_loss" and prediction.quantity != "value"
+    if check == "max_fit_loss":
+        return limit >= 1 and prediction.quantity != "value"  # it is in AUC
+    is_probability = prediction.quantity == "probability" or prediction.reads_as_probability
     return limit >= 1 and (
-        has_auc if check == "max_fit_loss" else is_probability or check == "max_unlikely_share"
+        check == "max_unlikely_share" or (is_probability and prediction.scale == "response")
     )
 
 
