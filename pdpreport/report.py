@@ -12,7 +12,7 @@ import pandas as pd
 
 from pdpreport.base.progress import silent
 from pdpreport.base.words import plural
-from pdpreport.config.config_file import Companions, ConfigSource, Detail
+from pdpreport.config.config_file import ComparisonSources, ConfigSource, Detail
 from pdpreport.config.reading import Reading
 from pdpreport.config.settings import make_settings
 from pdpreport.errors import PdpReportError, PdpReportWarning
@@ -132,12 +132,12 @@ def explain(
     model; by default the model is cloned.
     """
     from pdpreport.inputs.assemble import assemble
-    from pdpreport.inputs.columns.table import as_table
-    from pdpreport.inputs.others.gathering import gather
+    from pdpreport.inputs.comparisons.gathering import gather
+    from pdpreport.inputs.table import as_table
     from pdpreport.libraries.common.dispatch import adapt
 
     notes, checked, configured = configure(config, settings)
-    given = Companions(_named(samples, "samples"), _named(challengers, "challengers"), fit)
+    given = ComparisonSources(_named(samples, "samples"), _named(challengers, "challengers"), fit)
     earlier = baseline if isinstance(baseline, list | tuple) else () if baseline is None else (baseline,)
     history = History(tuple(map(_baseline, earlier)), first_release)
     call = python_call(checked, y is not None, weights is not None, config, history, given)

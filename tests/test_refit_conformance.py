@@ -24,7 +24,7 @@ from sklearn.svm import SVR
 
 import pdpreport
 from pdpreport import PdpReportError
-from pdpreport.inputs.others.quiet import quietly
+from pdpreport.inputs.comparisons.quiet import quietly
 from pdpreport.libraries import LIBRARIES
 from tests.support import h2o_frame, library, normal_frame, slow_if_h2o
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pdpreport.config.config_file import Companions
+from pdpreport.config.config_file import ComparisonSources
 from pdpreport.config.reading import Reading
 from pdpreport.config.settings import Settings, convert
 from pdpreport.errors import PdpReportError
-from pdpreport.inputs.problem import Others
+from pdpreport.inputs.problem import ComparisonInputs
 from pdpreport.results.explanation import Files
 
 if TYPE_CHECKING:
@@ -25,10 +25,10 @@ class Sources:
     reading: Mapping[str, Any]  # the fields of `Reading` that were given
     trust: tuple[str, ...]
     h2o: str | None = None  # the address of a cluster
-    companions: Companions = field(default_factory=Companions)
+    companions: ComparisonSources = field(default_factory=ComparisonSources)
 
     def read(self, settings: Settings) -> tuple["Assembly", Files]:
-        from pdpreport.inputs.files import read_assembly
+        from pdpreport.inputs.assemble import read_assembly
         from pdpreport.libraries.h2o.connection import connect
 
         if self.h2o:
@@ -43,8 +43,8 @@ class Sources:
             settings=settings,
         )
 
-    def others(self, main: "Assembly", files: Files, configured: Companions) -> Others:
-        from pdpreport.inputs.others.gathering import gather
+    def others(self, main: "Assembly", files: Files, configured: ComparisonSources) -> ComparisonInputs:
+        from pdpreport.inputs.comparisons.gathering import gather
 
         return gather(main, configured.overridden(self.companions), files.reading, self.trust)
 

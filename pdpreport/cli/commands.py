@@ -10,8 +10,7 @@ from typing import Any
 
 import click
 
-from pdpreport.base.collecting import collecting_rarely
-from pdpreport.base.signals import Terminated, ending_tidily
+from pdpreport.base.process import Terminated, collecting_rarely, ending_tidily
 from pdpreport.base.words import printable
 from pdpreport.cli.printing import echo
 from pdpreport.config.flags import F, flags, typed
@@ -249,11 +248,11 @@ def demo(folder: Path, quiet: bool) -> int:
 
 def _sources(given: dict[str, Any]) -> Any:
     from pdpreport.cli.arguments import Sources, named_files
-    from pdpreport.config.config_file import Companions
+    from pdpreport.config.config_file import ComparisonSources
 
     samples, challengers = (named_files(given.get(key, ()), f"--{key}") for key in ("sample", "challenger"))
     roles = given["target"], given["weight"]
-    companions = Companions(samples, challengers, given.get("fit"))
+    companions = ComparisonSources(samples, challengers, given.get("fit"))
     return Sources(
         given["model"], given["data"], *roles, typed(Reading, given), given["trust"], given["h2o"], companions
     )

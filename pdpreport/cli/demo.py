@@ -10,7 +10,7 @@ from sklearn.model_selection import train_test_split
 
 from pdpreport.cli.terminal import conclude, working
 from pdpreport.inputs.assemble import make_problem
-from pdpreport.inputs.problem import Others
+from pdpreport.inputs.problem import ComparisonInputs
 from pdpreport.review.summary import review
 from pdpreport.runs.baselines import History
 from pdpreport.runs.destination import Destination
@@ -47,7 +47,7 @@ def demo(folder: Path, quiet: bool) -> int:
         )
         problem = make_problem(model, rows, diagnoses, None, settings)
         reviewed = review(
-            run(problem, settings, config, History(), Others(), None, "pdpreport demo", progress)
+            run(problem, settings, config, History(), ComparisonInputs(), None, "pdpreport demo", progress)
         )
         # First what needs no system library, so that a machine without Pango still gets a report.
         plain.write(reviewed, progress)

@@ -11,10 +11,10 @@ from pdpreport.cli.arguments import Sources
 from pdpreport.cli.terminal import say, working
 from pdpreport.compute.recomputing import recompute, settings_of
 from pdpreport.compute.record import make_record
-from pdpreport.config.config_file import Companions
+from pdpreport.config.config_file import ComparisonSources
 from pdpreport.config.settings import Settings
 from pdpreport.errors import PdpReportError, suggestion
-from pdpreport.inputs.problem import Others, Problem
+from pdpreport.inputs.problem import ComparisonInputs, Problem
 from pdpreport.render.formats import pdf
 from pdpreport.render.formats.pdf_pages import Stamp, differing_pages, read_stamp
 from pdpreport.render.publication import Publication
@@ -90,9 +90,9 @@ def computed_again(
 ) -> tuple[Explanation, list[tuple[str, str]]]:
     """With the kind and the name of each part that had to be left out."""
 
-    def read(settings: Settings) -> tuple[Problem, Settings, Record, Others]:
+    def read(settings: Settings) -> tuple[Problem, Settings, Record, ComparisonInputs]:
         main, files = _as_recorded(sources, stored).read(settings)
-        others = sources.others(main, files, Companions())
+        others = sources.others(main, files, ComparisonSources())
         return main.problem, settings, make_record(main.problem, files, ""), others
 
     settings, left_out = settings_of(stored), _not_given(stored, sources.companions)
@@ -134,7 +134,7 @@ def _pages(path: Path, judged: Review, templates: Path | None) -> Verdict | None
     return False, f"The results give another page {listed(map(str, differing), 6)}."
 
 
-def _not_given(stored: Explanation, given: Companions) -> list[tuple[str, str]]:
+def _not_given(stored: Explanation, given: ComparisonSources) -> list[tuple[str, str]]:
     """By kind and name, the parts of the results that cannot be computed again."""
     on_record = [(str(old.kind), old.name) for old in stored.compared if old.kind != "segment"]
     named = [

@@ -14,7 +14,7 @@ from pdpreport.compute.statistics.ale import ALE_ROWS
 from pdpreport.compute.statistics.friedman import INTERACTION_ROWS
 from pdpreport.config.config_file import Config
 from pdpreport.config.settings import Settings
-from pdpreport.inputs.problem import Others, Problem
+from pdpreport.inputs.problem import ComparisonInputs, Problem
 from pdpreport.results.explanation import Explanation, Method, Record, Tabulated
 
 
@@ -24,7 +24,7 @@ def explain_problem(
     config: Config,
     record: Record,
     counterparts: Sequence[Counterpart],
-    others: Others,
+    others: ComparisonInputs,
     progress: Progress,
     pins: Pins | None = None,
 ) -> Explanation:

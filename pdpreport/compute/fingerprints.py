@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from pdpreport.compute.local_modules import local_modules
-from pdpreport.inputs.model_files.loading import SCRIPTS
+from pdpreport.inputs.model_files import SCRIPTS
 from pdpreport.inputs.problem import Problem
 from pdpreport.results.pieces import SourceFile
 

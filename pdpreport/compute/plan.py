@@ -21,7 +21,7 @@ from pdpreport.config.limits import MAX_PAIR_CELLS
 from pdpreport.config.rules import Rule, rules_of
 from pdpreport.config.settings import Settings
 from pdpreport.errors import PdpReportError, quoted, suggestion
-from pdpreport.inputs.problem import Others, Problem
+from pdpreport.inputs.problem import ComparisonInputs, Problem
 from pdpreport.results.definitions import LISTED_LEVELS
 from pdpreport.results.explanation import Feature
 
@@ -56,7 +56,7 @@ class Plan:
     columns: Mapping[str, Column]  # all that could be swept
     grids: Mapping[str, Grid]  # of those that are explained
     counterparts: Sequence[Counterpart]
-    others: Others = field(default_factory=Others)
+    others: ComparisonInputs = field(default_factory=ComparisonInputs)
     segments: Mapping[str, NDArray[np.bool_]] = field(default_factory=dict)  # each one's rows
     pins: Pins = field(default_factory=Pins)
 
@@ -118,11 +118,14 @@ def plan_report(
     settings: Settings,
     config: Config,
     counterparts: Sequence[Counterpart] = (),
-    others: Others | None = None,
+    others: ComparisonInputs | None = None,
     pins: Pins | None = None,
 ) -> Plan:
     check_feature_names(config, [*problem.kinds, *(column.column for column in problem.left_out)])
-    others, columns = others or Others(), _columns(problem, problem.kinds, settings, config, counterparts)
+    others, columns = (
+        others or ComparisonInputs(),
+        _columns(problem, problem.kinds, settings, config, counterparts),
+    )
     for rule in rules_of(config):
         if rule.is_expectation:
             check_expectation(rule, columns.get(str(rule.feature)), problem)

@@ -10,7 +10,7 @@ from pdpreport.compute.plan import Pins
 from pdpreport.config.config_file import DECLARED, Config, FeatureNotes
 from pdpreport.config.settings import Settings
 from pdpreport.errors import PdpReportError
-from pdpreport.inputs.problem import Others, Problem
+from pdpreport.inputs.problem import ComparisonInputs, Problem
 from pdpreport.results.explanation import Explanation, Prediction, Record
 from pdpreport.results.migrate import is_of_this_release, merges_bins
 
@@ -30,7 +30,7 @@ def recompute(
     problem: Problem,
     settings: Settings,
     record: Record,
-    others: Others,
+    others: ComparisonInputs,
     progress: Progress,
 ) -> Explanation:
     pins = Pins({(compared.kind, compared.name): compared.pd_rows for compared in stored.compared})

@@ -120,16 +120,16 @@ class Config:
 
 
 @dataclass(frozen=True)
-class Companions:
+class ComparisonSources:
     """The samples, the challengers and the function that refits. Text names a file."""
 
     samples: Mapping[str, Any] = field(default_factory=dict)
     challengers: Mapping[str, Any] = field(default_factory=dict)
     fit: Any = None
 
-    def overridden(self, other: "Companions") -> "Companions":
+    def overridden(self, other: "ComparisonSources") -> "ComparisonSources":
         samples, challengers = {**self.samples, **other.samples}, {**self.challengers, **other.challengers}
-        return Companions(samples, challengers, other.fit or self.fit)
+        return ComparisonSources(samples, challengers, other.fit or self.fit)
 
 
 def read_config(source: ConfigSource | None) -> tuple[Config, dict[str, Any]]:
@@ -137,7 +137,7 @@ def read_config(source: ConfigSource | None) -> tuple[Config, dict[str, Any]]:
     return read_whole_config(source)[:2]
 
 
-def read_whole_config(source: ConfigSource | None) -> tuple[Config, dict[str, Any], Companions]:
+def read_whole_config(source: ConfigSource | None) -> tuple[Config, dict[str, Any], ComparisonSources]:
     if source is None or isinstance(source, Mapping):
         return _from_mapping(source or {}, Path())
     path = Path(source)
@@ -173,7 +173,9 @@ def _parse(path: Path) -> dict[str, Any]:
         raise PdpReportError(_TOO_DEEP) from None
 
 
-def _from_mapping(document: Mapping[str, Any], folder: Path) -> tuple[Config, dict[str, Any], Companions]:
+def _from_mapping(
+    document: Mapping[str, Any], folder: Path
+) -> tuple[Config, dict[str, Any], ComparisonSources]:
     if is_too_deep(document):
         raise PdpReportError(_TOO_DEEP)
     sections = ("report", "settings", "features", "checks", "samples", "challengers")
@@ -192,7 +194,7 @@ def _from_mapping(document: Mapping[str, Any], folder: Path) -> tuple[Config, di
         checks=convert(_plain(checks, "checks"), Limits, "[checks] key"),
         waivers=_waivers(document.get("waivers", [])),
     )
-    return config, settings, Companions(samples, challengers, fit and _located(fit, folder))
+    return config, settings, ComparisonSources(samples, challengers, fit and _located(fit, folder))
 
 
 def _located(name: Any, folder: Path) -> str:

@@ -8,8 +8,8 @@ import pandas as pd
 
 from pdpreport.base.arrays import Floats, Indices
 from pdpreport.config.settings import Scale, Task
-from pdpreport.libraries.common.adapter import Expect
 from pdpreport.libraries.common.readable import Reader
+from pdpreport.libraries.common.specs import ColumnSpec
 from pdpreport.results.explanation import LeftOut, Link, Quantity
 from pdpreport.results.pieces import Kind, Notice, SourceFile
 
@@ -66,11 +66,11 @@ class Problem:
     left_out: tuple[LeftOut, ...]  # every other column of the user's table, with the reason
     notices: tuple[Notice, ...]
     unconfirmed: tuple[str, ...] = ()  # as in `Data`
-    expects: Mapping[str, Expect] = field(default_factory=dict)
+    specs: Mapping[str, ColumnSpec] = field(default_factory=dict)
 
     def declared(self, name: str) -> Literal["increasing", "decreasing"] | None:
         """The monotone constraint that the model declares, for the one output that is shown."""
-        sign, predictor = self.expects.get(name, Expect()).monotone, self.predictor
+        sign, predictor = self.specs.get(name, ColumnSpec()).monotone, self.predictor
         if not sign or len(predictor.shown) > 1 or predictor.classes > 2 or self.kinds[name] == "categorical":
             return None
         if predictor.shown_labels == ["variance"]:  # the constraint is on the mean beside it
@@ -103,7 +103,7 @@ class Refitter:
 
 
 @dataclass(frozen=True)
-class Others:
+class ComparisonInputs:
     """What the model and its table are set beside."""
 
     samples: Mapping[str, Sample] = field(default_factory=dict)

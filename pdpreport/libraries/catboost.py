@@ -20,22 +20,18 @@ from pdpreport.libraries.common.adapter import (
     MEDIAN,
     UNKNOWN,
     Adapter,
-    Aim,
-    Expect,
+    Estimand,
     Library,
     descends_from,
-    expect_each,
     if_own_class,
     not_fitted,
+    require,
     stored_names,
 )
 from pdpreport.libraries.common.forest import Tree, UnreadableError, make_forest
 from pdpreport.libraries.common.links import InverseLink
-from pdpreport.libraries.common.matrices import as_numbers
-from pdpreport.libraries.common.optional import require
-from pdpreport.libraries.common.ranges import with_splits
-from pdpreport.libraries.common.readable import Ensemble
-from pdpreport.libraries.common.signs import Signs, signs_of
+from pdpreport.libraries.common.readable import Ensemble, as_numbers
+from pdpreport.libraries.common.specs import ColumnSpec, Signs, named_specs, signs_of, with_splits
 
 _CLASS_LOSSES = ("Logloss", "CrossEntropy", "MultiClass", "MultiClassOneVsAll", "Focal")
 _MULTILABEL_LOSSES = ("MultiLogloss", "MultiCrossEntropy")
@@ -60,32 +56,32 @@ def adapt(model: Any) -> Adapter:
 
     if not model.is_fitted():
         raise not_fitted(model)
-    expects = [Expect("number")] * len(model.feature_names_)
+    specs = [ColumnSpec("number")] * len(model.feature_names_)
     categories = model.get_cat_feature_indices()
-    idle = _idle_positions(model) if categories else set()
+    unused = _unused_positions(model) if categories else set()
     for position in categories:  # it stores only hashes of the levels
-        expects[position] = Expect("category", takes_gaps=False, is_idle=position in idle)
+        specs[position] = ColumnSpec("category", takes_missing=False, is_unused=position in unused)
     for position in (*model.get_text_feature_indices(), *model.get_embedding_feature_indices()):
-        expects[position] = Expect("text", takes_gaps=False)
+        specs[position] = ColumnSpec("text", takes_missing=False)
 
     def predicting(kind: str) -> Any:
         return partial(model.predict, prediction_type=kind)
 
     loss = _loss(model)
     is_plain = type(model) is catboost.CatBoost  # as loaded from a file; it predicts margins by default
-    expect = partial(with_splits, partial(expect_each, expects=expects), model.get_borders)
+    find_specs = partial(with_splits, partial(named_specs, specs=specs), model.get_borders)
     adapter = Adapter(
         model,
         "CatBoost model" if is_plain else type(model).__name__,
         predicting("Exponent") if is_plain and loss in _LOG_LOSSES else model.predict,
         None if isinstance(model, catboost.CatBoostRanker) else predicting("RawFormulaVal"),
-        aim=_aim(model),
+        estimand=_estimand(model),
         columns=stored_names(model.feature_names_, "{}"),
-        width=len(expects),
-        expect=expect,
-        monotone=_signs(model, expects),
+        width=len(specs),
+        find_specs=find_specs,
+        monotone=_signs(model, specs),
         is_logarithm=loss in ("Cox", "SurvivalAft", "LogLinQuantile"),
-        shows_offset=partial(_shows_offset, model) if loss == "Poisson" else None,
+        shows_offset=lambda: loss == "Poisson" and _shows_offset(model),
         read_trees=if_own_class(model, "catboost", _read_trees),
     )
     if loss == "RMSEWithUncertainty":  # its raw second output is the log of a standard deviation
@@ -108,21 +104,21 @@ def _loss(model: Any) -> str:
     return str(model.get_all_params().get("loss_function")).partition(":")[0]
 
 
-def _aim(model: Any) -> Aim:
+def _estimand(model: Any) -> Estimand:
     loss, _, options = str(model.get_all_params().get("loss_function")).partition(":")
     if loss in ("Quantile", "MultiQuantile"):
         levels = re.search(r"alpha=([^;]+)", options)
-        return Aim("quantile", tuple(map(float, levels[1].split(",")))) if levels else MEDIAN
+        return Estimand("quantile", tuple(map(float, levels[1].split(",")))) if levels else MEDIAN
     if loss.startswith(_RANKING_LOSSES) or descends_from(model, "CatBoostRanker"):
-        return Aim("ranking")
+        return Estimand("ranking")
     if loss.startswith(_MEAN_LOSSES) or (loss, options) == ("Lq", "q=2"):
         return MEAN
-    return {"MAE": MEDIAN, "Cox": Aim("hazard")}.get(loss, UNKNOWN)
+    return {"MAE": MEDIAN, "Cox": Estimand("hazard")}.get(loss, UNKNOWN)
 
 
-def _signs(model: Any, expects: Sequence[Expect]) -> Signs:
+def _signs(model: Any, specs: Sequence[ColumnSpec]) -> Signs:
     """However they were given, it stores them by position among its numbers alone."""
-    numbers = [at for at, expect in enumerate(expects) if expect.role == "number"]
+    numbers = [at for at, spec in enumerate(specs) if spec.role == "number"]
     stored = signs_of(model.get_all_params().get("monotone_constraints"))
     return {numbers[at]: sign for at, sign in stored.items()}
 
@@ -152,7 +148,7 @@ def _shows_offset(model: Any) -> bool:
     return not least - 0.02 <= loss <= most + 0.02
 
 
-def _idle_positions(model: Any) -> set[int]:
+def _unused_positions(model: Any) -> set[int]:
     try:
         return set(np.flatnonzero(model.get_feature_importance(type="PredictionValuesChange") == 0).tolist())
     except Exception:  # a file need not hold the weights of the leaves
@@ -211,15 +207,13 @@ def _splits_on_levels(stored: dict[str, Any], first: int) -> list[tuple[int, int
     categories = info.get("categorical_features", [])
     if categories and "oblivious_trees" not in stored:
         raise UnreadableError("it has categories, and trees that are not symmetric")
-    # Splits are numbered through the numbers' borders, the levels that are one-hot, and the counters'
-    # borders.
-    sources: list[Any] = [None for each in info.get("float_features", []) for _ in each.get("borders") or ()]
-    sources += [
-        [{"cat_feature_index": each["feature_index"]}]
-        for each in categories
-        for _ in each.get("values") or ()
-    ]
-    sources += [each["elements"] for each in info.get("ctrs", []) for _ in each["borders"]]
+    # Splits are numbered through the numbers' borders, the one-hot levels, and the counters' borders.
+    sources: list[Any] = [None] * sum(
+        len(number.get("borders") or ()) for number in info.get("float_features", [])
+    )
+    for category in categories:
+        sources += [[{"cat_feature_index": category["feature_index"]}]] * len(category.get("values") or ())
+    sources += [counter["elements"] for counter in info.get("ctrs", []) for _ in counter["borders"]]
     for number, tree in enumerate(stored.get("oblivious_trees", ())):
         for depth, split in enumerate(tree["splits"] or ()):
             if split["split_type"] == "FloatFeature":
@@ -232,13 +226,13 @@ def _splits_on_levels(stored: dict[str, Any], first: int) -> list[tuple[int, int
             place = categories[element["cat_feature_index"]]["flat_feature_index"]
             column = found.setdefault(split["split_index"], (first + len(found), place, number, depth))[0]
             split |= {"float_feature_index": column, "border": 0.5}
-    return [each[1:] for each in found.values()]
+    return [entry[1:] for entry in found.values()]
 
 
 def _sides(model: Any, data: pd.DataFrame, splits: Sequence[tuple[int, int, int]]) -> Floats:
     """Where each row goes at each split on a category. CatBoost itself is asked, once for each level."""
     codes = {place: pd.factorize(data.iloc[:, place], use_na_sentinel=False)[0] for place, _, _ in splits}
-    count = max(each.max() for each in codes.values()) + 1
+    count = max(own.max() for own in codes.values()) + 1
     levels = data.iloc[np.zeros(count, np.intp)].reset_index(drop=True)
     for place, own in codes.items():
         levels.isetitem(place, data.iloc[np.resize(np.unique(own, return_index=True)[1], count), place].array)

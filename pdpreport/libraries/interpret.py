@@ -7,17 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from pdpreport.libraries.common.adapter import (
-    Adapter,
-    Columns,
-    Expect,
-    Expectations,
-    Library,
-    not_fitted,
-    stored_names,
-)
-from pdpreport.libraries.common.ranges import number_between
-from pdpreport.libraries.common.signs import signs_of
+from pdpreport.libraries.common.adapter import Adapter, Library, not_fitted, stored_names
+from pdpreport.libraries.common.specs import Columns, ColumnSpec, ColumnSpecs, number_between, signs_of
 from pdpreport.results.explanation import Link
 
 _LINKS: dict[str, Link] = {"identity": "identity", "log": "log"}  # a classifier's is measured
@@ -33,7 +24,7 @@ def adapt(model: Any) -> Adapter:
         link=_LINKS.get(model.link_, "other"),
         columns=stored_names(model.feature_names_in_, "feature_{:04}"),
         width=len(model.feature_names_in_),
-        expect=partial(_expect, model),
+        find_specs=partial(_find_specs, model),
         monotone=signs_of(getattr(model, "monotone_constraints", None)),
         offset_keyword="init_score",
     )
@@ -48,7 +39,7 @@ def adapt(model: Any) -> Adapter:
     )
 
 
-def _expect(model: Any, columns: Columns) -> Expectations:
+def _find_specs(model: Any, columns: Columns) -> ColumnSpecs:
     pairs = zip(range(len(model.bins_)), columns, strict=False)
     return {str(column.name): _of_column(model, at, column) for at, column in pairs if column is not None}
 
@@ -62,14 +53,14 @@ def _levels(stored: Iterable[str], column: pd.Series) -> tuple[Any, ...]:
     return tuple(own.get(level, level) for level in stored)
 
 
-def _of_column(model: Any, position: int, column: pd.Series) -> Expect:
+def _of_column(model: Any, position: int, column: pd.Series) -> ColumnSpec:
     if not any(position in term for term in model.term_features_):
-        return Expect(is_idle=True)
+        return ColumnSpec(is_unused=True)
     bins = model.bins_[position][0]
     if isinstance(bins, dict):
-        return Expect("category", _levels(bins, column))
+        return ColumnSpec("category", _levels(bins, column))
     bounds = getattr(model, "feature_bounds_", None)
-    return Expect("number") if bounds is None else number_between(*bounds[position])
+    return ColumnSpec("number") if bounds is None else number_between(*bounds[position])
 
 
 def _is_ebm(model: Any) -> bool:

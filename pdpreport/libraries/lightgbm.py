@@ -19,23 +19,24 @@ from pdpreport.libraries.common.adapter import (
     MEDIAN,
     UNKNOWN,
     Adapter,
-    Aim,
-    Columns,
-    Expect,
-    Expectations,
+    Estimand,
     Library,
-    expect_each,
     if_own_class,
     not_fitted,
+    require,
     stored_names,
 )
 from pdpreport.libraries.common.forest import Tree, UnreadableError, make_forest
 from pdpreport.libraries.common.links import InverseLink
-from pdpreport.libraries.common.matrices import as_numbers, category_positions, with_codes
-from pdpreport.libraries.common.optional import require
-from pdpreport.libraries.common.ranges import number_between
-from pdpreport.libraries.common.readable import Ensemble
-from pdpreport.libraries.common.signs import signs_of
+from pdpreport.libraries.common.readable import Ensemble, as_numbers, category_positions, with_codes
+from pdpreport.libraries.common.specs import (
+    Columns,
+    ColumnSpec,
+    ColumnSpecs,
+    named_specs,
+    number_between,
+    signs_of,
+)
 
 _ZERO = float(np.float32(1e-35))  # anything smaller counts as 0
 # A node's decision type: two flags, then two bits for what counts as missing.
@@ -54,16 +55,16 @@ def adapt(model: Any) -> Adapter:
     booster = model if is_bare else model.booster_
     text = booster.model_to_string(num_iteration=1)
     header, parameters = _section(text.partition("\n\n")[0]), dict(re.findall(r"(?m)^\[(\w+): (.*)\]$", text))
-    expect = partial(_expect, header["feature_infos"].split(), booster.pandas_categorical or [])
+    find_specs = partial(_find_specs, header["feature_infos"].split(), booster.pandas_categorical or [])
     adapter = Adapter(
         model,
         "LightGBM booster" if is_bare else type(model).__name__,
         model.predict,
         partial(model.predict, raw_score=True),
-        aim=_aim(header.get("objective", "custom").split()[0], parameters),
+        estimand=_estimand(header.get("objective", "custom").split()[0], parameters),
         columns=stored_names(booster.feature_name(), "Column_{}"),
         width=booster.num_feature(),
-        expect=expect,
+        find_specs=find_specs,
         monotone=signs_of(header.get("monotone_constraints")),
         shows_offset=partial(_shows_offset, text, parameters),
         read_trees=if_own_class(model, "lightgbm", _read_trees),
@@ -82,11 +83,11 @@ def adapt(model: Any) -> Adapter:
     return adapter
 
 
-def _aim(objective: str, parameters: Section) -> Aim:
+def _estimand(objective: str, parameters: Section) -> Estimand:
     if objective == "quantile":
-        return Aim("quantile", (float(parameters["alpha"]),) if "alpha" in parameters else ())
+        return Estimand("quantile", (float(parameters["alpha"]),) if "alpha" in parameters else ())
     if objective in ("lambdarank", "rank_xendcg"):
-        return Aim("ranking")
+        return Estimand("ranking")
     return {"regression_l1": MEDIAN, "mape": UNKNOWN, "custom": UNKNOWN}.get(objective, MEAN)
 
 
@@ -100,18 +101,20 @@ def _shows_offset(text: str, parameters: Section) -> bool:
     )
 
 
-def _expect(ranges: list[str], level_lists: list[list[Any]], columns: Columns) -> Expectations:
+def _find_specs(ranges: list[str], level_lists: list[list[Any]], columns: Columns) -> ColumnSpecs:
     """`ranges` has "[low:high]" for a number, "-1:0:2" for a category, and "none" for an unused column."""
-    expects = [_by_range(span) for span in ranges]
+    specs = [_by_range(span) for span in ranges]
     for position, levels in zip(_owners(ranges, level_lists, columns), level_lists, strict=False):
-        expects[position] = Expect("category", tuple(levels), coded=True, ordered=ranges[position][0] == "[")
-    return expect_each(columns, expects)
+        specs[position] = ColumnSpec(
+            "category", tuple(levels), coded=True, ordered=ranges[position][0] == "["
+        )
+    return named_specs(columns, specs)
 
 
-def _by_range(span: str) -> Expect:
+def _by_range(span: str) -> ColumnSpec:
     if span == "none":
-        return Expect(is_idle=True)
-    return number_between(*span.strip("[]").split(":")) if span[0] == "[" else Expect("category")
+        return ColumnSpec(is_unused=True)
+    return number_between(*span.strip("[]").split(":")) if span[0] == "[" else ColumnSpec("category")
 
 
 def _owners(ranges: list[str], level_lists: list[list[Any]], columns: Columns) -> list[int]:

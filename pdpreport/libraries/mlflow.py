@@ -14,8 +14,8 @@ import pandas as pd
 from pdpreport.base.spelling import name_key
 from pdpreport.errors import PdpReportError, first_line
 from pdpreport.libraries.common import dispatch
-from pdpreport.libraries.common.adapter import Adapter, Columns, Expect, Expectations, Library, expect_each
-from pdpreport.libraries.common.optional import require
+from pdpreport.libraries.common.adapter import Adapter, Library, require
+from pdpreport.libraries.common.specs import Columns, ColumnSpec, ColumnSpecs, named_specs
 
 # The key under which each MLflow flavour names its file.
 _FILE_KEYS = ("pickled_model", "data")
@@ -31,12 +31,14 @@ def adapt(model: Any) -> Adapter:
     adapter = Adapter(model, "MLflow model", model.predict, quantity=None)
     if names := _names(inputs):
         dtypes = {
-            name: _DTYPES[each["type"]]
-            for name, each in zip(names, inputs, strict=True)
-            if each["type"] in _DTYPES
+            name: _DTYPES[column["type"]]
+            for name, column in zip(names, inputs, strict=True)
+            if column["type"] in _DTYPES
         }
-        expect = partial(expect_each, expects=list(map(_expect, inputs)))
-        return replace(adapter, response=partial(_predict, model, dtypes), columns=names, expect=expect)
+        find_specs = partial(named_specs, specs=list(map(_column_spec, inputs)))
+        return replace(
+            adapter, response=partial(_predict, model, dtypes), columns=names, find_specs=find_specs
+        )
     if len(inputs) == 1 and len((tensor := inputs[0].get("tensor-spec", {})).get("shape", ())) == 2:
         response = partial(_predict_matrix, model, inputs[0].get("name"), tensor["dtype"])
         return replace(adapter, response=response, width=max(tensor["shape"][1], 0) or None)
@@ -48,26 +50,28 @@ def with_signature(adapter: Adapter, inputs: Signature) -> Adapter:
     names = _names(inputs)
     if adapter.columns is None and names and adapter.width in (len(names), None):
         adapter = replace(adapter, columns=names, unused=frozenset(), takes_arrays=adapter.width is not None)
-    texts = {name_key(each["name"]) for each in inputs if names and each["type"] == "string"}
-    return replace(adapter, expect=partial(_with_texts, adapter.expect, texts)) if texts else adapter
+    texts = {name_key(column["name"]) for column in inputs if names and column["type"] == "string"}
+    return replace(adapter, find_specs=partial(_with_texts, adapter.find_specs, texts)) if texts else adapter
 
 
 def _names(inputs: Signature) -> tuple[str, ...]:
-    are_columns = all("name" in each and each["type"] != "tensor" for each in inputs)
-    return tuple(str(each["name"]) for each in inputs) if are_columns else ()
+    are_columns = all("name" in column and column["type"] != "tensor" for column in inputs)
+    return tuple(str(column["name"]) for column in inputs) if are_columns else ()
 
 
-def _expect(column: Mapping[str, Any]) -> Expect:
+def _column_spec(column: Mapping[str, Any]) -> ColumnSpec:
     if column["type"] == "string":
-        return Expect("category", reading="as written")
-    return Expect("number" if column["type"] in _DTYPES else "unknown")
+        return ColumnSpec("category", read_as="as written")
+    return ColumnSpec("number" if column["type"] in _DTYPES else "unknown")
 
 
-def _with_texts(expect: Callable[[Columns], Expectations], texts: set[str], columns: Columns) -> Expectations:
-    found = dict(expect(columns))
+def _with_texts(
+    find_specs: Callable[[Columns], ColumnSpecs], texts: set[str], columns: Columns
+) -> ColumnSpecs:
+    found = dict(find_specs(columns))
     for name in (str(column.name) for column in columns if column is not None):
-        if name_key(name) in texts and found.get(name, Expect()).role == "unknown":
-            found[name] = Expect(reading="as written")
+        if name_key(name) in texts and found.get(name, ColumnSpec()).role == "unknown":
+            found[name] = ColumnSpec(read_as="as written")
     return found
 
 

@@ -13,9 +13,9 @@ import pandas as pd
 
 from pdpreport.base.spelling import level_finder
 from pdpreport.errors import PdpReportError, first_line
-from pdpreport.libraries.common.adapter import Adapter, Expect, Library, expect_each
-from pdpreport.libraries.common.classifiers import could_be_probabilities
-from pdpreport.libraries.common.optional import require
+from pdpreport.libraries.common.adapter import Adapter, Library, require
+from pdpreport.libraries.common.links import could_be_probabilities
+from pdpreport.libraries.common.specs import ColumnSpec, named_specs
 
 _CLASS_ATTRIBUTES = ("classlabels_strings", "classlabels_int64s", "classlabels_ints")
 _LEVEL_ATTRIBUTES = ("cats_strings", "cats_int64s", "keys_strings", "keys_int64s")
@@ -65,7 +65,7 @@ def adapt(model: Any) -> Adapter:
         )
     graph = model.graph
     constants = {tensor.name for tensor in graph.initializer}
-    inputs = {one.name: one.type.tensor_type for one in graph.input if one.name not in constants}
+    inputs = {part.name: part.type.tensor_type for part in graph.input if part.name not in constants}
     types = {
         name: (onnx.helper.tensor_dtype_to_np_dtype(tensor.elem_type), len(tensor.shape.dim))
         for name, tensor in inputs.items()
@@ -91,28 +91,28 @@ def adapt(model: Any) -> Adapter:
         adapter = replace(
             adapter,
             response=partial(_by_class, runner, classes),
-            settle=partial(_as_labelled, labels),
+            confirm=partial(_as_labelled, labels),
             decide=labels,
         )
-    expects = [_expect(onnx, graph, name, dtype) for name, (dtype, _) in types.items()]
+    specs = [_column_spec(onnx, graph, name, dtype) for name, (dtype, _) in types.items()]
     if len(inputs) > 1:
-        return replace(adapter, columns=tuple(inputs), expect=partial(expect_each, expects=expects))
-    return replace(adapter, width=widths[0] or None, expect=partial(expect_each, expects=expects * widths[0]))
+        return replace(adapter, columns=tuple(inputs), find_specs=partial(named_specs, specs=specs))
+    return replace(adapter, width=widths[0] or None, find_specs=partial(named_specs, specs=specs * widths[0]))
 
 
 def _output(onnx: Any, graph: Any) -> tuple[str, tuple[Any, ...]]:
     """The output to explain, and its classes. Converters give a classifier a label first, then numbers."""
     numbers = (onnx.TensorProto.FLOAT, onnx.TensorProto.DOUBLE, onnx.TensorProto.FLOAT16)
     chosen = [
-        one.name
-        for one in graph.output
-        if one.type.HasField("sequence_type") or one.type.tensor_type.elem_type in numbers
+        part.name
+        for part in graph.output
+        if part.type.HasField("sequence_type") or part.type.tensor_type.elem_type in numbers
     ]
     if not chosen:
         raise PdpReportError("This ONNX model gives labels only. Export it with its probabilities or scores.")
     if chosen[0] == graph.output[0].name:
         return chosen[0], ()
-    stored = [onnx.numpy_helper.to_array(one) for one in graph.initializer if one.name == "classes"]
+    stored = [onnx.numpy_helper.to_array(part) for part in graph.initializer if part.name == "classes"]
     listed = [_attribute(onnx, node, _CLASS_ATTRIBUTES) for node in reversed(graph.node)]
     return chosen[0], next(
         filter(None, [*(_texts(array.ravel().tolist()) for array in stored[:1]), *listed]), ()
@@ -153,21 +153,21 @@ def _swapped(response: Callable[[Any], Any], total: float, data: Any) -> Any:
     return numbers[:, ::-1] if numbers.shape[1] > 1 else total - numbers
 
 
-def _expect(onnx: Any, graph: Any, name: str, dtype: Any) -> Expect:
+def _column_spec(onnx: Any, graph: Any, name: str, dtype: Any) -> ColumnSpec:
     """Levels are known where an input goes straight into an encoder."""
     carrying = {name}
     for node in graph.node:
         if carrying.isdisjoint(node.input):
             continue
         if levels := _attribute(onnx, node, _LEVEL_ATTRIBUTES):
-            return Expect("category", levels)
+            return ColumnSpec("category", levels)
         if node.op_type in _UNCHANGING:
             carrying.update(node.output)
-    return Expect("category", reading="as written") if dtype.kind == "O" else Expect("number")
+    return ColumnSpec("category", read_as="as written") if dtype.kind == "O" else ColumnSpec("number")
 
 
 def _attribute(onnx: Any, node: Any, names: tuple[str, ...]) -> tuple[Any, ...]:
-    values = (onnx.helper.get_attribute_value(one) for one in node.attribute if one.name in names)
+    values = (onnx.helper.get_attribute_value(part) for part in node.attribute if part.name in names)
     return _texts(next(values, ()))
 
 

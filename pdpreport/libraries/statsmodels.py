@@ -16,18 +16,15 @@ from pdpreport.libraries.common import links
 from pdpreport.libraries.common.adapter import (
     MEAN,
     Adapter,
-    Aim,
-    Expect,
+    Estimand,
+    FormulaTarget,
     Library,
     descends_from,
-    expect_each,
-    expect_nothing,
-    expect_numbers,
+    only_scales,
 )
 from pdpreport.libraries.common.links import InverseLink
-from pdpreport.libraries.common.outcomes import Outcome, only_scales
-from pdpreport.libraries.common.ranges import number_between
 from pdpreport.libraries.common.readable import Ensemble, followed_by, linear, require_separate_terms
+from pdpreport.libraries.common.specs import ColumnSpec, named_specs, no_specs, number_between, number_specs
 from pdpreport.results.explanation import Link
 
 # A column in a formula: Q("a name"), `a name`, or a bare name that is not an attribute or a call.
@@ -51,23 +48,19 @@ def adapt(results: Any) -> Adapter:
         raise PdpReportError(f"This {type(results).__name__} is not fitted. Give what its fit() returns.")
     model = results.model
     given, is_cox = model._get_init_kwds(), descends_from(model, "PHReg")
+    estimand = Estimand("quantile", (float(results.q),)) if hasattr(results, "q") else MEAN
+    is_mixed = hasattr(model, "group_labels") and hasattr(model, "exog_re")
     adapter = Adapter(
         results,
         f"statsmodels {type(model).__name__}",
         partial(_hazard_ratio, results) if is_cox else results.predict,
         link="log" if is_cox else _link(model),
-        aim=Aim("hazard")
-        if is_cox
-        else Aim("quantile", (float(results.q),))
-        if hasattr(results, "q")
-        else MEAN,
+        estimand=Estimand("hazard") if is_cox else estimand,
         offset_keyword="offset" if "offset" in given else None,
         fitted_with=frozenset(key for key in ("offset", "exposure") if _was_given(model, key)),
-        offset_was_log_of=partial(_offset_was_log_of, model),
-        grouped_by=partial(_is_random_effect, model)
-        if hasattr(model, "group_labels") and hasattr(model, "exog_re")
-        else None,
-        drops_gaps=True,
+        offset_is_other_than=partial(_offset_is_other_than, model),
+        grouped_by=partial(_is_random_effect, model) if is_mixed else None,
+        drops_missing=True,
     )
     if hasattr(model, "smoother"):
         adapter = _with_smoother(adapter, model)
@@ -95,14 +88,8 @@ def _read_linear(results: Any, constant: int | None) -> Ensemble:
         )
 
     def design(data: Any) -> Any:
-        matrix = np.asarray(
-            data if formula is None else results._transform_predict_exog(data)[0], dtype=float
-        )
-        return (
-            matrix
-            if constant is None or matrix.shape[1] == width
-            else np.insert(matrix, constant, 1.0, axis=1)
-        )
+        exog = data if formula is None else results._transform_predict_exog(data)[0]
+        return _with_constant(exog, constant, width)
 
     def family_link(margins: Floats) -> None:
         margins[:] = model.family.link.inverse(margins)
@@ -112,8 +99,8 @@ def _read_linear(results: Any, constant: int | None) -> Ensemble:
     coefficients = np.asarray(results.params)[:width]
     if name == "MNLogit":  # the first class is the reference
         coefficients = np.insert(coefficients, 0, 0.0, axis=1)
-    elif isinstance(model.data.ynames, list) and all(each.endswith("]") for each in model.data.ynames):
-        first = linear(coefficients, 0.0, design, link)  # of a text target, it predicts the first class
+    elif _has_text_target(model):
+        first = linear(coefficients, 0.0, design, link)
         if type(model.family.link).__name__ == "Logit":
             return linear(-coefficients, 0.0, design, link)
         return followed_by(first, lambda shares: np.subtract(1, shares, out=shares))
@@ -132,12 +119,12 @@ def _was_given(model: Any, key: str) -> bool:
     return values is not None and bool(np.any(values))
 
 
-def _offset_was_log_of(model: Any, name: str) -> bool | None:
+def _offset_is_other_than(model: Any, name: str) -> bool:
     training, rows = getattr(model.data, "frame", None), getattr(model.data, "row_labels", None)
     if not isinstance(training, pd.DataFrame) or name not in training or not training.index.is_unique:
-        return None
+        return False
     exposure = (training[name] if rows is None else training[name].loc[rows]).to_numpy(dtype=float)
-    return bool(np.allclose(np.exp(np.asarray(model.offset, dtype=float)), exposure, rtol=1e-3))
+    return not np.allclose(np.exp(np.asarray(model.offset, dtype=float)), exposure, rtol=1e-3)
 
 
 def _is_random_effect(model: Any, column: pd.Series) -> bool:
@@ -164,24 +151,22 @@ def _with_smoother(adapter: Adapter, model: Any) -> Adapter:
         return predict(exog if formula or linear else None, exog_smooth=data[smoothed], **options)
 
     columns = tuple(dict.fromkeys(name for name in (*linear, *smoothed) if formula or name != "const"))
-    own = adapter.expect if formula else expect_nothing
+    own = adapter.find_specs if formula else no_specs
     return replace(
         adapter,
         response=response,
         columns=columns,
-        expect=lambda given: {**expect_numbers(given), **own(given)},
+        find_specs=lambda given: {**number_specs(given), **own(given)},
     )
 
 
 def _smoothed_columns(model: Any) -> list[str]:
-    names, training = (
-        list(map(str, model.smoother.variable_names)),
-        pd.DataFrame(getattr(model.data, "frame", None)),
-    )
+    names = list(map(str, model.smoother.variable_names))
+    training = pd.DataFrame(getattr(model.data, "frame", None))
     for at, name in enumerate(names):
         if re.fullmatch(r"x\d+", name) and name not in training:
             values = np.asarray(model.smoother.x)[:, at]
-            same = [each for each in training if np.array_equal(training[each], values)]
+            same = [column for column in training if np.array_equal(training[column], values)]
             if len(same) != 1:
                 raise _nameless(model)
             names[at] = same[0]
@@ -213,26 +198,28 @@ def _with_formula(adapter: Adapter, model: Any, formula: str) -> Adapter:
     terms = formula.partition("~")[2]
     named = _columns_in(terms)
     columns = tuple(name for name in training.columns if name in named)
-    if (not columns and not hasattr(model, "smoother")) or re.search(
-        r"(^|[\s+(])\.([\s+)-]|$)", terms
-    ):  # a dot stands for every other column
+    has_dot = re.search(r"(^|[\s+(])\.([\s+)-]|$)", terms)  # which stands for every other column
+    if has_dot or (not columns and not hasattr(model, "smoother")):
         outcome = _columns_in(formula.partition("~")[0])
         columns = tuple(name for name in training.columns if name not in outcome)
     encoded = {"".join(groups) for groups in re.findall(rf"\bC\(\s*(?:{_COLUMN})\s*[,)]", terms)}
-    expects = [_as_fitted(training[name], name in encoded) for name in columns]
-    expect = partial(expect_each, expects=expects)
-    return replace(adapter, columns=columns, expect=expect, outcome=_outcome(model))
+    specs = [_as_fitted(training[name], name in encoded) for name in columns]
+    find_specs = partial(named_specs, specs=specs)
+    return replace(adapter, columns=columns, find_specs=find_specs, formula_target=_formula_target(model))
 
 
-def _outcome(model: Any) -> Outcome | None:
+def _formula_target(model: Any) -> FormulaTarget | None:
     """The left side of the formula, unless it is a plain column."""
     names, training = model.data.ynames, model.data.frame
     if not isinstance(names, str):
         are_counts = len(names) == 2 and not names[0].endswith("]")  # successes and failures
-        return Outcome(f"{names[0]} / ({names[0]} + {names[1]})", True) if are_counts else None
+        return FormulaTarget(f"{names[0]} / ({names[0]} + {names[1]})", True) if are_counts else None
     if re.fullmatch(_COLUMN, names) or names in training:
         return None
-    outcome, parts = Outcome(names, only_scales(names)), _columns_in(names).intersection(training.columns)
+    outcome, parts = (
+        FormulaTarget(names, only_scales(names)),
+        _columns_in(names).intersection(training.columns),
+    )
     if model.endog is None or len(parts) != 1 or (plain := training[parts.pop()]).dtype.kind not in "iuf":
         return outcome
     low, middle, high = map(float, np.percentile(model.endog, [5, 50, 95]))
@@ -244,12 +231,14 @@ def _columns_in(terms: str) -> set[str]:
     return names | {name.partition(".")[0] for name in names} | set(re.findall(r"(\w+)\.\w+\s*\(", terms))
 
 
-def _as_fitted(column: pd.Series, is_encoded: bool) -> Expect:
+def _as_fitted(column: pd.Series, is_encoded: bool) -> ColumnSpec:
     if isinstance(column.dtype, pd.CategoricalDtype):
-        return Expect("category", tuple(column.cat.categories), coded=True, ordered=bool(column.cat.ordered))
+        return ColumnSpec(
+            "category", tuple(column.cat.categories), coded=True, ordered=bool(column.cat.ordered)
+        )
     if is_encoded or column.dtype.kind in "Ob":
-        return Expect("category", tuple(column.dropna().unique()))
-    return number_between(column.min(), column.max()) if column.dtype.kind in "iuf" else Expect()
+        return ColumnSpec("category", tuple(column.dropna().unique()))
+    return number_between(column.min(), column.max()) if column.dtype.kind in "iuf" else ColumnSpec()
 
 
 def _with_design(adapter: Adapter, model: Any, design: Sequence[Any]) -> Adapter:
@@ -265,10 +254,7 @@ def _with_design(adapter: Adapter, model: Any, design: Sequence[Any]) -> Adapter
     predict = adapter.response
 
     def response(data: Any, **options: Any) -> Any:
-        matrix = np.asarray(data, dtype=float)
-        if constant is not None and matrix.shape[1] < len(names):
-            matrix = np.insert(matrix, constant, 1.0, axis=1)
-        return predict(matrix, **options)
+        return predict(_with_constant(data, constant, len(names)), **options)
 
     return replace(
         adapter,
@@ -276,8 +262,13 @@ def _with_design(adapter: Adapter, model: Any, design: Sequence[Any]) -> Adapter
         columns=tuple(names) if is_named else None,
         width=len(names),
         constant=constant,
-        expect=expect_numbers,
+        find_specs=number_specs,
     )
+
+
+def _with_constant(data: Any, position: int | None, width: int) -> Floats:
+    matrix = np.asarray(data, dtype=float)
+    return matrix if position is None or matrix.shape[1] >= width else np.insert(matrix, position, 1, axis=1)
 
 
 def _as_classifier(adapter: Adapter, model: Any) -> Adapter:
@@ -291,20 +282,24 @@ def _as_classifier(adapter: Adapter, model: Any) -> Adapter:
         getattr(model, "family", None), "Binomial"
     ):
         return adapter
-    names = model.data.ynames
-    if isinstance(names, list) and all(name.endswith("]") for name in names):
-        # A text target becomes two columns, and statsmodels predicts the first.
+    if _has_text_target(model):
+
         def response(data: Any, **options: Any) -> Any:
             first = np.asarray(adapter.response(data, **options))
             return np.column_stack([first, 1 - first])
 
-        classes = tuple(map(_level, names))
+        classes = tuple(map(_level, model.data.ynames))
         link: Link = "logit" if type(model.family.link).__name__ == "Logit" else "other"
         return replace(
             adapter, response=response, margin=None, link=link, quantity="probability", classes=classes
         )
     are_shares = model.endog is not None and not np.isin(model.endog, (0, 1)).all()
     return adapter if are_shares else replace(adapter, quantity="probability", classes=(0, 1))
+
+
+def _has_text_target(model: Any) -> bool:
+    """It becomes two columns, and statsmodels predicts the first."""
+    return isinstance(model.data.ynames, list) and all(name.endswith("]") for name in model.data.ynames)
 
 
 def _level(column: str) -> str:

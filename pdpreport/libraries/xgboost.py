@@ -22,31 +22,33 @@ from pdpreport.libraries.common.adapter import (
     MEDIAN,
     UNKNOWN,
     Adapter,
-    Aim,
-    Columns,
-    Expect,
-    Expectations,
+    Estimand,
     Library,
-    expect_each,
     if_own_class,
     not_fitted,
+    require,
 )
 from pdpreport.libraries.common.forest import Tree, UnreadableError, make_forest
 from pdpreport.libraries.common.links import InverseLink
-from pdpreport.libraries.common.matrices import as_numbers, category_positions, with_codes
-from pdpreport.libraries.common.optional import require
-from pdpreport.libraries.common.ranges import splits_of, with_splits
-from pdpreport.libraries.common.readable import Ensemble
-from pdpreport.libraries.common.signs import signs_of
+from pdpreport.libraries.common.readable import Ensemble, as_numbers, category_positions, with_codes
+from pdpreport.libraries.common.specs import (
+    Columns,
+    ColumnSpec,
+    ColumnSpecs,
+    named_specs,
+    signs_of,
+    splits_of,
+    with_splits,
+)
 from pdpreport.results.pieces import Notice
 
 _SCORE_OBJECTIVES = ("binary:logitraw", "binary:hinge")
 _LOGISTIC = ("binary:logistic", "reg:logistic")
 _LOG = ("count:poisson", "reg:gamma", "reg:tweedie", "survival:cox", "survival:aft")
-_AIMS = {
+_ESTIMANDS = {
     "reg:absoluteerror": MEDIAN,
     "reg:expectileerror": UNKNOWN,
-    "survival:cox": Aim("hazard"),
+    "survival:cox": Estimand("hazard"),
     "survival:aft": UNKNOWN,  # a time, fitted to bounds that no one target holds
 }
 
@@ -63,20 +65,19 @@ def adapt(model: Any) -> Adapter:
     predict = partial(_predict_bare, booster) if is_bare else model.predict
     margin = partial(predict, output_margin=True)
     read_trees = if_own_class(model, "xgboost", _read_trees)
-    expect = partial(with_splits, partial(_expect, booster), partial(splits_of, read_trees))
-    boosting = learner["gradient_booster"]
-    declared = boosting.get("gbtree", boosting).get("tree_train_param", {}).get("monotone_constraints")
+    find_specs = partial(with_splits, partial(_find_specs, booster), partial(splits_of, read_trees))
+    declared = _boosting(learner).get("tree_train_param", {}).get("monotone_constraints")
     adapter = Adapter(
         model,
         "XGBoost booster" if is_bare else type(model).__name__,
         predict,
         margin,
-        aim=UNKNOWN if callable(getattr(model, "objective", None)) else _aim(learner["objective"]),
+        estimand=UNKNOWN if callable(getattr(model, "objective", None)) else _estimand(learner["objective"]),
         columns=booster.feature_names and tuple(booster.feature_names),
         width=booster.num_features(),
-        expect=expect,
+        find_specs=find_specs,
         monotone=signs_of(declared),
-        shows_offset=partial(_shows_offset, booster) if objective in _LOG else None,
+        shows_offset=lambda: objective in _LOG and _shows_offset(booster),
         offset_keyword="base_margin",
         notices=_early_stopping_note(booster) if is_bare else (),
         read_trees=read_trees,
@@ -95,21 +96,20 @@ def adapt(model: Any) -> Adapter:
     return replace(adapter, response=getattr(model, "predict_proba", predict), quantity="probability")
 
 
-def _aim(objective: dict[str, Any]) -> Aim:
+def _estimand(objective: dict[str, Any]) -> Estimand:
     name = objective["name"]
     if name == "reg:quantileerror":
         levels = re.findall(r"[\d.][\d.eE+-]*", objective["quantile_loss_param"]["quantile_alpha"])
-        return Aim("quantile", tuple(round(float(level), 6) for level in levels))  # stored as float32
+        return Estimand("quantile", tuple(round(float(level), 6) for level in levels))  # stored as float32
     if name.startswith("rank:") or name in _SCORE_OBJECTIVES:
-        return Aim("ranking")
-    return _AIMS.get(name, MEAN)
+        return Estimand("ranking")
+    return _ESTIMANDS.get(name, MEAN)
 
 
 def _shows_offset(booster: Any) -> bool:
     """From the mean, the first tree's root has no step to take, but for the chance of a subsample."""
     learner = _learner(booster)
-    boosting = learner["gradient_booster"]
-    if not (trees := boosting.get("gbtree", boosting)["model"].get("trees")):
+    if not (trees := _boosting(learner)["model"].get("trees")):
         return False
     step, weight = abs(trees[0]["base_weights"][0]), trees[0]["sum_hessian"][0]
     # The scatter of amounts is not known, as that of counts is.
@@ -139,18 +139,17 @@ def _early_stopping_note(booster: Any) -> tuple[Notice, ...]:
     return (Notice("note", message),)
 
 
-def _expect(booster: Any, columns: Columns) -> Expectations:
+def _find_specs(booster: Any, columns: Columns) -> ColumnSpecs:
     types = booster.feature_types or ["float"] * len(columns)
-    boosting = _learner(booster)["gradient_booster"] if "c" in types else {"model": {}}
-    model = boosting.get("gbtree", boosting)["model"]
+    model = _boosting(_learner(booster))["model"] if "c" in types else {}
     stored = model.get("cats", {}).get("enc")
-    expects = [
+    specs = [
         _category(column, stored[at] if stored else None, partial(_split_codes, model, at))
         if kind == "c" and column is not None
-        else Expect("number")
+        else ColumnSpec("number")
         for at, (column, kind) in enumerate(zip(columns, types, strict=False))
     ]
-    return expect_each(columns, expects)
+    return named_specs(columns, specs)
 
 
 def _split_codes(model: dict[str, Any], position: int) -> set[int]:
@@ -172,7 +171,7 @@ def _could_be_codes(numbers: pd.Series, split_on: set[int]) -> bool:
     return bool(present) and not were_recoded
 
 
-def _category(column: pd.Series, stored: dict[str, Any] | None, codes: Callable[[], set[int]]) -> Expect:
+def _category(column: pd.Series, stored: dict[str, Any] | None, codes: Callable[[], set[int]]) -> ColumnSpec:
     if stored and stored["values"]:
         own = (
             column.cat.categories
@@ -185,11 +184,11 @@ def _category(column: pd.Series, stored: dict[str, Any] | None, codes: Callable[
                 f"XGBoost has stored the levels of {column.name!r} incompletely, because they are not ASCII. "
                 "Give the table as Parquet or a DataFrame, with that column in its training category dtype."
             )
-        return Expect("category", tuple(levels), coded=True, closed=True)
+        return ColumnSpec("category", tuple(levels), coded=True, closed=True)
     if column.dtype == "category" or _could_be_codes(
         pd.to_numeric(column, errors="coerce").dropna(), codes()
     ):
-        return Expect("category")  # the model knows codes only, and these are the user's own
+        return ColumnSpec("category")  # the model knows codes only, and these are the user's own
     raise PdpReportError(
         f"This XGBoost model does not store the levels of {column.name!r}, only their codes. "
         "Give the table as Parquet or a DataFrame, with that column in its training category dtype."
@@ -219,7 +218,7 @@ def _read_trees(model: Any) -> Ensemble:
     boosting = learner["gradient_booster"]
     if boosting["name"] == "gblinear":
         raise UnreadableError("it is a linear model")
-    stored = boosting.get("gbtree", boosting)["model"]
+    stored = _boosting(learner)["model"]
     count = len(stored["trees"])
     # The wrapper stops at the best iteration; a bare booster uses every tree.
     if is_wrapper and "best_iteration" in learner["attributes"]:
@@ -258,6 +257,11 @@ def _learner(booster: Any) -> Any:
         return msgspec.json.decode(text)["learner"]
     except msgspec.DecodeError:  # it may hold NaN or Infinity, which only the slower standard parser takes
         return json.loads(text)["learner"]
+
+
+def _boosting(learner: dict[str, Any]) -> Any:
+    """DART keeps an ordinary booster inside its own."""
+    return learner["gradient_booster"].get("gbtree", learner["gradient_booster"])
 
 
 def _tree(stored: dict[str, Any], output: int, weight: float) -> Tree:

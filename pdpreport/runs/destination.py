@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import get_args
 
-from pdpreport.base.collecting import collecting_rarely
+from pdpreport.base.process import collecting_rarely
 from pdpreport.base.progress import Progress
 from pdpreport.config.config_file import Detail
 from pdpreport.errors import PdpReportError, quoted, suggestion

@@ -5,7 +5,7 @@ import shlex
 from dataclasses import fields
 from pathlib import Path
 
-from pdpreport.config.config_file import Companions, ConfigSource
+from pdpreport.config.config_file import ComparisonSources, ConfigSource
 from pdpreport.config.flags import as_arguments
 from pdpreport.config.settings import Settings
 from pdpreport.results.explanation import Files
@@ -20,7 +20,7 @@ def command_line(
     trust: tuple[str, ...],
     config: Path | None,
     history: History,
-    given: Companions,
+    given: ComparisonSources,
 ) -> str:
     words = ["pdpreport", "build", files.model.name, files.data.name]
     named = {
@@ -47,7 +47,7 @@ def python_call(
     has_weights: bool,
     config: ConfigSource | None,
     history: History,
-    given: Companions,
+    given: ComparisonSources,
 ) -> str:
     arguments = ["model", "X", *["y"] * has_y, *["weights=weights"] * has_weights]
     if config is not None:

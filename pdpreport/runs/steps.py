@@ -6,10 +6,16 @@ from contextlib import nullcontext
 from typing import Any
 
 from pdpreport.base.progress import Progress
-from pdpreport.config.config_file import Companions, Config, ConfigSource, config_identity, read_whole_config
+from pdpreport.config.config_file import (
+    ComparisonSources,
+    Config,
+    ConfigSource,
+    config_identity,
+    read_whole_config,
+)
 from pdpreport.config.settings import Settings, make_settings
 from pdpreport.errors import about
-from pdpreport.inputs.problem import Others, Problem
+from pdpreport.inputs.problem import ComparisonInputs, Problem
 from pdpreport.results.explanation import Explanation, Files
 from pdpreport.results.pieces import SourceFile
 from pdpreport.runs.baselines import History
@@ -17,7 +23,7 @@ from pdpreport.runs.baselines import History
 
 def configure(
     source: ConfigSource | None, overrides: Mapping[str, Any]
-) -> tuple[Config, Settings, Companions]:
+) -> tuple[Config, Settings, ComparisonSources]:
     config, from_file, companions = read_whole_config(source)
     make_settings(overrides)
     given = {key: value for key, value in overrides.items() if value is not None}
@@ -29,7 +35,7 @@ def run(
     settings: Settings,
     config: Config,
     history: History,
-    others: Others,
+    others: ComparisonInputs,
     files: Files | None,
     command: str,
     progress: Progress,

@@ -19,7 +19,7 @@ from pdpreport.compute.plan import plan_report
 from pdpreport.config.config_file import Config
 from pdpreport.config.settings import make_settings
 from pdpreport.inputs.assemble import make_problem
-from pdpreport.inputs.problem import Others
+from pdpreport.inputs.problem import ComparisonInputs
 from tests.support import loop_pd, normal_frame
 
 ROWS = normal_frame(120, "ab")
@@ -70,7 +70,7 @@ def test_another_model_on_the_same_plan_is_compared_as_a_baseline_is(report):
         references = {name: Reference("numeric", curve) for name, curve in run.curves().items()}
     counterpart = Counterpart(earlier.comparison, references)
     found = explain_problem(
-        own, settings, Config(), earlier.record, [counterpart], Others(), silent
+        own, settings, Config(), earlier.record, [counterpart], ComparisonInputs(), silent
     ).comparison
     assert [change.feature for change in found.changes] == ["a", "b"]
     for change in found.changes:

@@ -12,8 +12,7 @@ from pdpreport.compute.evaluation import evaluate
 from pdpreport.compute.plan import plan_curves
 from pdpreport.config.reading import Reading
 from pdpreport.config.settings import make_settings
-from pdpreport.inputs.assemble import make_problem
-from pdpreport.inputs.files import read_assembly
+from pdpreport.inputs.assemble import make_problem, read_assembly
 from pdpreport.render.tidy import pd_table
 
 FEW_POINTS = {"grid_points": 4, "engine": "predict", "jobs": 1}

@@ -8,25 +8,25 @@ from sklearn.linear_model import LinearRegression
 
 from pdpreport import PdpReportError
 from pdpreport.config.reading import Reading
-from pdpreport.inputs.columns.restoring import read_column
 from pdpreport.inputs.data_files.opening import read_table
-from pdpreport.libraries.common.adapter import Expect
+from pdpreport.inputs.restoring import read_column
+from pdpreport.libraries.common.specs import ColumnSpec
 from tests.inputs.support import dumped, messages, problem_from, problem_of, written
 
-NUMBER = Expect("number")
+NUMBER = ColumnSpec("number")
 
 
 @pytest.fixture
 def read(tmp_path):
-    def read(cells, expect=NUMBER, separator=",", **reading):
+    def read(cells, spec=NUMBER, separator=",", **reading):
         path = written(pd.DataFrame({"n": range(len(cells)), "sum": cells}), tmp_path, sep=separator)
         table = read_table(path, Reading(**reading), ["n", "sum"])
-        return read_column(table.frame["sum"], expect, table).values
+        return read_column(table.frame["sum"], spec, table).values
 
     return read
 
 
-@pytest.mark.parametrize("expect", [NUMBER, Expect()], ids=["number", "unknown"])
+@pytest.mark.parametrize("spec", [NUMBER, ColumnSpec()], ids=["number", "unknown"])
 @pytest.mark.parametrize("separator", ",;")
 @pytest.mark.parametrize(
     ("cells", "numbers"),
@@ -51,8 +51,8 @@ def read(tmp_path):
         (["5    ", "-    ", "7    "], [5, np.nan, 7]),
     ],
 )
-def test_an_amount_is_its_number(read, cells, numbers, separator, expect):
-    assert_array_equal(read(cells, expect, separator), numbers)
+def test_an_amount_is_its_number(read, cells, numbers, separator, spec):
+    assert_array_equal(read(cells, spec, separator), numbers)
 
 
 @pytest.mark.parametrize(
@@ -77,18 +77,18 @@ def test_a_dash_that_is_named_as_missing_is_missing(read):
 
 
 @pytest.mark.parametrize(
-    ("cells", "expect"),
+    ("cells", "spec"),
     [
-        (["$5", "$10"], Expect("category", ("$5", "$10"))),
-        (["$5", "€10"], Expect("category")),
-        (["$5", "$10"], Expect("text")),
-        (["$5", "free", "€5", "-", "$5-$10"], Expect()),
-        (["SKU 100", "SKU 200"], Expect()),
-        (["18-", "18-25", "26-40"], Expect()),
+        (["$5", "$10"], ColumnSpec("category", ("$5", "$10"))),
+        (["$5", "€10"], ColumnSpec("category")),
+        (["$5", "$10"], ColumnSpec("text")),
+        (["$5", "free", "€5", "-", "$5-$10"], ColumnSpec()),
+        (["SKU 100", "SKU 200"], ColumnSpec()),
+        (["18-", "18-25", "26-40"], ColumnSpec()),
     ],
 )
-def test_text_stays_text(read, cells, expect):
-    assert read(cells, expect).tolist() == cells
+def test_text_stays_text(read, cells, spec):
+    assert read(cells, spec).tolist() == cells
 
 
 def test_the_target_the_weight_and_the_exposure_are_amounts_too(tmp_path):

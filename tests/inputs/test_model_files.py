@@ -22,7 +22,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from pdpreport import PdpReportError
-from pdpreport.inputs.model_files.loading import load_model
+from pdpreport.inputs.model_files import load_model
 from tests.inputs.support import curves, encoding, messages, people, problem_from, problem_of, written
 from tests.support import assert_matches_loop, library
 
@@ -169,7 +169,7 @@ def test_a_wrong_reference_is_explained(reference, message, data):
 def test_no_optional_library_is_imported_for_a_scikit_learn_model(data, tmp_path):
     joblib.dump(MODEL, tmp_path / "model.joblib")
     script = (
-        "import sys; from pdpreport.inputs.model_files.loading import load_model;"
+        "import sys; from pdpreport.inputs.model_files import load_model;"
         "load_model('model.joblib', ());"
         "print({'lightgbm', 'xgboost', 'catboost', 'statsmodels', 'onnx', 'mlflow'} & {*sys.modules})"
     )

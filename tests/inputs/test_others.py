@@ -9,14 +9,14 @@ from sklearn.preprocessing import FunctionTransformer
 
 import pdpreport
 from pdpreport import PdpReportError
-from pdpreport.config.config_file import Companions
+from pdpreport.config.config_file import ComparisonSources
 from pdpreport.config.reading import Reading
 from pdpreport.config.settings import Settings
 from pdpreport.inputs.assemble import assemble
-from pdpreport.inputs.columns.table import as_table
+from pdpreport.inputs.comparisons.challengers import read_challenger
+from pdpreport.inputs.comparisons.gathering import gather
 from pdpreport.inputs.data_files.opening import read_alike, read_table
-from pdpreport.inputs.others.challengers import read_challenger
-from pdpreport.inputs.others.gathering import gather
+from pdpreport.inputs.table import as_table
 from pdpreport.libraries.common.dispatch import adapt
 from tests.inputs.support import dumped, written
 from tests.support import messages, normal_frame, run_cli
@@ -129,7 +129,7 @@ def test_a_challenger_says_on_which_sample_it_was_not_judged():
     table = TABLE.assign(c=X["a"] ** 2)
     challengers = {"other": LogisticRegression().fit(table[["a", "c"]], Y)}
     main = assemble(adapt(MODEL), as_table(table), "y", None, Settings())
-    others = gather(main, Companions({"later": TABLE, "whole": table}, challengers), Reading(), ())
+    others = gather(main, ComparisonSources({"later": TABLE, "whole": table}, challengers), Reading(), ())
     (notice,) = others.challengers["other"].problem.notices
     assert "not measured on the sample 'later'. It lacks 1 column" in notice.message
     assert list(others.challengers["other"].on_samples) == ["whole"]

@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 
 import pdpreport
 from pdpreport import PdpReportError
-from pdpreport.libraries.common.outcomes import only_scales
+from pdpreport.libraries.common.adapter import only_scales
 from tests.inputs.support import dumped, messages, problem_from, problem_of, written
 from tests.support import library
 

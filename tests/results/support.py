@@ -7,7 +7,7 @@ from pdpreport import PdpReportError
 from pdpreport.base.progress import silent
 from pdpreport.cli.arguments import Sources
 from pdpreport.cli.verify import computed_again
-from pdpreport.config.config_file import Companions
+from pdpreport.config.config_file import ComparisonSources
 from pdpreport.results.agreement import Agreement, compare
 from pdpreport.results.storage import decode, read_results, results_file
 from pdpreport.review.summary import review
@@ -15,7 +15,7 @@ from pdpreport.review.summary import review
 
 def verifier(results, model, data, **companions):
     """A function from an edited document to its agreement. One that does not open differs as a whole."""
-    sources = Sources(str(model), Path(data), None, None, {}, (), None, Companions(**companions))
+    sources = Sources(str(model), Path(data), None, None, {}, (), None, ComparisonSources(**companions))
     written = read_results(Path(results))
     fresh, left_out = computed_again(written.explanation, sources, silent)
     judged = review(written.explanation)

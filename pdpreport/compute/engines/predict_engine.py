@@ -13,7 +13,7 @@ from pdpreport.compute.engines.batches import Batch, batch_rows
 from pdpreport.compute.engines.sweep import EngineName, Move
 from pdpreport.compute.engines.workers.calls import Workers
 from pdpreport.errors import PdpReportError, cause
-from pdpreport.inputs.calling.blaming import blame
+from pdpreport.inputs.calling import diagnose_failure
 from pdpreport.inputs.problem import Predict
 from pdpreport.results.explanation import Fallback
 
@@ -26,7 +26,7 @@ def predict_unchanged(predict: Predict, frame: pd.DataFrame, batch: int | None =
             parts.append(_finite(predict(rows.copy())))
         except Exception as error:
             said = "The model cannot predict the rows as they are."
-            raise PdpReportError(sentences(said, cause(error), blame(predict, rows))) from error
+            raise PdpReportError(sentences(said, cause(error), diagnose_failure(predict, rows))) from error
     return np.concatenate(parts)
 
 

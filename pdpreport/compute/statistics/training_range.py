@@ -6,7 +6,7 @@ import numpy as np
 
 from pdpreport.compute.distributions import Column
 from pdpreport.compute.evaluation import Evaluation
-from pdpreport.libraries.common.adapter import Expect, FittedRange
+from pdpreport.libraries.common.specs import ColumnSpec, FittedRange
 from pdpreport.results.pieces import Notice
 
 _OUTSIDE = 1 / 3  # of the rows
@@ -22,7 +22,7 @@ _SHOWN_BY = {
 
 def outside_notices(run: Evaluation) -> Iterator[Notice]:
     for name, column in run.plan.columns.items():
-        find = run.problem.expects.get(name, Expect()).fitted_range
+        find = run.problem.specs.get(name, ColumnSpec()).fitted_range
         fitted = find() if find and column.kind == "numeric" else None
         if fitted and (share := _share_outside(column, fitted)):
             is_constant = fitted.source == "splits" and not np.ptp(column.marks.clip(fitted.low, fitted.high))

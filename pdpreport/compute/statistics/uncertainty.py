@@ -20,8 +20,8 @@ from pdpreport.compute.statistics.features import swept_features
 from pdpreport.compute.statistics.partial_dependence import centred_curves
 from pdpreport.config.config_file import Config
 from pdpreport.errors import PdpReportError, cause
-from pdpreport.inputs.others.quiet import leaving_no_logs, quietly
-from pdpreport.inputs.others.refitting import REMEDY
+from pdpreport.inputs.comparisons.quiet import leaving_no_logs, quietly
+from pdpreport.inputs.comparisons.refitting import REMEDY
 from pdpreport.inputs.problem import Problem, Refitter
 from pdpreport.results.definitions import CONFIDENCE, LEG_FROM
 from pdpreport.results.evidence_types import Band, Leg, Uncertainty
@@ -40,7 +40,7 @@ def compute(run: Evaluation) -> Uncertainty | None:
     plan = Plan(
         settings, Config(), {name: run.plan.columns[name] for name in run.plan.grids}, run.plan.grids, ()
     )
-    task, refits = partial(_refit_curves, refitter, plan, replace(run.problem, expects={})), []
+    task, refits = partial(_refit_curves, refitter, plan, replace(run.problem, specs={})), []
     run.progress("Refits", 0, count)
     with leaving_no_logs():
         for curves in each_result(task, range(count), run.settings):

@@ -53,8 +53,8 @@ def amounts_in(cells: pd.Series) -> dict[str, Amount]:
     distinct = cells.dropna().unique()
     if not any(map(amount_in, distinct[:50])):
         return {}
-    dressed = pd.Series(distinct)[~pd.Series(distinct).str.fullmatch(r"[+-]?[\d.,' ]*\d")]
-    return {cell: amount for cell in dressed.tolist() if (amount := amount_in(cell))}
+    decorated = pd.Series(distinct)[~pd.Series(distinct).str.fullmatch(r"[+-]?[\d.,' ]*\d")]
+    return {cell: amount for cell in decorated.tolist() if (amount := amount_in(cell))}
 
 
 def as_numerals(cells: pd.Series, amounts: dict[str, Amount]) -> pd.Series:

@@ -26,9 +26,9 @@ def read_dates(present: pd.Series, stated: str | None) -> tuple[pd.Series, str] 
     readings = {form: _parsed(present, form) for form in _likely_formats(sample, stated)}
     whole = {form: dates for form, dates in readings.items() if dates.notna().all()}
     if readings and not whole:
-        strays = present[min(readings.values(), key=lambda dates: dates.isna().sum()).isna()]
+        invalid = present[min(readings.values(), key=lambda dates: dates.isna().sum()).isna()]
         raise PdpReportError(
-            f"Column {present.name!r} holds dates, but row {strays.index[0]} has {strays.iloc[0]!r:.60}. "
+            f"Column {present.name!r} holds dates, but row {invalid.index[0]} has {invalid.iloc[0]!r:.60}. "
             "Correct it, or name it in --missing if it stands for a missing value. "
             "If the column is text, name it in --categorical."
         )
@@ -36,10 +36,10 @@ def read_dates(present: pd.Series, stated: str | None) -> tuple[pd.Series, str] 
         return None
     (form, dates), *others = whole.items()
     for other_form, other in others:
-        doubtful = present[dates != other]
-        if len(doubtful):
+        ambiguous = present[dates != other]
+        if len(ambiguous):
             raise PdpReportError(
-                f"Row {doubtful.index[0]} of column {present.name!r} has {doubtful.iloc[0]!r}, and no date "
+                f"Row {ambiguous.index[0]} of column {present.name!r} has {ambiguous.iloc[0]!r}, and no date "
                 f"there shows whether the day or the month comes first. Say which with "
                 f"--date-format '{form}' or --date-format '{other_form}'."
             )

@@ -18,8 +18,8 @@ import pyarrow.csv
 from pdpreport.base.words import plural
 from pdpreport.config.reading import Reading
 from pdpreport.errors import PdpReportError
-from pdpreport.inputs.columns.table import Table, check_size
 from pdpreport.inputs.data_files.layout import HEAD_ROWS, TEXT, find_header, table_from_cells
+from pdpreport.inputs.table import Table, check_size
 from pdpreport.results.pieces import Notice
 
 _SEPARATORS = "\t;|,"  # the comma last: on a tie it is more likely to be a decimal mark
@@ -28,8 +28,12 @@ _SAMPLE = 2**21
 
 
 def read_delimited(content: bytes, reading: Reading, names: Collection[str]) -> Table:
-    text, encoding = _decode(content, reading.encoding)
-    is_windows = encoding == "Windows-1252" and not text.isascii()
+    encoding = (
+        reading.encoding
+        or chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=len(content) + 1)["encoding"]
+    )
+    text = _decode(content, encoding)
+    is_windows = not reading.encoding and encoding == "Windows-1252" and not text.isascii()
     del content  # here and below, a large file is otherwise held several times over
     separator = _separator(text[:_SAMPLE], reading.separator)
     if separator == " " or re.search(f'{re.escape(separator)} +"', text[:_SAMPLE]):
@@ -45,21 +49,16 @@ def read_delimited(content: bytes, reading: Reading, names: Collection[str]) -> 
     return replace(table, notices=(note, *table.notices)) if is_windows else table
 
 
-def _decode(content: bytes, encoding: str | None) -> tuple[str, str]:
-    named = f"--encoding {encoding}"
-    if encoding is None:
-        whole = content.rstrip(b"\x1a") or b"\n"  # DOS ends a file with this
-        encoding = chardet.detect(whole, include_encodings=_ENCODINGS, max_bytes=len(whole))["encoding"]
-        named = ""
+def _decode(content: bytes, encoding: str | None) -> str:
     try:
-        return content.decode(encoding or "").removeprefix("\ufeff"), "" if named else str(encoding)
+        return content.decode(encoding or "").removeprefix("\ufeff")
     except (LookupError, UnicodeError) as error:
-        raise PdpReportError(
-            f"The data file cannot be read with {named}: {error}."
-            if named
-            else "The data file is not Parquet, Excel, or text in UTF-8, UTF-16 or Windows-1252. "
-            "If it is text, name its --encoding."
-        ) from None
+        cause = (
+            f"cannot be read as {encoding}: {error}"
+            if encoding
+            else "is not Parquet, Excel, or text in UTF-8, UTF-16 or Windows-1252"
+        )
+        raise PdpReportError(f"The data file {cause}. If it is text, name its --encoding.") from None
 
 
 def _records(text: str, separator: str, **options: Any) -> Any:

@@ -9,10 +9,10 @@ from pdpreport.base.spelling import bare_name_key
 from pdpreport.base.words import listed, plural
 from pdpreport.config.reading import Reading
 from pdpreport.errors import PdpReportError
-from pdpreport.inputs.columns.table import Table, check_names
 from pdpreport.inputs.data_files.amounts import amounts_in, as_numerals
 from pdpreport.inputs.data_files.cells import MARKERS, CellStyle
 from pdpreport.inputs.data_files.numerals import Decimals, count_numbers, mark_shown
+from pdpreport.inputs.table import Table, check_names
 from pdpreport.results.pieces import Notice
 
 TEXT = pd.StringDtype("pyarrow")

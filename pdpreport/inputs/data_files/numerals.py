@@ -61,18 +61,18 @@ def _column_mark(text: pa.Array, present: pd.Series, decimals: Decimals) -> Mark
     points, commas = (_count(_fits(text, mark)) for mark in _OTHER)
     if points != commas:
         return "." if points > commas else ","
-    doubtful = present[np.asarray(pc.match_substring_regex(text, _EITHER_WAY))]
+    ambiguous = present[np.asarray(pc.match_substring_regex(text, _EITHER_WAY))]
     usual: Mark = "." if decimals.point_is_usual else ","
     mark = decimals.mark or "."
-    if doubtful.empty or 2 * points < len(text):
+    if ambiguous.empty or 2 * points < len(text):
         return mark
     # Reading a separator as grouping takes both the file's other numbers and the custom of its kind.
-    is_grouping = bool(doubtful.str.contains(_OTHER[mark], regex=False).any())
+    is_grouping = bool(ambiguous.str.contains(_OTHER[mark], regex=False).any())
     if decimals.mark == usual or (not is_grouping and (decimals.mark or usual == ".")):
         return mark
-    example = doubtful.iloc[0]
+    example = ambiguous.iloc[0]
     raise PdpReportError(
-        f"Row {doubtful.index[0]} of column {present.name!r} has {example!r}, which may mean "
+        f"Row {ambiguous.index[0]} of column {present.name!r} has {example!r}, which may mean "
         f"{example.replace(',', '.')} or {re.sub('[.,]', '', example)}. "
         "Name the file's decimal mark with --decimal . or --decimal ,"
     )

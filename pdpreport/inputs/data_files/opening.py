@@ -19,9 +19,9 @@ import pyarrow.parquet as pq
 from pdpreport.base.spelling import name_finder
 from pdpreport.config.reading import Reading
 from pdpreport.errors import PdpReportError, first_line, quoted
-from pdpreport.inputs.columns.table import Table, as_table, check_names, check_size
 from pdpreport.inputs.data_files.delimited import read_delimited
-from pdpreport.inputs.data_files.workbooks import WORKBOOK, read_workbook, sheet_like
+from pdpreport.inputs.data_files.workbooks import WORKBOOK, read_workbook
+from pdpreport.inputs.table import Table, as_table, check_names, check_size
 from pdpreport.results.pieces import Notice
 
 _PACKED: dict[bytes, Callable[[Any], Any]] = {
@@ -33,7 +33,7 @@ _CHUNK = 2**24
 _ENOUGH_TO_PROJECT = 2**28  # unpacking all the way to the limit would take many seconds
 
 
-def read_table(path: Path, reading: Reading, names: Collection[str]) -> Table:
+def read_table(path: Path, reading: Reading, names: Collection[str], is_sample: bool = False) -> Table:
     """`names` are columns that the table should have. They show which row is the header."""
     if not path.is_file():
         raise PdpReportError(f"There is no data file {str(path)!r}. Give a local CSV, Parquet or Excel file.")
@@ -42,8 +42,8 @@ def read_table(path: Path, reading: Reading, names: Collection[str]) -> Table:
         with path.open("rb") as file:
             start = file.read(32)
         if start.startswith(WORKBOOK):
-            return read_workbook(path, reading, names)
-        if reading.sheet is not None:
+            return read_workbook(path, reading, names, is_sample)
+        if reading.sheet is not None and not is_sample:
             raise PdpReportError(f"{path.name} is not a workbook, so it has no sheets. Leave out --sheet.")
         if start.startswith(b"PAR1"):
             return _with_gaps(_read_parquet(path), reading.missing or ())
@@ -58,14 +58,13 @@ def read_table(path: Path, reading: Reading, names: Collection[str]) -> Table:
 
 def read_alike(path: Path, reading: Reading, names: Collection[str]) -> Table:
     """Another table, with the main one's options. Its sheet and its header's row may be its own."""
-    reading = replace(reading, sheet=sheet_like(path, reading.sheet, names))
     if reading.header_row:
         with suppress(PdpReportError):
-            table = read_table(path, reading, names)
+            table = read_table(path, reading, names, is_sample=True)
             if all(map(name_finder(table.names), names)):
                 return table
         reading = replace(reading, header_row=None)
-    return read_table(path, reading, names)
+    return read_table(path, reading, names, is_sample=True)
 
 
 def _unpacked(path: Path, start: bytes) -> bytes:

@@ -14,21 +14,21 @@ from python_calamine import CalamineError, CalamineWorkbook
 from pdpreport.base.spelling import bare_name_key, name_finder
 from pdpreport.config.reading import Reading
 from pdpreport.errors import PdpReportError, first_line, quoted, suggestion
-from pdpreport.inputs.columns.table import Table, check_size
 from pdpreport.inputs.data_files.layout import HEAD_ROWS, TEXT, find_header, table_from_cells
+from pdpreport.inputs.table import Table, check_size
 from pdpreport.results.pieces import Notice
 
 WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # how its file starts
 _LAST_CELL = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')
 
 
-def read_workbook(path: Path, reading: Reading, names: Collection[str]) -> Table:
+def read_workbook(path: Path, reading: Reading, names: Collection[str], is_sample: bool) -> Table:
     if zipfile.is_zipfile(path):
         _check_unpacked_size(path)
     try:
         with path.open("rb") as file:
             book = CalamineWorkbook.from_filelike(file)
-        sheet = _choose_sheet(book, reading.sheet, names)
+        sheet = _choose_sheet(book, reading.sheet, names, is_sample)
         rows = book.get_sheet_by_name(sheet).to_python(skip_empty_area=False)
     except CalamineError as error:
         raise PdpReportError(
@@ -43,28 +43,6 @@ def read_workbook(path: Path, reading: Reading, names: Collection[str]) -> Table
     return table
 
 
-def sheet_like(path: Path, wanted: str | None, names: Collection[str]) -> str | None:
-    """The sheet of that name, or else the one that has these columns. None if it is no workbook."""
-    try:
-        if zipfile.is_zipfile(path):
-            _check_unpacked_size(path)
-        with path.open("rb") as file:
-            if not file.read(4).startswith(WORKBOOK):
-                return None
-            file.seek(0)
-            book = CalamineWorkbook.from_filelike(file)
-        if wanted is not None and (found := name_finder(book.sheet_names)(wanted)):
-            return found
-        likely = _likely_sheets(book, names)
-    except (OSError, CalamineError, zipfile.BadZipFile):  # reading it will say what is wrong
-        return None
-    if len(likely) > 1:
-        raise PdpReportError(
-            f"It could be any of the sheets {quoted(likely)}. Save its sheet as a file of its own."
-        )
-    return likely[0]
-
-
 def _check_unpacked_size(path: Path) -> None:
     with zipfile.ZipFile(path) as archive:
         check_size(size=sum(entry.file_size for entry in archive.infolist()))
@@ -76,16 +54,19 @@ def _check_unpacked_size(path: Path) -> None:
                 check_size(size=32 * columns * int(corner[2]))
 
 
-def _choose_sheet(book: Any, wanted: str | None, names: Collection[str]) -> str:
-    if wanted is not None:
-        if (found := name_finder(book.sheet_names)(wanted)) is None:
-            raise PdpReportError(
-                f"The workbook has no sheet {wanted!r}. {suggestion(wanted, book.sheet_names)}"
-            )
+def _choose_sheet(book: Any, wanted: str | None, names: Collection[str], is_sample: bool) -> str:
+    """A sample need not have the main table's sheet."""
+    if wanted is not None and (found := name_finder(book.sheet_names)(wanted)):
         return found
+    if wanted is not None and not is_sample:
+        raise PdpReportError(f"The workbook has no sheet {wanted!r}. {suggestion(wanted, book.sheet_names)}")
     likely = _likely_sheets(book, names)
     if len(likely) > 1:
-        raise PdpReportError(f"The workbook has the sheets {quoted(likely)}. Choose one with --sheet.")
+        raise PdpReportError(
+            f"It could be any of the sheets {quoted(likely)}. Save its sheet as a file of its own."
+            if is_sample
+            else f"The workbook has the sheets {quoted(likely)}. Choose one with --sheet."
+        )
     return likely[0]
 
 
@@ -107,7 +88,7 @@ def _text(cell: Any, mark: str) -> str:
     if isinstance(cell, float):
         # A trailing zero keeps 1.234 from ever being taken for a grouped thousand.
         number = str(int(cell)) if cell.is_integer() and abs(cell) < 2**53 else repr(cell)
-        return (number + "0" * (number[-4:-3] == ".")).replace(".", mark)
+        return (f"{number}0" if number[-4:-3] == "." else number).replace(".", mark)
     if isinstance(cell, datetime.datetime) and cell.time() == datetime.time():
         return str(cell.date())
     return str(cell)

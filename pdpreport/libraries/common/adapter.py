@@ -1,75 +1,58 @@
 """What is known of a model before it has seen the table."""
 
-from collections.abc import Callable, Mapping, Sequence
+import importlib
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
+import numpy as np
 import pandas as pd
 
+from pdpreport.base.arrays import Floats
 from pdpreport.config.settings import Task
 from pdpreport.errors import PdpReportError
-from pdpreport.libraries.common.outcomes import Outcome
 from pdpreport.libraries.common.readable import Ensemble, Reader
-from pdpreport.libraries.common.signs import Signs
+from pdpreport.libraries.common.specs import Columns, ColumnSpecs, Signs, no_specs
 from pdpreport.results.explanation import Link, Quantity
 from pdpreport.results.pieces import Notice
 
-
-@dataclass(frozen=True)
-class FittedRange:
-    """Where a model shows a column's training values to have been."""
-
-    low: float
-    high: float
-    source: Literal["training rows", "scaler", "splits"]
-    splits: int = 0  # how many distinct ones
+_PACKAGES = {"sklearn": "scikit-learn", "yaml": "pyyaml", "imblearn": "imbalanced-learn"}
 
 
 @dataclass(frozen=True)
-class Expect:
-    """What a model expects of one column."""
+class FormulaTarget:
+    name: str  # as in the formula: "np.log(price)"
+    keeps_ratios: bool  # it only multiplies or divides, so that its zero is the target's
+    fitted: tuple[float, float, float] | None = None  # its 5th, 50th and 95th percentile in training
+    plain: float | None = None  # the median of the one column that it is made of
 
-    role: Literal["unknown", "number", "text", "category"] = "unknown"
-    levels: tuple[Any, ...] = ()  # those it was fitted on, its missing value among them; empty if not stored
-    coded: bool = False  # it must arrive as a pandas category
-    ordered: bool = False
-    takes_gaps: bool = True  # if not, an empty cell among text is the empty text
-    closed: bool = False  # the model refuses other levels, and takes missing values
-    reading: Literal["typed", "as written", "spreadsheet dates"] = "typed"  # of a file's cells
-    monotone: int = 0  # from `Adapter.monotone`, once the columns are matched
-    is_idle: bool = False  # the model is known to make no use of it
-    fitted_range: Callable[[], FittedRange | None] | None = None  # slow to find, and only a report needs it
-
-
-# The table's columns in the model's order. None stands for one that a pipeline has made or dropped.
-Columns = Sequence[pd.Series | None]
-Expectations = Mapping[str, Expect]
+    def is_given_plain(self, target: Floats, name: object) -> bool:
+        """Whether a target holds the column from before the formula. Its values tell more than its name."""
+        if self.fitted and self.plain is not None and not self.fitted[0] <= self.plain <= self.fitted[2]:
+            middle = np.nanmedian(target)
+            return not self.fitted[0] <= middle <= self.fitted[2] and bool(
+                (middle > self.fitted[1]) == (self.plain > self.fitted[1])
+            )
+        return isinstance(name, str) and bool(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", self.name))
 
 
-def expect_nothing(columns: Columns) -> Expectations:
-    return {}
-
-
-def expect_each(columns: Columns, expects: Sequence[Expect]) -> Expectations:
-    pairs = zip(columns, expects, strict=False)
-    return {str(column.name): expect for column, expect in pairs if column is not None}
-
-
-def expect_numbers(columns: Columns) -> Expectations:
-    return expect_each(columns, [Expect("number")] * len(columns))
+def only_scales(code: str) -> bool:
+    bare = re.sub(r"""Q\(\s*("[^"]*"|'[^']*')\s*\)|`[^`]*`|\bI(?=\()|\.astype\(\w+\)|(?<=\d)e-""", " ", code)
+    return not re.search(r"\w\(|\*\*|[-+^]|\b[\d.]+\s*/", bare)
 
 
 @dataclass(frozen=True)
-class Aim:
+class Estimand:
     """What a model's loss makes of its prediction."""
 
     task: Task = "mean"
     levels: tuple[float, ...] = ()  # of quantiles: one for all outputs, or one for each
 
 
-MEAN, MEDIAN, UNKNOWN = Aim(), Aim("quantile", (0.5,)), Aim("unknown")
+MEAN, MEDIAN, UNKNOWN = Estimand(), Estimand("quantile", (0.5,)), Estimand("unknown")
 
 
 @dataclass(frozen=True)
@@ -80,33 +63,33 @@ class Adapter:
     margin: Callable[..., Any] | None = None  # trusted only once a known link leads from it to the response
     quantity: Quantity | None = "value"  # None when the model does not say what its numbers are
     link: Link = "identity"  # where there is no margin to measure it by
-    aim: Aim = MEAN  # of a model that predicts values
+    estimand: Estimand = MEAN  # of a model that predicts values
     classes: tuple[Any, ...] = ()
     threshold: float | None = None  # above which it says that it picks the second of two classes
     decide: Callable[[Any], Any] | None = None  # may give each row's class, and so bear the threshold out
     heads: tuple[tuple[int, Any], ...] = ()  # each output's target and class, if there are several targets
     gives_variance: bool = False  # as a second output
     # Given rows as the model takes them, the adapter that its answers bear out.
-    settle: Callable[["Adapter", Any], "Adapter"] | None = None
+    confirm: Callable[["Adapter", Any], "Adapter"] | None = None
     columns: tuple[str, ...] | None = None
     inner_columns: tuple[str, ...] = ()  # of a model inside an unknown wrapper, which may hand them on
     width: int | None = None  # of a model that stores no column names
     constant: int | None = None  # position of a column of ones, which `response` adds if it is absent
     takes_arrays: bool = False  # although its columns have names
     unused: frozenset[int] = frozenset()  # positions of the columns that it drops unread
-    expect: Callable[[Columns], Expectations] = expect_nothing
+    find_specs: Callable[[Columns], ColumnSpecs] = no_specs
     monotone: Signs = field(default_factory=dict)  # for the prediction, or the second of two classes
-    outcome: Outcome | None = None  # where it predicts a formula of the target column
+    formula_target: FormulaTarget | None = None  # where it predicts a formula of the target column
     is_logarithm: bool = False  # its own prediction is the log of what it was fitted to
     offset_keyword: str | None = None  # under which `response` and `margin` take an offset
     fitted_with: frozenset[Literal["offset", "exposure"]] = frozenset()
-    shows_offset: Callable[[], bool] | None = None  # whether a booster's first tree started from one
-    # Whether the training offset was the log of the named column; None if that cannot be told.
-    offset_was_log_of: Callable[[str], bool | None] | None = None
+    shows_offset: Callable[[], bool] = lambda: False  # whether a booster's first tree started from one
+    # Whether the training offset is known not to have been the log of the named column.
+    offset_is_other_than: Callable[[str], bool] = lambda name: False
     grouped_by: Callable[[pd.Series], bool] | None = None  # whether the fit, not `response`, used a column
-    drops_gaps: bool = False  # it was fitted without incomplete rows, and gives NaN for them
+    drops_missing: bool = False  # it was fitted without incomplete rows, and gives NaN for them
     whole: Any = None  # the object as it was given, where `fitted` is a part of it
-    is_steady: bool = False  # it is known to predict each row by itself, and alike each time
+    is_deterministic: bool = False  # it is known to predict each row by itself, and alike each time
     batch_rows: int | None = None  # for a model whose every call costs much
     notices: tuple[Notice, ...] = ()
     read_trees: Reader | None = None  # None for a model that holds no trees
@@ -171,3 +154,16 @@ def predicts_as(model: object, *packages: str) -> bool:
 
 def descends_from(thing: object, name: str) -> bool:
     return any(base.__name__ == name for base in type(thing).__mro__)
+
+
+def require(module: str, purpose: str) -> Any:
+    try:
+        return importlib.import_module(module)
+    except ModuleNotFoundError as error:
+        missing = package_of(error.name or module)
+        raise PdpReportError(f"{purpose} need {missing}. Install it with: pip install {missing}") from None
+
+
+def package_of(module: str) -> str:
+    top = module.partition(".")[0]
+    return _PACKAGES.get(top, top)

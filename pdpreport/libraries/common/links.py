@@ -85,3 +85,9 @@ def to_margin(response: Floats, link: Link) -> Floats:
         cause = "a probability of 0 or 1, whose log-odds are" if link == "logit" else "0, whose log is"
         raise PdpReportError(f'It predicts {cause} infinite. Use scale="response".')
     return np.log(response) - np.log1p(-response) if link == "logit" else np.log(response)
+
+
+def could_be_probabilities(answer: Floats) -> bool:
+    finite = answer[np.isfinite(answer).all(axis=1)]
+    sum_to_one = answer.shape[1] == 1 or np.allclose(finite.sum(axis=1), 1, atol=1e-4)
+    return bool(sum_to_one and (np.abs(finite - 0.5) <= 0.5 + 1e-6).all())

@@ -1,16 +1,16 @@
 """A model as the direct engine takes it: trees or coefficients, with the way into them and out of them."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from pdpreport.base.arrays import Floats, Indices
 from pdpreport.base.words import listed
 from pdpreport.libraries.common.forest import Forest, UnreadableError
 from pdpreport.libraries.common.links import InverseLink
-from pdpreport.libraries.common.matrices import as_numbers
 
 
 @dataclass(frozen=True)
@@ -49,11 +49,11 @@ def as_blend(model: Ensemble | Blend) -> Blend:
 def blended(models: Sequence[Ensemble | Blend], weights: Sequence[float] | None = None) -> Blend:
     blends, shares = list(map(as_blend, models)), np.array(weights or [1.0] * len(models), dtype=float)
     return Blend(
-        [member for each in blends for member in each.members],
+        [member for blend in blends for member in blend.members],
         [
             float(share * own)
-            for each, share in zip(blends, shares / shares.sum(), strict=True)
-            for own in each.shares
+            for blend, share in zip(blends, shares / shares.sum(), strict=True)
+            for own in blend.shares
         ],
     )
 
@@ -86,3 +86,35 @@ def require_separate_terms(named: Iterable[Collection[str]], columns: Iterable[A
     known = set(columns)
     if mixed := next((found for names in named if len(found := known.intersection(names)) > 1), None):
         raise UnreadableError(f"a term of its formula mixes {listed(sorted(mixed))}")
+
+
+def as_numbers(data: Any, columns: Indices, precision: type[np.floating[Any]], absent: float = 0.0) -> Floats:
+    """A new (columns, rows) array, rounded to a library's precision. Sparse gaps become `absent`."""
+    if isinstance(data, pd.DataFrame):
+        chosen = data if len(columns) == data.shape[1] else data.iloc[:, columns]
+        if all(isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in chosen.dtypes):
+            return np.array(chosen.to_numpy(dtype=precision).T, dtype=float, order="C")
+        series = [chosen.iloc[:, at].astype(precision).to_numpy() for at in range(len(columns))]
+        return np.array(series, dtype=float).reshape(len(columns), len(data))
+    if hasattr(data, "tocsc"):
+        stored = data.tocsc()[:, columns].tocoo()
+        numbers = np.full(stored.shape[::-1], absent)
+        numbers[stored.col, stored.row] = stored.data.astype(precision)
+        return numbers
+    return np.array(np.asarray(data).T[columns].astype(precision, copy=False), dtype=float, order="C")
+
+
+def category_positions(data: Any) -> list[int]:
+    dtypes = data.dtypes if isinstance(data, pd.DataFrame) else ()
+    return [at for at, dtype in enumerate(dtypes) if isinstance(dtype, pd.CategoricalDtype)]
+
+
+def with_codes(data: Any, levels: Mapping[int, Sequence[Any]]) -> Any:
+    """Replace the category columns at these positions by their codes. Any other level becomes NaN."""
+    if not levels:
+        return data
+    coded = data.copy(deep=False)
+    for at, known in levels.items():
+        codes = data.iloc[:, at].cat.set_categories(known).cat.codes.to_numpy()
+        coded.isetitem(at, np.where(codes < 0, np.nan, codes))
+    return coded

@@ -17,9 +17,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
-from pdpreport.base.signals import finishing_first
+from pdpreport.base.process import finishing_first
 from pdpreport.errors import PdpReportError, first_line, quoted
-from pdpreport.libraries.common.optional import require
+from pdpreport.libraries.common.adapter import require
 
 _BINARY_MODEL = b"\x1c\xed"
 
@@ -48,8 +48,7 @@ def load(path: Path, start: bytes) -> Any:
         except Exception as error:
             raise PdpReportError(
                 f"H2O {h2o.__version__} cannot load {path.name}. A saved model, unlike a MOJO, needs the "
-                "very "
-                f"version that saved it. {first_line(error)}"
+                f"very version that saved it. {first_line(error)}"
             ) from None
         return model
 

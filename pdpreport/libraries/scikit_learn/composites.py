@@ -1,8 +1,8 @@
-"""How to read any scikit-learn model: linear ones, and those that calibrate, average or transform others."""
+"""How to read any scikit-learn model: linear ones, those made of others, and those behind steps."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -15,17 +15,33 @@ from pdpreport.libraries.common.forest import UnreadableError
 from pdpreport.libraries.common.links import InverseLink
 from pdpreport.libraries.common.readable import Blend, Ensemble, Reader, blended, followed_by, linear
 from pdpreport.libraries.scikit_learn.ensembles import own_reader
-from pdpreport.libraries.scikit_learn.pipelines import has_own_entry
-from pdpreport.libraries.scikit_learn.separate_steps import read_behind_steps, steps_and_estimator
+from pdpreport.libraries.scikit_learn.pipelines import has_own_entry, wrapped_by
 
 _LINEAR_BASES = ("LinearModel", "LinearClassifierMixin", "_GeneralizedLinearRegressor", "BaseSGDRegressor")
+# Each output column of these depends on one input column.
+_COLUMN_BY_COLUMN = {
+    "Binarizer",
+    "KBinsDiscretizer",
+    "MaxAbsScaler",
+    "MinMaxScaler",
+    "MissingIndicator",
+    "OneHotEncoder",
+    "OrdinalEncoder",
+    "PowerTransformer",
+    "QuantileTransformer",
+    "RobustScaler",
+    "SimpleImputer",
+    "SplineTransformer",
+    "StandardScaler",
+    "TargetEncoder",
+}
 
 
 def reader_of(model: Any) -> tuple[Reader | None, bool]:
     """And whether the model holds trees."""
-    steps, estimator = steps_and_estimator(model)
+    steps, estimator = _steps_and_estimator(model)
     read, has_trees = _bare_reader(estimator)
-    return read and partial(read_behind_steps, steps, read), has_trees
+    return read and partial(_read_behind_steps, steps, read), has_trees
 
 
 def _bare_reader(model: Any) -> tuple[Reader | None, bool]:
@@ -37,7 +53,7 @@ def _bare_reader(model: Any) -> tuple[Reader | None, bool]:
         return None, False
     if name == "CalibratedClassifierCV":
         return _of_members(
-            [each.estimator for each in model.calibrated_classifiers_], partial(_calibrated, model)
+            [fold.estimator for fold in model.calibrated_classifiers_], partial(_calibrated, model)
         )
     if name in ("VotingClassifier", "VotingRegressor"):
         return _of_members(model.estimators_, lambda members: blended(members, model._weights_not_none))
@@ -62,10 +78,8 @@ def _of_members(
     def read() -> Ensemble | Blend:
         for member, reader in zip(members, readers, strict=True):
             if reader is None:
-                raise UnreadableError(
-                    f"its {type(steps_and_estimator(member)[1]).__name__} has neither trees nor coefficients "
-                    "that can be read"
-                )
+                name = type(_steps_and_estimator(member)[1]).__name__
+                raise UnreadableError(f"its {name} has neither trees nor coefficients that can be read")
         return join([reader() for reader in readers])
 
     return (read if all(readers) or any(have_trees) else None), any(have_trees)
@@ -84,13 +98,8 @@ def _read_linear(model: Any) -> Ensemble:
         is_one_against_rest = (
             getattr(model, "multi_class", "") == "ovr" or getattr(model, "solver", "liblinear") == "liblinear"
         )
-        link = (
-            links.logistic
-            if len(coefficients) == 1
-            else _shared_out
-            if is_one_against_rest
-            else links.softmax
-        )
+        of_several = _shared_out if is_one_against_rest else links.softmax
+        link = links.logistic if len(coefficients) == 1 else of_several
     elif type(getattr(getattr(model, "_base_loss", None), "link", None)).__name__ == "LogLink":
         link = links.exponential
     return linear(np.transpose(coefficients), model.intercept_, lambda data: data, link)
@@ -115,7 +124,7 @@ def _calibrate(fold: Any, has_scores: bool, scores: Floats) -> None:
     """In place. Of two classes, the scores may be the second's alone."""
     outputs = scores.shape[1]
     if fold.method == "temperature":
-        sides = [-scores if has_scores else 1 - scores] * (outputs == 1) + [scores]
+        sides = [-scores if has_scores else 1 - scores, scores] if outputs == 1 else [scores]
         logits = np.concatenate(sides, axis=1)
         if not has_scores:  # the log would magnify what rounding leaves of a zero
             logits = np.log(logits * (logits > 1e-14) + 1e-12)
@@ -135,3 +144,61 @@ def _calibrate(fold: Any, has_scores: bool, scores: Floats) -> None:
     elif outputs > 2:
         scores += ~scores.any(axis=1, keepdims=True)  # where every class gets nothing, all get the same
         scores /= scores.sum(axis=1, keepdims=True)
+
+
+def _steps_and_estimator(model: Any) -> tuple[list[Any], Any]:
+    """The steps that transform the input, and the estimator that they feed."""
+    library, name = class_name(model)
+    if library == "sklearn" and name == "Pipeline":
+        *steps, last = (step for _, step in model.steps)
+        inner_steps, estimator = _steps_and_estimator(last)
+        return [step for step in steps if step not in (None, "passthrough")] + inner_steps, estimator
+    if library == "sklearn" and (inner := wrapped_by(model)) is not None:
+        return _steps_and_estimator(inner)
+    return [], model
+
+
+def _read_behind_steps(steps: list[Any], read: Reader) -> Ensemble | Blend:
+    for step in steps:
+        _require_separate_columns(step)
+
+    def transform(data: Any) -> Any:
+        return reduce(lambda rows, step: step.transform(rows), steps, data)
+
+    def behind(ensemble: Ensemble) -> Ensemble:
+        return replace(ensemble, numbers=lambda data: ensemble.numbers(transform(data)))
+
+    found = read()
+    if isinstance(found, Blend):
+        return replace(found, members=list(map(behind, found.members)))
+    return behind(found)
+
+
+def _require_separate_columns(step: Any) -> None:
+    """Refuse a step unless it is known to make each of its outputs from a single input column."""
+    if step is None or isinstance(step, str):  # "passthrough" or "drop"
+        return
+    library, name = class_name(step)
+    if getattr(step, "n_features_in_", None) == 1:
+        return
+    if library != "sklearn":
+        parts = None
+    elif name == "Pipeline":
+        parts = [part for _, part in step.steps]
+    elif name == "FeatureUnion":
+        parts = [part for _, part in step.transformer_list]
+    elif name == "ColumnTransformer":
+        parts = [part for _, part, columns in step.transformers_ if _may_be_several(columns)]
+    elif name == "FunctionTransformer":
+        is_elementwise = step.func is None or (isinstance(step.func, np.ufunc) and not step.func.signature)
+        parts = [] if is_elementwise else None
+    else:
+        parts = [] if name in _COLUMN_BY_COLUMN or descends_from(step, "SelectorMixin") else None
+    if parts is None:
+        raise UnreadableError(f"its {name} step may mix columns")
+    for part in parts:
+        _require_separate_columns(part)
+
+
+def _may_be_several(columns: Any) -> bool:
+    return isinstance(columns, slice) or np.size(columns) > 1

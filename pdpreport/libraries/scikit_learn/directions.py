@@ -10,14 +10,14 @@ import pandas as pd
 
 from pdpreport.libraries.common import dispatch
 from pdpreport.libraries.common.adapter import class_name, descends_from, predicts_as
-from pdpreport.libraries.common.signs import Signs, signs_of
-from pdpreport.libraries.scikit_learn.aims import target_direction
-from pdpreport.libraries.scikit_learn.learned import third_party_levels
+from pdpreport.libraries.common.specs import Signs, signs_of
+from pdpreport.libraries.scikit_learn.estimands import target_direction
 from pdpreport.libraries.scikit_learn.pipelines import (
     branches,
     has_own_entry,
     members_of,
     splits_columns,
+    third_party_levels,
     unwrapped,
 )
 

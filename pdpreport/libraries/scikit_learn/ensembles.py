@@ -11,8 +11,7 @@ from pdpreport.libraries.common import links
 from pdpreport.libraries.common.adapter import class_name, if_own_class
 from pdpreport.libraries.common.forest import Forest, Tree, UnreadableError, make_forest
 from pdpreport.libraries.common.links import InverseLink
-from pdpreport.libraries.common.matrices import as_numbers
-from pdpreport.libraries.common.readable import Ensemble
+from pdpreport.libraries.common.readable import Ensemble, as_numbers
 
 _INVERSE_LINKS: dict[str, InverseLink | None] = {
     "IdentityLink": None,

@@ -1,5 +1,7 @@
 """scikit-learn estimators, and anything else that follows their interface."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -8,16 +10,24 @@ import numpy as np
 
 from pdpreport.errors import PdpReportError
 from pdpreport.libraries.common import dispatch
-from pdpreport.libraries.common.adapter import Adapter, descends_from, not_fitted, packages_of, predicts_as
-from pdpreport.libraries.common.classifiers import on_trial
-from pdpreport.libraries.scikit_learn.aims import aim_of, stated_threshold
+from pdpreport.libraries.common.adapter import (
+    Adapter,
+    class_name,
+    descends_from,
+    not_fitted,
+    packages_of,
+    predicts_as,
+    stored_names,
+)
+from pdpreport.libraries.common.dispatch import confirmed_by_answers
 from pdpreport.libraries.scikit_learn.composites import reader_of
 from pdpreport.libraries.scikit_learn.directions import declared_signs
-from pdpreport.libraries.scikit_learn.names import column_names, inner_names
+from pdpreport.libraries.scikit_learn.estimands import estimand_of, stated_threshold
 from pdpreport.libraries.scikit_learn.pipelines import (
-    expectations,
     has_own_entry,
     layers,
+    members_of,
+    pipeline_specs,
     unused_positions,
     unwrapped,
 )
@@ -31,6 +41,7 @@ _OUTLIER_NOTE = Notice(
     "The outlier score is the model's decision function: the lower it is, the more unusual the row, "
     "and below zero the model calls the row an outlier.",
 )
+_DEPTH = 3
 
 
 def adapt(given: Any) -> Adapter:
@@ -41,27 +52,29 @@ def adapt(given: Any) -> Adapter:
         adapter = _behind_wrappers(given, last)
     else:
         adapter = _adapt_estimator(given, last)
-        adapter = adapter if only_hand_on and predicts_as(last, "sklearn") else on_trial(adapter, given)
+        adapter = (
+            adapter if only_hand_on and predicts_as(last, "sklearn") else confirmed_by_answers(adapter, given)
+        )
     description, model = adapter.description, unwrapped(given) if only_hand_on else given
     if not only_hand_on:
         description = f"{type(given).__name__} around {description}"
     elif model is not last:
         description += " in a scikit-learn pipeline"
-    columns, (read, has_trees) = column_names(given), reader_of(given) if only_hand_on else (None, False)
+    columns, (read, has_trees) = _column_names(given), reader_of(given) if only_hand_on else (None, False)
     width = getattr(model, "n_features_in_", None) or (adapter.width if model is last else None)
     return replace(
         adapter,
         fitted=model,
         whole=given,
         description=description,
-        aim=adapter.aim if adapter.classes else aim_of(last),
+        estimand=adapter.estimand if adapter.classes else estimand_of(last),
         threshold=stated_threshold(last) or adapter.threshold,
         decide=getattr(given, "predict", None),
         columns=columns,
-        inner_columns=() if columns else inner_names(model),
+        inner_columns=() if columns else _inner_names(model),
         width=width,
         unused=unused_positions(given) if only_hand_on else frozenset(),
-        expect=partial(expectations, given),
+        find_specs=partial(pipeline_specs, given),
         monotone=declared_signs(given, width or len(columns or ())) if only_hand_on else {},
         read_trees=read if has_trees else None,
         read_linear=None if has_trees else read,
@@ -88,7 +101,7 @@ def _behind_wrappers(outer: Any, estimator: Any) -> Adapter:
     names = ("predict", "predict_proba")
     name = next((name for name in names if inner.response == getattr(estimator, name, None)), None)
     adapter = replace(inner, response=response, margin=inner.margin and partial(from_inside, inner.margin))
-    return on_trial(adapter, outer) if inner.settle else adapter
+    return confirmed_by_answers(adapter, outer) if inner.confirm else adapter
 
 
 def _adapt_estimator(model: Any, last: Any) -> Adapter:
@@ -167,3 +180,33 @@ def _regressor_link(regressor: Any) -> Link:
         return "log" if inverse is np.exp else "other"
     loss = getattr(regressor, "_base_loss", getattr(regressor, "_loss", None))
     return "log" if type(getattr(loss, "link", None)).__name__ == "LogLink" else "identity"
+
+
+def _column_names(model: Any) -> tuple[str, ...] | None:
+    model = unwrapped(model)
+    if has_own_entry(model):
+        return dispatch.adapt(model).columns
+    if hasattr(model, "steps"):
+        return _column_names(
+            next((step for _, step in model.steps if not isinstance(step, str | None)), None)
+        )
+    own = stored_names(getattr(model, "feature_names_in_", None), "Column_{}")
+    found = filter(None, [own, *map(_column_names, members_of(model))])
+    # A wrapper copies its names from any one member, and LightGBM's have underscores for spaces.
+    return min(found, key=lambda names: "".join(names).count("_"), default=None)
+
+
+def _inner_names(wrapper: Any) -> tuple[str, ...]:
+    """Those of the models inside a wrapper of unknown make, if they all have the same."""
+    found = set() if class_name(wrapper)[0] == "sklearn" else set(_names_within(wrapper, _DEPTH))
+    return found.pop() if len(found) == 1 else ()
+
+
+def _names_within(holder: Any, depth: int) -> Iterator[tuple[str, ...]]:
+    parts = holder if isinstance(holder, list | tuple | dict) else getattr(holder, "__dict__", ())
+    for part in list(parts.values() if isinstance(parts, dict) else parts)[:100] if depth else ():
+        if dispatch.library_of(part) is None:
+            yield from _names_within(part, depth - 1)
+            continue
+        with suppress(PdpReportError):  # such as the unfitted original of a clone
+            yield from filter(None, [_column_names(part)])

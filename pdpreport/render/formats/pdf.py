@@ -12,7 +12,7 @@ from datetime import datetime
 from types import ModuleType
 from typing import Any
 
-from pdpreport.base.signals import finishing_first
+from pdpreport.base.process import finishing_first
 from pdpreport.errors import PdpReportError, PdpReportWarning, first_line
 from pdpreport.render.drawing.fonts import font_faces
 from pdpreport.render.formats.pdf_pages import Stamp

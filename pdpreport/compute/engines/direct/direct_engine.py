@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from pdpreport.base.arrays import Floats
-from pdpreport.base.cores import worker_count
+from pdpreport.base.process import worker_count
 from pdpreport.compute.engines.batches import mixed_rows
 from pdpreport.compute.engines.direct.direct_model import DirectModel, Part, trees_refused, why_unreadable
 from pdpreport.compute.engines.direct.passes import Pass, Piece

@@ -20,7 +20,7 @@ from joblib.externals.loky import ProcessPoolExecutor
 from threadpoolctl import ThreadpoolController, threadpool_limits
 
 from pdpreport.base.arrays import Floats
-from pdpreport.base.cores import worker_count
+from pdpreport.base.process import worker_count
 from pdpreport.compute.engines.batches import Batch, batch_rows
 from pdpreport.compute.engines.workers.calls import Call, Workers, find_sharing, make_call
 from pdpreport.inputs.problem import Predict, Predictor

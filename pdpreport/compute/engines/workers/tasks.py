@@ -10,7 +10,7 @@ import joblib
 from joblib.externals.loky import ProcessPoolExecutor
 from threadpoolctl import threadpool_limits
 
-from pdpreport.base.cores import worker_count
+from pdpreport.base.process import worker_count
 from pdpreport.compute.engines.workers.cluster import connected
 from pdpreport.config.settings import Settings
 from pdpreport.errors import PdpReportError, first_line

@@ -1,1 +1,0 @@
-"""How the model is called, and what its answers mean."""

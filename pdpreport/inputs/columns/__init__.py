@@ -1,1 +1,0 @@
-"""Which columns the model reads, and what each one holds."""

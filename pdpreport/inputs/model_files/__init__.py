@@ -1,1 +1,0 @@
-"""Models from files, folders and Python modules."""

@@ -1,1 +1,0 @@
-"""The target, the weights, the exposure and the offset."""
