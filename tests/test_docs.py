@@ -9,8 +9,6 @@ import pytest
 from docs.generate import pages
 from pdpreport.config import limits
 from pdpreport.render.formats import FORMATS
-from pdpreport.render.tidy import TABLES
-from pdpreport.results.verdicts import Code
 from pdpreport.topics.curves.shapes import ShapeName
 
 ROOT = Path(__file__).parents[1]

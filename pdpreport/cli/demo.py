@@ -12,11 +12,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from pdpreport.cli.terminal import conclude, working
-from pdpreport.config.config_file import Companions
+from pdpreport.config.config_file import ComparisonSources
 from pdpreport.config.reading import Reading
 from pdpreport.inputs.assemble import assemble
-from pdpreport.inputs.columns.table import as_table
-from pdpreport.inputs.others.gathering import gather
+from pdpreport.inputs.comparisons.gathering import gather
+from pdpreport.inputs.table import as_table
 from pdpreport.libraries.common.dispatch import adapt
 from pdpreport.runs.baselines import History
 from pdpreport.runs.destination import Destination
@@ -38,13 +38,18 @@ _CONFIG = {
 }
 
 
-def demo_inputs() -> tuple[Any, pd.DataFrame, pd.Series, Companions]:
+def demo_inputs() -> tuple[Any, pd.DataFrame, pd.Series, ComparisonSources]:
     """The fitted forest, its training rows and their diagnoses; and the held-out rows and a challenger."""
     rows, diagnoses = load_breast_cancer(return_X_y=True, as_frame=True)
     train, test, y_train, y_test = train_test_split(rows, diagnoses.rename("diagnosis"), random_state=42)
     forest = RandomForestClassifier(100, random_state=42).fit(train, y_train)
     linear = make_pipeline(StandardScaler(), LogisticRegression()).fit(train, y_train)
-    return forest, train, y_train, Companions({"held out": (test, y_test)}, {"logistic regression": linear})
+    return (
+        forest,
+        train,
+        y_train,
+        ComparisonSources({"held out": (test, y_test)}, {"logistic regression": linear}),
+    )
 
 
 def demo(folder: Path, quiet: bool) -> int:

@@ -19,8 +19,8 @@ def demo(tmp_path_factory):
 def test_all_thirty_curves_equal_scikit_learns_brute_method(demo):
     if not library("packaging.version").parse(library("sklearn").__version__).release >= (1, 7):
         unavailable("scikit-learn takes a given grid from version 1.7")
-    model, rows, _, accuracy = demo_inputs()
-    assert (len(rows), round(accuracy, 2)) == (426, 0.97)
+    model, rows, _, companions = demo_inputs()
+    assert (len(rows), round(model.score(*companions.samples["held out"]), 2)) == (426, 0.97)
     curves = pdpreport.load(demo / "results.json").table("pd").groupby("feature")
     assert len(curves) == 30
     for name, curve in curves:

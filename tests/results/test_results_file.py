@@ -9,8 +9,8 @@ import pytest
 
 import pdpreport
 from pdpreport import PdpReportError
-from pdpreport.topics.tidy import tidy_tables
 from pdpreport.results.storage import read_results
+from pdpreport.topics.tidy import tidy_tables
 from tests.support import contains
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"

@@ -15,7 +15,7 @@ from typing import Any
 
 import matplotlib
 
-from pdpreport.base.signals import finishing_first
+from pdpreport.base.process import finishing_first
 from pdpreport.errors import PdpReportError, PdpReportWarning, first_line
 from pdpreport.render.fonts import SANS, SERIF, font_file
 from pdpreport.render.formats.pdf_pages import Stamp

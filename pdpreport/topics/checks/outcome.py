@@ -71,6 +71,11 @@ class Words:
     scope: str = ""  # what else was tried, and what was not
 
 
+def _exceeds_any_probability(size: float, prediction: Prediction) -> bool:
+    is_probability = prediction.quantity == "probability" or prediction.reads_as_probability
+    return size >= 1 and is_probability and prediction.scale == "response"
+
+
 @dataclass(frozen=True)
 class CheckKind:
     name: CheckName
@@ -80,9 +85,7 @@ class CheckKind:
     remedy: Callable[[Outcome, Labels], str]  # what would mend a failure, as a clause
     # A size in the check's units, and whether nothing could exceed it.
     amount: Callable[[float, Labels], str] = lambda size, labels: labels.size(size, 6, trim=True)
-    is_unreachable: Callable[[float, Prediction], bool] = lambda size, prediction: (
-        size >= 1 and (prediction.quantity, prediction.scale) == ("probability", "response")
-    )
+    is_unreachable: Callable[[float, Prediction], bool] = _exceeds_any_probability
 
 
 def telling_digits(number: float, limit: float) -> int:
