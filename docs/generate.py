@@ -1,16 +1,25 @@
 """Write the pages that come from the code's own declarations. Run `make docs`."""
 
 import json
+import re
 from dataclasses import MISSING, Field, fields
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import msgspec
 
 from pdpreport.config.config_file import Details, FeatureNotes, Limits, Waiver
+from pdpreport.config.sections import SectionKeys
 from pdpreport.config.settings import Settings
 from pdpreport.results.storage import ResultsFile
+from pdpreport.results.verdicts import Severity
+from pdpreport.topics import declared
+from pdpreport.topics.checks.judging import KINDS
+from pdpreport.topics.finding import FindingKind
+from pdpreport.topics.tidy import tidy_tables
 
+# In any page, the table that follows such a mark is written from the code.
+_LIST = re.compile(r"(<!-- Written by `make docs`: (\w+) -->)\n(?:\|.*\n)*")
 CONFIG_PAGE = """\
 <!-- Written by docs/generate.py. Edit that file, then run `make docs`. -->
 # Settings and the config file
@@ -74,6 +83,10 @@ Each accepts one [breach](release.md#waivers). All keys are required; a limit ma
 
 {waivers}
 
+### `[[sections]]`
+
+{sections}
+
 ### `[samples]` and `[challengers]`
 
 Each key is a name, and its value a file, relative to the config file. `fit` under `[settings]` names the
@@ -85,8 +98,8 @@ The [release guide](release.md) says how expectations and checks are judged.
 
 def pages() -> dict[str, str]:
     settings = [
-        f"| `{each.name}` | `--{each.name.replace('_', '-')} {each.metadata['metavar']}` | {_meaning(each)} |"
-        for each in fields(Settings)
+        f"| `{key.name}` | `--{key.name.replace('_', '-')} {key.metadata['metavar']}` | {_meaning(key)} |"
+        for key in fields(Settings)
     ]
     config = CONFIG_PAGE.format(
         settings="\n".join(["| setting | flag | meaning |", "|---|---|---|", *settings]),
@@ -94,8 +107,39 @@ def pages() -> dict[str, str]:
         features=_keys(FeatureNotes),
         checks=_keys(Limits),
         waivers=_keys(Waiver),
+        sections=_keys(SectionKeys),
     )
-    return {"settings.md": config, "results.schema.json": json.dumps(_schema(), indent=1) + "\n"}
+    written = {"settings.md": config, "results.schema.json": json.dumps(_schema(), indent=1) + "\n"}
+    lists = _lists()
+    for page in sorted(Path(__file__).parent.glob("*.md")):
+        text, count = _LIST.subn(
+            lambda found: f"{found[1]}\n{lists[found[2]]}\n", page.read_text(encoding="utf-8")
+        )
+        written |= {page.name: text} if count else {}
+    return written
+
+
+def _lists() -> dict[str, str]:
+    findings = sorted(
+        declared("findings", FindingKind), key=lambda kind: get_args(Severity).index(kind.severity)
+    )
+    return {
+        "findings": _table(
+            ["code", "severity", "raised when", "what to do"],
+            [[f"`{kind.code}`", kind.severity, kind.when, kind.advice] for kind in findings],
+        ),
+        "tables": _table(
+            ["table", "columns", "what it holds"],
+            [[f"`{name}`", ", ".join(table.columns), table.about] for name, table in tidy_tables().items()],
+        ),
+        "checks": _table(
+            ["check", "passes when"], [[f"`{name}`", kind.meaning] for name, kind in KINDS.items()]
+        ),
+    }
+
+
+def _table(head: list[str], rows: list[list[str]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in (head, ["---"] * len(head), *rows))
 
 
 def _schema() -> dict[str, Any]:
@@ -105,7 +149,7 @@ def _schema() -> dict[str, Any]:
 
 
 def _keys(kind: type) -> str:
-    rows = [f"| `{each.name}` | {_meaning(each)} |" for each in fields(kind)]
+    rows = [f"| `{key.name}` | {_meaning(key)} |" for key in fields(kind)]
     return "\n".join(["| key | meaning |", "|---|---|", *rows])
 
 

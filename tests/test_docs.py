@@ -24,13 +24,9 @@ def test_generated_pages_are_current(name):
     assert text(name) == pages()[name], "run `make docs`"
 
 
-def test_every_finding_is_explained_in_order():
-    assert tuple(re.findall(r"^\| `([a-z-]+)` \|", text("findings.md"), re.M)) == get_args(Code)
-
-
-def test_every_table_format_shape_and_block_is_listed():
-    for name, (columns, _) in TABLES.items():
-        assert f"| `{name}` | {', '.join(columns.split())} |" in text("interface.md")
+def test_every_finding_table_format_shape_and_block_is_listed():
+    names = [*(kind.code for kind in declared("findings", FindingKind)), *tidy_tables()]
+    assert [name for name in names if not any(f"| `{name}` |" in text(page.name) for page in DOCS)] == []
     blocks = re.findall(r"{% block (\w+)", (ROOT / "templates" / "report.html").read_text(encoding="utf-8"))
     listed = {"interface.md": FORMATS, "methods.md": get_args(ShapeName), "governance.md": blocks}
     assert [name for page, names in listed.items() for name in names if f"`{name}`" not in text(page)] == []
