@@ -3,10 +3,10 @@
 import html
 import os
 import warnings
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import fields, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, Never
 
 import pandas as pd
 
@@ -14,7 +14,7 @@ from pdpreport.base.progress import silent
 from pdpreport.base.words import plural
 from pdpreport.config.config_file import ComparisonSources, ConfigSource, Detail
 from pdpreport.config.reading import Reading
-from pdpreport.config.settings import make_settings
+from pdpreport.config.settings import DataRole, EngineChoice, Scale, Settings, Spacing, Task, make_settings
 from pdpreport.errors import PdpReportError, PdpReportWarning
 from pdpreport.render import tidy
 from pdpreport.render.publication import Publication
@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 Location = str | os.PathLike[str]
+Name = str | int  # of a column, a class or an output
 
 
 class Report:
@@ -118,19 +119,83 @@ def explain(
     samples: Mapping[str, Any] | None = None,
     challengers: Mapping[str, Any] | None = None,
     fit: Callable[[Any, Any, Any], Any] | None = None,
-    **settings: Any,
+    features: Name | Iterable[Name] | None = None,
+    categorical: Name | Iterable[Name] | None = None,
+    fixed: Name | Iterable[Name] | None = None,
+    exposure: Name | None = None,
+    offset: Name | None = None,
+    task: Task | None = None,
+    quantile: float | None = None,
+    grid: Spacing | None = None,
+    grid_points: int | None = None,
+    percentiles: Sequence[float] | None = None,
+    values: Mapping[Any, Iterable[Any]] | None = None,
+    bins: int | None = None,
+    breaks: Mapping[Any, Iterable[Any]] | None = None,
+    pairs: Iterable[Sequence[Name]] | None = None,
+    groups: Mapping[str, Iterable[Name]] | None = None,
+    outputs: Name | Iterable[Name] | None = None,
+    class_names: Iterable[str] | Mapping[Any, str] | None = None,
+    scale: Scale | None = None,
+    rows: int | Literal["auto", "all"] | None = None,
+    seed: int | None = None,
+    engine: EngineChoice | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    min_rows: int | None = None,
+    ice_lines: int | None = None,
+    by: Name | None = None,
+    data_role: DataRole | None = None,
+    refits: int | None = None,
+    **unknown: Never,
 ) -> Report:
     """Compute everything that a report says about `model` on the rows of `X`.
 
     `model` is a fitted estimator, or any function from a DataFrame to predictions. `y` and `weights` are
     values or the names of columns in `X`. `config` is a pdpreport.toml file, or a dict of the same shape;
-    `settings` override its [settings]. `baseline` is an earlier report or its results file, or a list of
-    them, oldest first. `first_release` says that there is none yet, so that limits on change do not apply.
+    the settings below override its [settings]. `baseline` is an earlier report or its results file, or a list
+    of them, oldest first. `first_release` says that there is none yet, so that limits on change do not apply.
 
     `samples` names other tables, each alone, as (X, y) or as (X, y, weights). `challengers` names other
     models, which read their own columns from `X`. With `refits`, `fit(X, y, weights)` gives a new fitted
     model; by default the model is cloned.
+
+    Args:
+        features: Features to explain. Default: all that the model uses.
+        categorical: Columns to treat as categories, besides text, bool and what the model encodes.
+        fixed: Columns that the model reads but that are never swept.
+        exposure: Exposure column of a count model. Rows are weighted by it and shown as rates.
+        offset: Column added to the model's margin, never swept.
+        task: What is predicted: probability, mean, quantile, ranking, hazard or unknown. Default: what the
+            model states, or a mean.
+        quantile: Level of the quantile that is predicted, such as 0.9. Sets task to quantile.
+        grid: Spacing of a number's grid: even, quantile or unique (every observed value). Default: "even".
+        grid_points: Points on a number's grid. Default: 50.
+        percentiles: Percentiles at which the grid starts and ends. Default: (5.0, 95.0).
+        values: A feature's grid, used exactly as given, in named pairs too.
+        bins: Bins of the binned view and of ALE. Default: 20.
+        breaks: A feature's bin edges, for the binned view and ALE.
+        pairs: Pairs of features to draw. Default: the strongest found.
+        groups: Features to move together, besides the dependent clusters found.
+        outputs: Classes or outputs to show. Default: the second of two classes, else all.
+        class_names: Display names of the classes, in the model's order or by label.
+        scale: response; link, for log-odds or the log of a log-link model; or relativity, for ratios to a
+            base. Default: "response".
+        rows: Rows to average: a number, all, or auto (all for trees and linear models, else at most 2,000).
+            Default: "auto".
+        seed: Seed of the row sample. Default: 0.
+        engine: predict calls the model; trees reads its trees; auto reads trees or coefficients if it can.
+            Default: "auto".
+        jobs: Workers on this machine. Default: one for each core.
+        scheduler: Dask scheduler on which to call the model. Needs the dask extra.
+        min_rows: Fewest rows behind a mean. Default: 5.
+        ice_lines: Individual rows' curves to draw and store. Default: 0.
+        by: Column whose levels, or quartiles, each get curves and a fit.
+        data_role: What the table is: train, validation, test or production. Default: not stated.
+        refits: Times to fit the model again on half of the rows, for a band around each curve. Try 15.
+            Default: 0.
     """
+    settings = _settings(locals())
     from pdpreport.inputs.assemble import assemble
     from pdpreport.inputs.comparisons.gathering import gather
     from pdpreport.inputs.table import as_table
@@ -148,6 +213,11 @@ def explain(
     return Report(with_config_source(explanation, config), kept=history.paths)
 
 
+def _settings(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """With any misspelt ones, so that the error can name the nearest."""
+    return {**{setting.name: arguments[setting.name] for setting in fields(Settings)}, **arguments["unknown"]}
+
+
 def _baseline(given: object) -> Baseline:
     if isinstance(given, Report):
         return given._as_baseline
@@ -159,11 +229,50 @@ def _baseline(given: object) -> Baseline:
 def _named(given: Any, noun: str) -> dict[str, Any]:
     if given is not None and not isinstance(given, Mapping):
         raise PdpReportError(f'{noun} must be a dict with a name for each, as in {noun}={{"name": ...}}.')
-    return {str(name): each for name, each in (given or {}).items()}
+    return {str(name): value for name, value in (given or {}).items()}
 
 
-def partial_dependence(model: Any, X: Any, weights: Any = None, **settings: Any) -> pd.DataFrame:
-    """Compute the "pd" table and nothing else: feature, output, value and pd."""
+def partial_dependence(
+    model: Any,
+    X: Any,
+    weights: Any = None,
+    *,
+    features: Name | Iterable[Name] | None = None,
+    categorical: Name | Iterable[Name] | None = None,
+    fixed: Name | Iterable[Name] | None = None,
+    exposure: Name | None = None,
+    offset: Name | None = None,
+    task: Task | None = None,
+    quantile: float | None = None,
+    grid: Spacing | None = None,
+    grid_points: int | None = None,
+    percentiles: Sequence[float] | None = None,
+    values: Mapping[Any, Iterable[Any]] | None = None,
+    bins: int | None = None,
+    breaks: Mapping[Any, Iterable[Any]] | None = None,
+    pairs: Iterable[Sequence[Name]] | None = None,
+    groups: Mapping[str, Iterable[Name]] | None = None,
+    outputs: Name | Iterable[Name] | None = None,
+    class_names: Iterable[str] | Mapping[Any, str] | None = None,
+    scale: Scale | None = None,
+    rows: int | Literal["auto", "all"] | None = None,
+    seed: int | None = None,
+    engine: EngineChoice | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    min_rows: int | None = None,
+    ice_lines: int | None = None,
+    by: Name | None = None,
+    data_role: DataRole | None = None,
+    refits: int | None = None,
+    **unknown: Never,
+) -> pd.DataFrame:
+    """Compute the "pd" table and nothing else: feature, output, value and pd.
+
+    The arguments are those of `explain`. Settings that shape no curve have no effect, and `by` and `refits`
+    are refused.
+    """
+    settings = _settings(locals())
     from pdpreport.compute.evaluation import evaluate
     from pdpreport.compute.plan import plan_curves
     from pdpreport.inputs.assemble import make_problem

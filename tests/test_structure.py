@@ -1,57 +1,21 @@
-"""A new statistic, library or format is one module and one line in a list."""
+"""A new library or format is one module and one line in a list."""
 
-import json
+import inspect
 import sys
-from collections import Counter
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import fields
 from types import SimpleNamespace
+from typing import Any, Literal, get_args, get_origin
 
-import numpy as np
-import pandas as pd
+import pytest
 from numpy.testing import assert_allclose
 
 import pdpreport
-from pdpreport.compute.evaluation import tabulate
-from pdpreport.compute.statistics import STATISTICS
+from pdpreport.config.settings import Settings
 from pdpreport.libraries import LIBRARIES
 from pdpreport.libraries.common.adapter import Adapter, Library
 from pdpreport.render.document.blocks import Paragraph, leaves, plain_text
 from pdpreport.render.formats import FORMATS
 from tests.support import html_text, run_cli
-
-PACKAGE = Path(pdpreport.__file__).parent
-
-
-def test_a_new_statistic_is_stored_tabled_printed_and_verified(work, monkeypatch):
-    @dataclass(frozen=True)
-    class Swing:
-        feature: str
-        swing: float
-
-    def compute(run):
-        rows = (Swing(name, np.ptp(curve.pd)) for name, curve in run.curves().items())
-        return tabulate(Swing, rows, "The range of each curve.", "Swings")
-
-    with monkeypatch.context() as patch:
-        patch.setitem(sys.modules, "pdpreport.compute.statistics.swings", SimpleNamespace(compute=compute))
-        patch.setattr("pdpreport.compute.explain.STATISTICS", (*STATISTICS, "swings"))
-        run_cli("build", "model.joblib", "data.csv", "--target", "y", "-o", "out.json", "-o", "out.xlsx")
-        assert run_cli("verify", "out.json", "model.joblib", "data.csv").exit_code == 0
-        results = json.loads((work / "out.json").read_bytes())
-        results["explanation"]["tables"]["swings"]["rows"][0][1] += 0.01
-        (work / "bad.json").write_text(json.dumps(results))
-        assert "differ in tables.swings" in run_cli("verify", "bad.json", "model.joblib", "data.csv").output
-
-    # A release without the statistic still shows it, and says that it cannot check it.
-    report = pdpreport.load("out.json")
-    assert_allclose(report.table("swings")["swing"], report.table("pd").groupby("feature")["pd"].agg(np.ptp))
-    assert list(pd.read_excel("out.xlsx", "swings", engine="openpyxl")) == ["feature", "swing"]
-    assert "Swings The range of each curve. feature swing age" in html_text(report, work)
-    assert (
-        "tables.swings, which this release"
-        in run_cli("verify", "out.json", "model.joblib", "data.csv").output
-    )
 
 
 class Slope:
@@ -88,11 +52,34 @@ def test_a_new_format_gets_the_worded_document(report, tmp_path, monkeypatch):
     assert all(note in page for note in notes)
 
 
-def test_no_two_modules_share_a_name():
-    paths = (path.parent if path.stem == "__init__" else path for path in PACKAGE.rglob("*.py"))
-    assert [name for name, count in Counter(path.stem for path in paths).items() if count > 1] == []
-
-
 def test_the_public_names():
     assert issubclass(pdpreport.PdpReportWarning, UserWarning)
     assert all(hasattr(pdpreport, name) for name in pdpreport.__all__)
+
+
+@pytest.mark.parametrize("function", [pdpreport.explain, pdpreport.partial_dependence])
+def test_each_setting_is_a_typed_keyword(function):
+    parameters = list(inspect.signature(function).parameters.values())[-len(fields(Settings)) - 1 : -1]
+    assert [parameter.name for parameter in parameters] == [setting.name for setting in fields(Settings)]
+    for parameter, setting in zip(parameters, fields(Settings), strict=True):
+        assert (parameter.kind, parameter.default) == (parameter.KEYWORD_ONLY, None)
+        assert parameter.annotation not in (parameter.empty, Any)
+        assert choices(parameter.annotation) == choices(setting.type)
+        with pytest.raises(pdpreport.PdpReportError, match=f"The setting {setting.name} cannot be"):
+            function(len, [[0]], **{setting.name: [[[[]]]]})
+    with pytest.raises(pdpreport.PdpReportError, match=r"Unknown setting 'grid_point'.*grid_points"):
+        function(len, [[0]], grid_point=3)
+
+
+def choices(annotation):
+    if get_origin(annotation) is Literal:
+        return set(get_args(annotation))
+    return set().union(*map(choices, get_args(annotation)))
+
+
+def test_explain_documents_each_setting_in_its_own_words():
+    text = " ".join(pdpreport.explain.__doc__.split())
+    for setting in fields(Settings):
+        has_default = isinstance(setting.default, int | str | tuple) and setting.default != ()
+        default = f" Default: {setting.default!r}.".replace("'", '"') if has_default else ""
+        assert f" {setting.name}: {setting.metadata['help']}{default}" in text

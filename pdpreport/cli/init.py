@@ -1,18 +1,19 @@
 """`pdpreport init`: a config file to fill in, with every key explained."""
 
-import json
-import re
-import textwrap
-from collections.abc import Iterable, Mapping
-from dataclasses import MISSING, Field, fields
+import math
+from collections.abc import Mapping
+from dataclasses import MISSING, fields
 from pathlib import Path
 from typing import Any
+
+import tomlkit
+from tomlkit.items import KeyType, SingleKey
 
 from pdpreport.base.words import plural
 from pdpreport.cli.arguments import Sources
 from pdpreport.cli.terminal import say, working
+from pdpreport.compute.declaring import suspect_codes
 from pdpreport.compute.distributions import describe_series
-from pdpreport.compute.suspect_codes import suspect_codes
 from pdpreport.config.config_file import Details, FeatureNotes, Limits, Waiver
 from pdpreport.config.settings import Settings
 from pdpreport.errors import PdpReportError
@@ -72,70 +73,79 @@ def init(sources: Sources, given: Mapping[str, Any], path: Path) -> None:
 
 
 def _start(settings: Settings, given: Mapping[str, Any]) -> str:
-    lines = ["# What the report says about the model, and what is expected of it.", "", "[report]"]
-    lines += _keys(
-        fields(Details), {key: value for key, value in vars(Details()).items() if value is not None}
-    )
-    lines += ["", "[settings]", "# Remove a key's # to set it. Flags on the command line override these."]
-    lines += _keys(fields(Settings), {name: getattr(settings, name) for name in given})
-    lines += [
-        "",
-        "[checks]",
-        "# A check that fails is shown on the first page, and the command exits with status 1.",
-    ]
-    lines += _keys(fields(Limits), {})
-    lines += ["", "# To accept one breach for a time:", "#   [[waivers]]"]
-    lines += [f"#   {key.name:<10} {key.metadata['help']}" for key in fields(Waiver)]
-    lines += ["", "# Other tables and other models to compare with, relative to this file:"]
-    lines += [
-        "#   [samples]",
-        '#   "held out" = "test.csv"',
-        "#   [challengers]",
-        '#   scorecard = "scorecard.joblib"',
-    ]
-    lines += ["", "# A section for each feature follows. Its keys:"]
-    lines += [f"#   {field.name:<10} {field.metadata['help']}" for field in fields(FeatureNotes)]
-    return "\n".join(lines) + "\n"
+    details = {key: value for key, value in vars(Details()).items() if value is not None}
+    return f"""\
+# What the report says about the model, and what is expected of it.
+
+[report]
+{_keys(Details, details)}
+
+[settings]
+# Remove a key's # to set it. Flags on the command line override these.
+{_keys(Settings, {name: getattr(settings, name) for name in given})}
+
+[checks]
+# A check that fails is shown on the first page, and the command exits with status 1.
+{_keys(Limits, {})}
+
+# To accept one breach for a time:
+#   [[waivers]]
+{_legend(Waiver)}
+
+# Other tables and other models to compare with, relative to this file:
+#   [samples]
+#   "held out" = "test.csv"
+#   [challengers]
+#   scorecard = "scorecard.joblib"
+
+# A section for each feature follows. Its keys:
+{_legend(FeatureNotes)}
+"""
 
 
-def _keys(keys: Iterable[Field[Any]], values: Mapping[str, Any]) -> list[str]:
+def _keys(kind: type, values: Mapping[str, Any]) -> str:
+    """Those without a value are commented out."""
     lines = []
-    for key in keys:
+    for key in fields(kind):
         example = _EXAMPLES[key.name] if key.default in (None, MISSING) else key.default
-        line = (
-            f"{key.name} = {_toml(values[key.name])}"
-            if key.name in values
-            else f"# {key.name} = {_toml(example)}"
-        )
+        line = f"{'' if key.name in values else '# '}{key.name} = {_toml(values.get(key.name, example))}"
         lines.append(f"{line:<34}  # {key.metadata['help']}")
-    return lines
+    return "\n".join(lines)
+
+
+def _legend(kind: type) -> str:
+    return "\n".join(f"#   {key.name:<10} {key.metadata['help']}" for key in fields(kind))
 
 
 def _feature(name: str, problem: Problem) -> str:
-    expect = "flat" if problem.kinds[name] == "categorical" else "increasing"
-    declared = problem.declared(name)
-    proposed = f'expect = "{declared}"  # as the model declares' if declared else f'# expect = "{expect}"'
-    lines = f"""
-        [features.{_toml(name)}]  # {problem.kinds[name]}
-        label = ""
-        unit = ""
-        comment = ""
-        {proposed}
-        # tolerance = 0.0
-        """
-    codes = suspect_codes(describe_series(problem.frame[name], problem.kinds[name], problem.weights))
-    special = f"special = {_toml(codes)}  # these look like codes; if they are amounts, write []\n" * bool(
-        codes
-    )
-    predictor = problem.predictor
-    several = f"# output = {_toml(predictor.shown_labels[0])}\n" if len(predictor.shown) > 1 else ""
-    return textwrap.dedent(lines) + special + several
+    kind, predictor = problem.kinds[name], problem.predictor
+    section = tomlkit.table()
+    section.comment(kind)
+    section.update(label="", unit="", comment="")
+    if declared := problem.declared(name):
+        section["expect"] = tomlkit.item(declared).comment("as the model declares")
+    else:
+        section.add(tomlkit.comment(f"expect = {_toml('flat' if kind == 'categorical' else 'increasing')}"))
+    section.add(tomlkit.comment("tolerance = 0.0"))
+    if codes := suspect_codes(describe_series(problem.frame[name], kind, problem.weights)):
+        section["special"] = tomlkit.item(list(codes)).comment(
+            "these look like codes; if they are amounts, write []"
+        )
+    if len(predictor.shown) > 1:
+        section.add(tomlkit.comment(f"output = {_toml(predictor.shown_labels[0])}"))
+    return "\n" + tomlkit.dumps({"features": {SingleKey(name, KeyType.Basic): section}})
 
 
 def _toml(value: Any) -> str:
-    """JSON's strings and numbers are TOML's too. A TOML library would drop the comments around them."""
-    if isinstance(value, Mapping):
-        return "{ " + ", ".join(f"{_toml(key)} = {_toml(item)}" for key, item in value.items()) + " }"
-    if isinstance(value, list | tuple):
-        return "[" + ", ".join(map(_toml, value)) + "]"
-    return "nan" if value is None else re.sub("\x7f", r"\\u007f", json.dumps(value, ensure_ascii=False))
+    """On one line, and with the missing value as the config spells it."""
+
+    def inline(part: Any) -> Any:
+        if isinstance(part, Mapping):
+            table = tomlkit.inline_table()
+            table.update({key: inline(item) for key, item in part.items()})
+            return table
+        return (
+            list(map(inline, part)) if isinstance(part, list | tuple) else math.nan if part is None else part
+        )
+
+    return str(tomlkit.item(inline(value)).as_string())

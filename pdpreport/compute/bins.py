@@ -1,9 +1,15 @@
-"""The bins into which a feature's real rows are cut."""
+"""The bins of a feature's real rows: cutting them, merging the small ones, and naming their edges.
 
+To withhold a small bin would hide nothing, since a total gives it back. An edge that was merely rounded would
+name rows that its bin does not hold.
+"""
+
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,9 +17,7 @@ from numpy.typing import NDArray
 
 from pdpreport.base.arrays import Floats, Indices
 from pdpreport.compute.distributions import Column, plain
-from pdpreport.compute.edges import plainest
-from pdpreport.compute.merging import group_of, merged
-from pdpreport.config.settings import Settings
+from pdpreport.config.settings import Settings, Value
 from pdpreport.errors import PdpReportError
 from pdpreport.results.evidence_types import Part, Span
 from pdpreport.results.pieces import Values
@@ -124,3 +128,66 @@ def drawn_range(column: Column, grid: pd.Series) -> tuple[float, float]:
     if len(np.unique(marks)) < 2:
         marks = column.marks
     return float(marks.min()), float(marks.max())
+
+
+def plainest(column: Column, edge: Value, marks: NDArray[Any], slack: float) -> Value:
+    """The plainest value that has the same `marks` up to it as `edge` has. A number moves at most `slack`."""
+    if column.kind == "date":
+        exact = pd.Timestamp(edge)
+        day = exact.normalize()
+        before, after = np.searchsorted(marks, [day.value, exact.value], side="right")
+        return plain(pd.Series([day]))[0] if before == after and slack else edge
+    if not isinstance(edge, float) or not edge:
+        return edge
+    # A float32 column holds 0.1 as a little more than 0.1.
+    as_held = np.float32 if str(column.series.dtype).lower() == "float32" else float
+    count, first = np.searchsorted(marks, edge, side="right"), math.ceil(math.log10(max(abs(edge), slack)))
+    for digits in range(-first, 16 - first):
+        for shift in (0, -1, 1):
+            name = round(edge + shift * 10.0**-digits, digits) + 0.0
+            held = float(as_held(name))
+            if abs(held - edge) <= slack and np.searchsorted(marks, held, side="right") == count:
+                return name
+    return edge
+
+
+def merged(counts: Indices, in_line: int, min_rows: int, rest: int | None = None) -> list[list[int]]:
+    """The groups that have rows, joined until each has no row of a kind or at least `min_rows` of it.
+
+    `counts` is (groups, kinds of row). The first `in_line` groups lie in order, and join their neighbours.
+    The others are pooled, with the group `rest` if there is one, and then with the smallest that serves.
+    """
+    counts = counts * (counts.sum(axis=0) >= min_rows)  # no merging could mend such a kind
+    members = {int(at): [int(at)] for at in np.flatnonzero(counts.any(axis=1))}
+
+    def join(groups: list[int]) -> None:
+        first, *others = sorted(groups)
+        for other in others:
+            members[first] += members.pop(other)
+            counts[first] += counts[other]
+            counts[other] = 0
+
+    while (lacking := (counts > 0) & (counts < min_rows)).any():
+        is_short, sizes = lacking.any(axis=1), counts.sum(axis=1)
+        short = np.flatnonzero(is_short).tolist()
+        if len(aside := [at for at in short if at >= in_line]) > 1:
+            join(aside)
+            continue
+        group = min(short, key=lambda at: (at >= in_line, sizes[at]))
+        able = [at for at in np.flatnonzero(counts[:, lacking[group]].any(axis=1)).tolist() if at != group]
+        line = {at: place for place, at in enumerate(members) if at < in_line}
+        if group in line and (near := [at for at in able if at in line]):
+            partner = min(near, key=lambda at: (abs(line[at] - line[group]), not is_short[at], sizes[at]))
+        else:
+            partner = min(able, key=lambda at: (not is_short[at], at != rest, at < in_line, sizes[at]))
+        low, high = sorted((group, partner))
+        join([at for at in line if low <= at <= high] if high in line else [low, high])
+    return [sorted(group) for group in members.values()]
+
+
+def group_of(groups: list[list[int]], codes: Indices) -> Indices:
+    """Each row's place among the merged groups. That of a row in none of them means nothing."""
+    places = np.zeros(codes.max() + 1, dtype=np.intp)
+    for place, group in enumerate(groups):
+        places[group] = place
+    return places[codes]

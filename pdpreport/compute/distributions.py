@@ -87,7 +87,9 @@ class Column:
         """The values that lie off its axis: the special codes, then the missing value."""
         if not len(self.special):
             return self.gap()
-        return pd.concat([self.at(self.special), *[self.gap()] * bool(self.missing_share)], ignore_index=True)
+        return pd.concat(
+            [self.at(self.special), *([self.gap()] if self.missing_share else [])], ignore_index=True
+        )
 
     def is_aside(self, positions: Floats) -> NDArray[np.bool_]:
         return np.asarray(np.isnan(positions) | (len(self.special) > 0 and np.isin(positions, self.special)))

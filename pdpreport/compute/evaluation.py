@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager
-from dataclasses import astuple, dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -19,12 +19,12 @@ from pdpreport.compute.engines.choosing import open_engine
 from pdpreport.compute.engines.predict_engine import predict_unchanged
 from pdpreport.compute.engines.relative import RelativeEngine
 from pdpreport.compute.engines.sweep import Engine
+from pdpreport.compute.outliers import outlier_positions, sd_without
 from pdpreport.compute.plan import SAMPLE_ROWS, Plan, Rows
-from pdpreport.compute.strays import sd_without, stray_positions
 from pdpreport.config.settings import Settings
 from pdpreport.errors import PdpReportError
 from pdpreport.inputs.problem import Problem
-from pdpreport.results.explanation import EngineUsed, Output, Prediction, Tabulated
+from pdpreport.results.explanation import EngineUsed, Output, Prediction
 from pdpreport.results.pieces import Curve
 
 T = TypeVar("T")
@@ -107,7 +107,9 @@ class Evaluation:
     @property
     def unit(self) -> Floats:
         """The prediction that counts as 1 where no base applies."""
-        return np.array([each.mean for each in self.prediction.outputs]) if self.is_relative else np.ones(1)
+        return (
+            np.array([output.mean for output in self.prediction.outputs]) if self.is_relative else np.ones(1)
+        )
 
     def _at_bases(self, rows: Rows, names: Iterable[str]) -> dict[str, Floats]:
         bases = {name: self.plan.columns[name].base for name in names}
@@ -191,7 +193,7 @@ class Evaluation:
                 'Use scale="response".'
             )
         is_bounded = predictor.quantity == "probability" and predictor.scale == "response"
-        usual = [None if is_bounded else _usual_sd(each, problem.weights) for each in on_scale.T]
+        usual = [None if is_bounded else _usual_sd(output, problem.weights) for output in on_scale.T]
         return Prediction(
             model=predictor.description,
             quantity=predictor.quantity,
@@ -229,15 +231,9 @@ def evaluate(plan: Plan, problem: Problem, progress: Progress = silent) -> Itera
         yield Evaluation(plan, problem, engine, progress, stack)
 
 
-def tabulate(row_type: type[Any], rows: Iterable[Any], note: str, title: str = "") -> Tabulated:
-    """A statistic's result from rows of one dataclass, whose fields name the columns."""
-    cells = (plain(pd.Series(astuple(row), dtype=object)) for row in rows)
-    return Tabulated(tuple(column.name for column in fields(row_type)), tuple(cells), note, title)
-
-
 def _usual_sd(predictions: Floats, weights: Floats) -> float | None:
-    strays = stray_positions(predictions, weights, len(weights))
-    return float(sd_without(strays, predictions, weights)) if len(strays) else None
+    outliers = outlier_positions(predictions, weights, len(weights))
+    return float(sd_without(outliers, predictions, weights)) if len(outliers) else None
 
 
 def _reads_as_probability(predictions: Floats, problem: Problem) -> bool:

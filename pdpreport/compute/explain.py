@@ -1,6 +1,5 @@
 """Plan a run, evaluate it, and gather every statistic."""
 
-import importlib
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -9,13 +8,27 @@ from pdpreport.compute.comparing import Counterpart
 from pdpreport.compute.evaluation import Evaluation, evaluate
 from pdpreport.compute.independence.dependence import survey
 from pdpreport.compute.plan import SAMPLE_ROWS, Pins, plan_report
-from pdpreport.compute.statistics import STATISTICS
+from pdpreport.compute.statistics import (
+    associations,
+    binned,
+    compared,
+    comparison,
+    constraints,
+    data,
+    features,
+    fits,
+    groups,
+    interactions,
+    regions,
+    trials,
+    uncertainty,
+)
 from pdpreport.compute.statistics.ale import ALE_ROWS
 from pdpreport.compute.statistics.friedman import INTERACTION_ROWS
 from pdpreport.config.config_file import Config
 from pdpreport.config.settings import Settings
 from pdpreport.inputs.problem import ComparisonInputs, Problem
-from pdpreport.results.explanation import Explanation, Method, Record, Tabulated
+from pdpreport.results.explanation import Explanation, Method, Record
 
 
 def explain_problem(
@@ -32,20 +45,29 @@ def explain_problem(
     plan = plan_report(problem, settings, config, counterparts, others, pins)
     with evaluate(plan, problem, progress) as run:
         prediction = run.prediction
-        modules = {
-            name: importlib.import_module(f"pdpreport.compute.statistics.{name}") for name in STATISTICS
-        }
-        results = {name: run.once(module.compute) for name, module in modules.items()}
-        tables = {name: result for name, result in results.items() if isinstance(result, Tabulated)}
+        # These two first: a sample, a challenger or a refit that fails should do so early.
+        all_fits, bands = run.once(fits.compute), uncertainty.compute(run)
         return Explanation(
             config=config,
             # Where the work ran changes no number, and a cluster's address is not for the report's readers.
             settings=replace(settings, jobs=None, scheduler=None),
             record=record,
             prediction=prediction,
-            method=_method(run),
-            tables=tables,
-            **{name: result for name, result in results.items() if name not in tables},
+            fits=all_fits,
+            uncertainty=bands,
+            associations=run.once(associations.compute),
+            features=features.compute(run),
+            groups=groups.compute(run),
+            interactions=interactions.compute(run),
+            trials=trials.compute(run),
+            constraints=constraints.compute(run),
+            regions=regions.compute(run),
+            comparison=comparison.compute(run),
+            earlier=tuple(run.once(comparison.comparisons)[:-1]),
+            compared=compared.compute(run),
+            actuals=binned.actuals(run),
+            data=data.compute(run),
+            method=_method(run),  # last, since it notes what the engine left to `predict`
         )
 
 

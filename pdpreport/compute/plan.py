@@ -133,7 +133,7 @@ def plan_report(
         name: make_grid(columns[name], settings, max(LISTED_LEVELS, len(config.notes(name).order)))
         for name in problem.features
     }
-    counterparts = [each.on_bases({name: columns[name] for name in grids}) for each in counterparts]
+    counterparts = [other.on_bases({name: columns[name] for name in grids}) for other in counterparts]
     for counterpart in counterparts[-1:]:
         grids = {name: counterpart.shared_grid(columns[name], grid) for name, grid in grids.items()}
     pins = pins or Pins()
@@ -171,7 +171,7 @@ def _columns(
             name: column if column.base is None else replace(column, base=None)
             for name, column in columns.items()
         }
-    earlier = {name: old.base for each in counterparts for name, old in each.references.items()}
+    earlier = {name: old.base for other in counterparts for name, old in other.references.items()}
     return {name: with_base(column, earlier.get(name)) for name, column in columns.items()}
 
 

@@ -6,9 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pdpreport.base.arrays import Floats
+from pdpreport.compute.bins import merged, plainest
 from pdpreport.compute.distributions import Column, plain
-from pdpreport.compute.edges import plainest
-from pdpreport.compute.merging import merged
 from pdpreport.config.limits import MAX_SEGMENTS
 from pdpreport.config.settings import Value
 from pdpreport.errors import PdpReportError

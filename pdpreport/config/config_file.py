@@ -184,7 +184,7 @@ def _from_mapping(
             raise PdpReportError(f"Unknown config section {name!r}. {suggestion(name, known)}")
     report, settings, features, checks, *named = (_table(document.get(name, {}), name) for name in sections)
     samples, challengers = (
-        {str(name): _located(each, folder) for name, each in part.items()} for part in named
+        {str(name): _located(file, folder) for name, file in part.items()} for part in named
     )
     fit = settings.pop("fit", None)
     make_settings(settings)

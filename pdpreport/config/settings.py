@@ -18,6 +18,9 @@ from pdpreport.errors import PdpReportError, suggestion
 Value = bool | int | float | str | None
 Scale = Literal["response", "link", "relativity"]
 Task = Literal["probability", "mean", "quantile", "ranking", "hazard", "unknown"]  # what a prediction is
+Spacing = Literal["even", "quantile", "unique"]
+EngineChoice = Literal["auto", "predict", "trees"]
+DataRole = Literal["train", "validation", "test", "production"]
 Names = tuple[str, ...]
 Points = Annotated[tuple[Value, ...], Meta(min_length=1, max_length=MAX_GRID_POINTS)]
 Edges = Annotated[tuple[int | float | str, ...], Meta(min_length=2, max_length=MAX_BINS + 1)]
@@ -60,7 +63,7 @@ class Settings:
     quantile: Annotated[float, Meta(gt=0, lt=1)] | None = option(
         None, "word", "LEVEL", "Level of the quantile that is predicted, such as 0.9. Sets task to quantile."
     )
-    grid: Literal["even", "quantile", "unique"] = option(
+    grid: Spacing = option(
         "even", "word", "KIND", "Spacing of a number's grid: even, quantile or unique (every observed value)."
     )
     grid_points: Annotated[int, Meta(ge=2, le=MAX_GRID_POINTS)] = option(
@@ -103,7 +106,7 @@ class Settings:
         "Rows to average: a number, all, or auto (all for trees and linear models, else at most 2,000).",
     )
     seed: Annotated[int, Meta(ge=0)] = option(0, "word", "N", "Seed of the row sample.")
-    engine: Literal["auto", "predict", "trees"] = option(
+    engine: EngineChoice = option(
         "auto",
         "word",
         "NAME",
@@ -120,7 +123,7 @@ class Settings:
     by: str | None = option(
         None, "word", "COL", "Column whose levels, or quartiles, each get curves and a fit."
     )
-    data_role: Literal["train", "validation", "test", "production"] | None = option(
+    data_role: DataRole | None = option(
         None, "word", "ROLE", "What the table is: train, validation, test or production. Default: not stated."
     )
     refits: Annotated[int, Meta(ge=0, le=MAX_REFITS)] = option(

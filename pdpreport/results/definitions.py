@@ -20,8 +20,6 @@ CLUSTER_FROM = 0.4  # mean association between the two halves of a cluster
 GROUP_SLICES = 10
 PAIRED_FEATURES = 6  # among which pairs are tested for interaction
 
-STRAY_ROWS = 5  # up to this many rows are strays if they make up over half of a standard deviation
-
 CONFIDENCE = 0.95  # of every interval
 REGION_GAIN, REGION_SHARE, REGION_GAP = 0.3, 0.1, 0.25  # of the unevenness, of the rows, and of the spread
 LEG_FROM = 0.1  # of a curve's range: a smaller reversal is no turn

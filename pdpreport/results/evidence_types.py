@@ -4,13 +4,29 @@ They are part of the results format, under the same rules as `explanation.py`.
 """
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Annotated, Literal
+
+from msgspec import Meta
 
 from pdpreport.config.settings import Value
-from pdpreport.results.pieces import ByOutput, Change, Kind, Metric, Notice, Numbers, SourceFile, Values
+from pdpreport.results.pieces import (
+    ByOutput,
+    Change,
+    Count,
+    Index,
+    Kind,
+    Metric,
+    Notice,
+    Numbers,
+    Positive,
+    SomeValues,
+    SourceFile,
+    Values,
+)
 
 ComparedKind = Literal["sample", "challenger", "segment"]
 Role = Literal["range", "level", "missing", "other", "no actual"]
+Interval = Literal["Wilson", "Poisson", "normal"]
 MAIN = "main"  # the name of the main table among the others
 
 
@@ -92,8 +108,8 @@ class Span:
 class Bin(Span):
     """Unchanged rows, on the response scale."""
 
-    rows: int
-    weight: float
+    rows: Count
+    weight: Positive
     predicted: Numbers
     predicted_sd: Numbers
     actual: Numbers | None  # None where no row has one, or the prediction is no mean
@@ -103,8 +119,8 @@ class Bin(Span):
 class BinFit(Span):
     """Over the bin's rows that have an actual. Each list of numbers is by output."""
 
-    rows: int
-    weight: float
+    rows: Count
+    weight: Positive
     actual: Numbers
     predicted: Numbers
     low: Numbers  # a 95% interval for the actual
@@ -116,7 +132,7 @@ class BinFit(Span):
 class Actuals:
     table: str
     feature: str
-    interval: Literal["Wilson", "Poisson", "normal"]
+    interval: Interval
     bins: tuple[BinFit, ...]
 
 
@@ -124,8 +140,8 @@ class Actuals:
 class Leg:
     """A stretch over which the leading output's curve rises or falls, between two grid points."""
 
-    start: int
-    end: int
+    start: Index
+    end: Index
     size: float
     error: float  # the standard deviation of that size among the refits
     is_real: bool
@@ -154,7 +170,7 @@ class Condition:
 
     feature: str
     kind: Kind
-    values: Values
+    values: SomeValues
     holds: bool
     takes_gaps: bool  # the rows where the feature is missing lie on this side
 
@@ -171,5 +187,5 @@ class Regions:
     """Groups of rows whose curves of one feature differ in shape."""
 
     feature: str
-    output: int
-    regions: tuple[Region, ...]
+    output: Index
+    regions: Annotated[tuple[Region, ...], Meta(min_length=2)]

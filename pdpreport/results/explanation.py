@@ -5,7 +5,9 @@ needs a default. Every share is a share of weight, from 0 to 1.
 """
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta
 
 from pdpreport.config.config_file import Config
 from pdpreport.config.reading import Reading
@@ -15,11 +17,16 @@ from pdpreport.results.evidence_types import Actuals, Bin, Compared, Fit, Region
 from pdpreport.results.gate_types import Comparison, Trial
 from pdpreport.results.pieces import (
     ByOutput,
+    Count,
     Curve,
+    Index,
     Kind,
     Metric,
     Notice,
     Numbers,
+    Positive,
+    Size,
+    SomeValues,
     SourceFile,
     Values,
 )
@@ -35,8 +42,8 @@ class Output:
     label: str  # the class label or output name, as the model has it
     name: str  # what the report calls it
     mean: float  # of the predictions for the rows as they are, on the link scale if the curves are
-    sd: float
-    usual_sd: float | None = None  # without a few stray rows, where those make up most of `sd`
+    sd: Size
+    usual_sd: Size | None = None  # without a few stray rows, where those make up most of `sd`
 
 
 @dataclass(frozen=True)
@@ -49,7 +56,7 @@ class Prediction:
     link: Link
     target: str | None
     classes: tuple[str, ...]  # every label of a classifier, shown or not
-    outputs: tuple[Output, ...]
+    outputs: Annotated[tuple[Output, ...], Meta(min_length=1)]
     task: Task | None = None  # None in results from before version 0.3, which took every value for a mean
     quantile: float | None = None  # None too where several are shown
     threshold: float | None = None  # of two classes, the response above which the model chooses the second
@@ -59,18 +66,18 @@ class Prediction:
     def yardstick(self) -> Numbers:
         """For each output, the spread of the predictions, against which an effect is large or small."""
         spreads = [
-            each.usual_sd or each.sd if each.sd > 1e-13 * abs(each.mean) else abs(each.mean) or 1.0
-            for each in self.outputs
+            output.usual_sd or output.sd if output.sd > 1e-13 * abs(output.mean) else abs(output.mean) or 1.0
+            for output in self.outputs
         ]
         if self.scale == "relativity":
-            return tuple(spread / each.mean for spread, each in zip(spreads, self.outputs, strict=True))
+            return tuple(spread / output.mean for spread, output in zip(spreads, self.outputs, strict=True))
         # Classes share one scale, and a rare class's small spread would make its every wobble look large.
         return (max(spreads),) * len(spreads) if self.classes else tuple(spreads)
 
     @property
     def noise(self) -> Numbers:
         """For each output, the largest difference that is only floating-point rounding."""
-        levels = (1 if self.scale == "relativity" else abs(each.mean) for each in self.outputs)
+        levels = (1 if self.scale == "relativity" else abs(output.mean) for output in self.outputs)
         return tuple(
             1e-7 * spread + 1e-13 * level for spread, level in zip(self.yardstick, levels, strict=True)
         )
@@ -80,9 +87,9 @@ class Prediction:
 class Contrast:
     """The two grid points between which the rows' own curves disagree most."""
 
-    output: int
-    start: int
-    end: int
+    output: Index
+    start: Index
+    end: Index
     share_up: float
     mean_up: float
     share_down: float
@@ -130,8 +137,8 @@ class Partner:
 class Example:
     """What is usual beside one stretch of the closest partner, and a value that the curve tries there."""
 
-    where: Values  # one level, or the two ends of a range
-    usual: Values  # likewise
+    where: Annotated[Values, Meta(min_length=1, max_length=2)]  # one level, or the two ends of a range
+    usual: Annotated[Values, Meta(min_length=1, max_length=2)]  # likewise
     usual_share: float
     tried: Value
     tried_share: float  # of those rows, the share at the tried value or beyond it
@@ -199,7 +206,7 @@ class Feature:
     curve: Curve
     importance: Numbers  # [output]
     mean_pd: Numbers  # [output], over the feature's own distribution
-    lead: int  # the output that it moves most
+    lead: Index  # the output that it moves most
     lowest: Extreme  # of the leading output, over the whole observed range
     highest: Extreme
     spread: Spread
@@ -217,7 +224,7 @@ class Feature:
 
     def is_aside(self, value: Value) -> bool:
         """Whether it lies off the feature's axis: the missing value, or a special code."""
-        return value is None or any(value == each.value for each in self.special)
+        return value is None or any(value == code.value for code in self.special)
 
     @property
     def usual_importance(self) -> Numbers:
@@ -236,7 +243,7 @@ class Group:
     """Features moved together through typical combinations."""
 
     name: str | None  # None for a cluster that was found
-    members: tuple[str, ...]
+    members: Annotated[tuple[str, ...], Meta(min_length=2)]
     combinations: tuple[Values, ...]  # [point][member]; empty when the data has too few typical ones
     pd: ByOutput
 
@@ -244,7 +251,7 @@ class Group:
 @dataclass(frozen=True)
 class Pair:
     features: tuple[str, str]
-    values: tuple[Values, Values]
+    values: tuple[SomeValues, SomeValues]
     pd: tuple[tuple[Numbers, ...], ...]  # [output][first][second]
     supported: tuple[tuple[bool, ...], ...]  # [first][second]: real rows lie near
     rows: int
@@ -261,7 +268,7 @@ class Interaction:
 class OnLinkScale:
     """The same statistics of the margin, where the curves are on the response scale."""
 
-    yardstick: Numbers
+    yardstick: tuple[Positive, ...]
     total_h2: tuple[float | None, ...]
     strengths: tuple[Interaction, ...]
     pairs: tuple[Pair, ...] = ()  # those strong on this scale that `Interactions.pairs` lacks
@@ -300,7 +307,7 @@ class Skill:
 
 @dataclass(frozen=True)
 class Data:
-    rows: int
+    rows: Count
     weight: str | None  # the name of the weights; None when rows count equally
     total_weight: float
     rows_with_actual: int
@@ -366,16 +373,6 @@ class Record:
 
 
 @dataclass(frozen=True)
-class Tabulated:
-    """A statistic that carries its own table, so that any release can store, verify and show it."""
-
-    columns: tuple[str, ...]
-    rows: tuple[Values, ...]
-    note: str  # what the numbers mean
-    title: str = ""  # with one, the table is printed in the report
-
-
-@dataclass(frozen=True)
 class Explanation:
     config: Config
     settings: Settings
@@ -383,13 +380,13 @@ class Explanation:
     prediction: Prediction
     data: Data
     method: Method
-    features: tuple[Feature, ...]  # in the model's column order
+    features: Annotated[tuple[Feature, ...], Meta(min_length=1)]  # in the model's column order
     associations: Associations
     groups: tuple[Group, ...]
     interactions: Interactions
     trials: tuple[Trial, ...]
     comparison: Comparison | None  # with the latest baseline
-    tables: dict[str, Tabulated] = field(default_factory=dict)
+    tables: dict[str, Any] = field(default_factory=dict)  # unused; released files have the key
     compared: tuple[Compared, ...] = ()
     fits: tuple[Fit, ...] = ()
     actuals: tuple[Actuals, ...] = ()

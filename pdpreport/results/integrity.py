@@ -6,46 +6,40 @@ from typing import get_args
 
 from pdpreport.config.config_file import Whom
 from pdpreport.config.logo import LOGO_PREFIXES
-from pdpreport.results.evidence_types import Bin, BinFit
+from pdpreport.results.evidence_types import Span
 from pdpreport.results.explanation import Cells, Explanation, Feature
 from pdpreport.results.pieces import ByOutput, Kind, Values
+
+_OUT_OF_RANGE = "a position is out of range"
 
 
 def check_integrity(explanation: Explanation) -> None:
     """Raise ValueError at the first thing that no run could have written."""
-    outputs = explanation.prediction.outputs
+    prediction, logo = explanation.prediction, explanation.config.report.logo
     kinds = {feature.name: feature.kind for feature in explanation.features}
-    logo = explanation.config.report.logo
-    _require(
-        bool(outputs) and 0 < len(kinds) == len(explanation.features), "it lacks outputs or distinct features"
-    )
+    labels = [output.label for output in prediction.outputs]
+    _require(len(kinds) == len(explanation.features), "a feature is there twice")
     _require(not logo or logo.startswith(LOGO_PREFIXES), "its logo is not an embedded image")
-    _require(
-        all(min(output.sd, output.usual_sd or 0) >= 0 for output in outputs) and explanation.data.rows > 0,
-        "a size is negative",
-    )
-    _require(
-        explanation.prediction.threshold is None or len(explanation.prediction.classes) == 2,
-        "a threshold needs two classes",
-    )
-    is_relative = explanation.prediction.scale == "relativity"
-    _require(not is_relative or min(each.mean for each in outputs) > 0, "a relativity has no positive base")
-    datetime.datetime.fromisoformat(explanation.record.created)
+    _require(prediction.threshold is None or len(prediction.classes) == 2, "a threshold needs two classes")
+    if prediction.scale == "relativity":
+        _require(min(output.mean for output in prediction.outputs) > 0, "a relativity has no positive base")
+    for created in (explanation.record.created, *(baseline.created for baseline in explanation.comparisons)):
+        datetime.datetime.fromisoformat(created)
+    has_bins = explanation.data.rows >= explanation.settings.min_rows
     for feature in explanation.features:
         try:
-            _check_feature(feature, kinds, len(outputs))
-            _require(
-                bool(feature.bins) or explanation.data.rows < explanation.settings.min_rows,
-                "the bins are missing",
-            )
+            _check_feature(feature, kinds, len(labels))
+            _require(bool(feature.bins) or not has_bins, "the bins are missing")
         except ValueError as error:
             raise ValueError(f"in the feature {feature.name!r}, {error}") from None
-    _check_joint_results(explanation, kinds, len(outputs))
-    labels = [output.label for output in outputs]
-    _require(all(each.output in labels for each in explanation.data.skill), "a fit names an unknown output")
-    for table in explanation.tables.values():
-        _check_lengths(table.rows, len(table.columns))
-    dropped = [old.trial for comparison in explanation.comparisons for old in comparison.dropped if old.trial]
+    _check_joint_results(explanation, kinds, len(labels))
+    _check_gate(explanation, kinds, labels)
+    _check_evidence(explanation, kinds, labels)
+
+
+def _check_gate(explanation: Explanation, kinds: dict[str, Kind], labels: list[str]) -> None:
+    baselines = explanation.comparisons
+    dropped = [old.trial for baseline in baselines for old in baseline.dropped if old.trial]
     for trial in (*explanation.trials, *explanation.constraints, *dropped):
         _check_values((trial.first, trial.last), kinds.get(trial.feature))
         for breach in (found for whom in get_args(Whom) for found in trial.breaches(whom)):
@@ -53,75 +47,58 @@ def check_integrity(explanation: Explanation) -> None:
             _check_values((breach.start, breach.end), kinds.get(trial.feature))
     _require(all(trial.feature in kinds for trial in explanation.constraints), "a constraint has no feature")
     _require(bool(explanation.comparison) or not explanation.earlier, "its latest baseline is missing")
-    removed = {name for comparison in explanation.comparisons for name in comparison.features_removed}
-    for comparison in explanation.comparisons:
-        datetime.datetime.fromisoformat(comparison.created)
-    changes = [change for each in explanation.comparisons for change in (*each.changes, *each.whole)]
-    for change in (*changes, *(change for each in explanation.compared for change in each.changes)):
+    removed = {name for baseline in baselines for name in baseline.features_removed}
+    changes = [change for baseline in baselines for change in (*baseline.changes, *baseline.whole)]
+    for change in (*changes, *(change for compared in explanation.compared for change in compared.changes)):
         _require(change.feature in kinds or change.feature in removed, "a change names an unknown feature")
         _check_values(change.values, kinds.get(change.feature))
-        _check_tables([change.before, change.after], len(outputs), len(change.values))
-        _check_lengths([change.shares] * bool(change.shares), len(change.values))
-        _check_lengths([change.mean_before] if change.mean_before else [], len(outputs))
+        _check_tables([change.before, change.after], len(labels), len(change.values))
+        _check_lengths([change.shares or change.values], len(change.values))
+        _check_lengths([change.mean_before or labels], len(labels))
         _require(not change.shares or sum(change.shares) > 0, "a change has no weight")
-    _check_evidence(explanation, kinds, labels)
 
 
 def _check_evidence(explanation: Explanation, kinds: dict[str, Kind], labels: list[str]) -> None:
-    points, outputs = {each.name: len(each.curve.values) for each in explanation.features}, len(labels)
-    bands = explanation.uncertainty.bands if explanation.uncertainty else ()
-    stabilities = [one for each in explanation.compared for one in each.stability]
-    named = [
-        each.feature
-        for part in (explanation.actuals, explanation.regions, bands, stabilities)
-        for each in part
-    ]
-    _require(set(named) <= kinds.keys(), "a comparison names an unknown feature")
-    measured = [
-        one.output for each in explanation.fits for part in (each.metrics, each.differences) for one in part
-    ]
+    points = {feature.name: len(feature.curve.values) for feature in explanation.features}
+    bands, outputs = explanation.uncertainty.bands if explanation.uncertainty else (), len(labels)
+    stabilities = [stability for compared in explanation.compared for stability in compared.stability]
+    parts = explanation.actuals, explanation.regions, bands, stabilities
+    named = {result.feature for part in parts for result in part}
+    _require(named <= kinds.keys(), "a comparison names an unknown feature")
+    measured = [metric.output for fit in explanation.fits for metric in fit.metrics + fit.differences]
+    measured += [skill.output for skill in explanation.data.skill]
     _require(set(measured) <= {*labels, None}, "a fit names an unknown output")
     for actuals in explanation.actuals:
         for fit in actuals.bins:
-            _check_bin(fit, kinds[actuals.feature])
+            _check_span(fit, kinds[actuals.feature])
             _check_lengths([fit.actual, fit.predicted, fit.low, fit.high, fit.chance], outputs)
     for band in bands:
         _check_tables([band.centred, band.low, band.high], outputs, points[band.feature])
-        ends = [end for leg in band.legs for end in (leg.start, leg.end)]
-        _require(all(0 <= end < points[band.feature] for end in ends), "a position is out of range")
+        _require(all(max(leg.start, leg.end) < points[band.feature] for leg in band.legs), _OUT_OF_RANGE)
     for found in explanation.regions:
-        _require(0 <= found.output < outputs and len(found.regions) > 1, "a set of regions is incomplete")
-        _check_tables([each.pd for each in found.regions], outputs, points[found.feature])
-        for condition in (one for each in found.regions for one in each.conditions):
-            _require(bool(condition.values), "a condition has no value")
-            _check_values(condition.values, condition.kind)
-    if link := explanation.interactions.on_link_scale:
-        _check_lengths(
-            [link.yardstick, link.total_h2, *(part for each in link.strengths for part in (each.h, each.h2))],
-            outputs,
-        )
-        _require(min(link.yardstick) > 0, "a size is negative")
+        _require(found.output < outputs, _OUT_OF_RANGE)
+        for region in found.regions:
+            _check_tables([region.pd], outputs, points[found.feature])
+            for condition in region.conditions:
+                _check_values(condition.values, condition.kind)
 
 
 def _check_feature(feature: Feature, kinds: dict[str, Kind], outputs: int) -> None:
     spread, dependence, histogram = feature.spread, feature.dependence, feature.histogram
     values = feature.curve.values
-    _require(bool(values) and None not in values[:-1], "the grid is empty or has a gap")
-    _require(0 <= feature.lead < outputs, "the leading output is missing")
+    _require(None not in values[:-1], "the grid has a gap")
+    _require(feature.lead < outputs, _OUT_OF_RANGE)
     _check_tables([feature.curve.pd, spread.low, spread.high, *spread.lines], outputs, len(values))
     _check_lengths([feature.importance, feature.mean_pd, spread.unevenness], outputs)
     _check_lengths([histogram.lower, histogram.upper], len(histogram.shares))
     _check_values((*values, feature.lowest.value, feature.highest.value), feature.kind)
     _check_values(histogram.lower + histogram.upper, feature.kind, may_be_missing=False)
     if contrast := spread.contrast:
-        _require(
-            0 <= contrast.output < outputs and 0 <= contrast.start <= contrast.end < len(values),
-            "a position is out of range",
-        )
+        _require(contrast.output < outputs and contrast.start <= contrast.end < len(values), _OUT_OF_RANGE)
     for own in feature.bins:
-        _check_bin(own, feature.kind)
+        _check_span(own, feature.kind)
         _check_lengths(
-            [own.predicted, own.predicted_sd, own.predicted if own.actual is None else own.actual], outputs
+            [own.predicted, own.predicted_sd, *([] if own.actual is None else [own.actual])], outputs
         )
     _check_values((feature.base, *feature.suspected), feature.kind)
     _require(not feature.special or feature.kind == "numeric", "only a number can have special codes")
@@ -140,7 +117,6 @@ def _check_feature(feature: Feature, kinds: dict[str, Kind], outputs: int) -> No
     )
     partner = kinds.get(dependence.partners[0].name) if dependence.partners else None
     if example := dependence.example:
-        _require(len(example.where) in (1, 2) and len(example.usual) in (1, 2), "the example is incomplete")
         _check_values((*example.usual, example.tried), feature.kind)
         _check_values(example.where, partner)
     if joint := dependence.joint:
@@ -149,8 +125,7 @@ def _check_feature(feature: Feature, kinds: dict[str, Kind], outputs: int) -> No
         )
 
 
-def _check_bin(found: Bin | BinFit, kind: Kind) -> None:
-    _require(found.rows > 0 and found.weight > 0, "a bin is empty")
+def _check_span(found: Span, kind: Kind) -> None:
     _require(len(found.ends) in (0, 2), "a bin's range is incomplete")
     _require(not found.ends or kind in ("numeric", "date"), "a category has a range")
     levels = (part.level for part in found.parts)
@@ -162,26 +137,19 @@ def _check_joint_results(explanation: Explanation, kinds: dict[str, Kind], outpu
     triangle = list(range(len(associations.names)))
     _require([len(row) for row in associations.strength] == triangle, "the associations are incomplete")
     for group in explanation.groups:
-        _require(len(group.members) > 1, "a group has too few members")
         _check_lengths(group.combinations, len(group.members))
         _check_tables([group.pd], outputs if group.combinations else 0, len(group.combinations))
         for name, values in zip(group.members, zip(*group.combinations, strict=True), strict=False):
             _check_values(values, kinds.get(name))
-    _check_lengths(
-        [interactions.total_h2, *(part for pair in interactions.strengths for part in (pair.h, pair.h2))],
-        outputs,
-    )
-    for pair in (
-        *interactions.pairs,
-        *(interactions.on_link_scale.pairs if interactions.on_link_scale else ()),
-    ):
+    link = interactions.on_link_scale
+    strengths = interactions.strengths + (link.strengths if link else ())
+    _check_lengths([interactions.total_h2, *((link.yardstick, link.total_h2) if link else ())], outputs)
+    _check_lengths([part for pair in strengths for part in (pair.h, pair.h2)], outputs)
+    for pair in interactions.pairs + (link.pairs if link else ()):
         _check_lengths([pair.pd], outputs)
         _check_tables([*pair.pd, pair.supported], len(pair.values[0]), len(pair.values[1]))
         for name, values in zip(pair.features, pair.values, strict=True):
-            _require(
-                name in kinds and bool(values) and None not in values[:-1],
-                "a pair has an unknown feature or no grid",
-            )
+            _require(name in kinds and None not in values[:-1], "a pair has an unknown feature or a gap")
             _check_values(values, kinds[name])
 
 
@@ -211,7 +179,7 @@ def _check_tables(tables: Sequence[ByOutput], rows: int, columns: int) -> None:
 
 
 def _check_lengths(lists: Sequence[Sized], length: int) -> None:
-    _require(all(len(each) == length for each in lists), "a list is too long or too short")
+    _require(all(len(items) == length for items in lists), "a list is too long or too short")
 
 
 def _require(condition: bool, fault: str) -> None:

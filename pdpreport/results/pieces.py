@@ -1,27 +1,28 @@
 """The small parts of the results format, which its larger parts share."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal
+
+from msgspec import Meta
 
 from pdpreport.config.settings import Value
 
 Kind = Literal["numeric", "date", "ordered", "categorical"]
-
-
 Numbers = tuple[float, ...]
-
-
 Values = tuple[Value, ...]
-
-
 ByOutput = tuple[Numbers, ...]  # [output][point]
+SomeValues = Annotated[Values, Meta(min_length=1)]
+Index = Annotated[int, Meta(ge=0)]
+Count = Annotated[int, Meta(ge=1)]
+Size = Annotated[float, Meta(ge=0)]
+Positive = Annotated[float, Meta(gt=0)]
 
 
 @dataclass(frozen=True)
 class Curve:
     """Partial dependence on a grid. The missing value, if there is one, comes last."""
 
-    values: Values
+    values: SomeValues
     pd: ByOutput
 
 

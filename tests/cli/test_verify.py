@@ -13,7 +13,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import pdpreport
-from pdpreport.compute.fingerprints import model_fingerprint
+from pdpreport.compute.record import model_fingerprint
 from tests.results.support import dotted, verifier
 from tests.support import edited, fields_of, library, normal_frame, run_cli
 
@@ -91,7 +91,7 @@ def test_a_fingerprint_survives_use_saving_and_refitting_but_not_a_change(make, 
 @pytest.mark.slow
 def test_a_functions_fingerprint_covers_what_it_refers_to_in_every_process():
     script = (
-        "import sys; from pdpreport.compute.fingerprints import model_fingerprint\n"
+        "import sys; from pdpreport.compute.record import model_fingerprint\n"
         "levels, slope = {'a', 'b', 'c', 'd'}, int(sys.argv[1])\n"
         "print(model_fingerprint(lambda rows: rows.x.isin(levels) * slope).sha256)"
     )

@@ -8,7 +8,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import pdpreport
-from pdpreport.compute.merging import merged
+from pdpreport.compute.bins import merged
 from tests.support import html_text, rows_of, stored
 
 QUICK = {"pairs": [], "jobs": 1, "grid_points": 5}

@@ -11,8 +11,8 @@ from matplotlib.figure import Figure
 from sklearn.tree import DecisionTreeRegressor
 
 import pdpreport
+from pdpreport.compute.declaring import suspect_codes
 from pdpreport.compute.distributions import describe_series
-from pdpreport.compute.suspect_codes import suspect_codes
 from tests.support import assert_matches_loop, feature_row, html_text, loop_pd, messages, rows_of, run_cli
 
 RANDOM = np.random.default_rng(0)

@@ -3,11 +3,13 @@
 import re
 import tomllib
 
+import pandas as pd
 import pytest
 
 import pdpreport
 from pdpreport import PdpReportError
 from pdpreport.config.config_file import read_config
+from pdpreport.config.settings import make_settings
 from tests.support import run_cli
 
 INPUTS = ("model.joblib", "data.csv", "--target", "y")
@@ -33,6 +35,18 @@ def test_init_again_keeps_every_word_and_adds_what_is_new(work):
     text = (work / "pdpreport.toml").read_text(encoding="utf-8")
     assert text.startswith(own)
     assert list(tomllib.loads(text)["features"]) == ["age", "debt, net"]
+
+
+def test_init_writes_any_name_and_value_so_that_it_reads_back(work):
+    names = ['a "b".c', "d\\e\x7f", "é\x1b\nf"]
+    pd.DataFrame({name: [1, 2, None, 4] * 5 for name in names} | {"g": range(20)}).to_parquet("odd.parquet")
+    (work / "m.py").write_text("f = lambda rows: rows.sum(axis=1)")
+    assert (
+        run_cli("init", "m.py:f", "odd.parquet", "--values", "g=1,", "--pairs", "g,d\\e\x7f").exit_code == 0
+    )
+    config, settings = read_config(work / "pdpreport.toml")
+    assert list(config.features) == [*names, "g"]
+    assert (make_settings(settings).values, settings["pairs"]) == ({"g": (1, None)}, [["g", names[1]]])
 
 
 def test_flags_override_the_configs_settings(work):

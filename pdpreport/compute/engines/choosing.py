@@ -36,7 +36,7 @@ def open_engine(problem: Problem, settings: Settings) -> Iterator[Engine]:
             else:
                 yield engine
                 return
-        fallbacks = [Fallback(None, (), reason)] * bool(predictor.read_trees)
+        fallbacks = [Fallback(None, (), reason)] if predictor.read_trees else []
         note += f" Its {'trees' if fallbacks else 'coefficients'} were not used directly, because {reason}."
 
     if settings.scheduler:

@@ -78,8 +78,8 @@ def spearman(first: Ranked, second: Ranked, weights: Floats) -> float | None:
         return None
     both = (first.places >= 0) & (second.places >= 0)
     codes = [
-        each.codes if both.all() else np.unique(each.codes[both], return_inverse=True)[1]
-        for each in (first, second)
+        feature.codes if both.all() else np.unique(feature.codes[both], return_inverse=True)[1]
+        for feature in (first, second)
     ]
     if not all(code.any() for code in codes):
         return None

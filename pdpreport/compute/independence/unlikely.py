@@ -58,7 +58,7 @@ def unlikely_shares(probes: Probes, partners: Sequence[Places], values: Places) 
     apart[:, len(places) :] = FAR
     measure(
         places,
-        np.array([each[probes.order] for each in partners], np.int32),
+        np.array([partner[probes.order] for partner in partners], np.int32),
         probes.at,
         np.empty_like(places),
         apart,

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 from scipy.special import betainc, gammainc, gammaincinv, ndtri, stdtr, stdtrit
@@ -12,6 +11,7 @@ from pdpreport.compute import weighted
 from pdpreport.compute.statistics.measures import Scored
 from pdpreport.inputs.problem import Predictor
 from pdpreport.results.definitions import CONFIDENCE
+from pdpreport.results.evidence_types import Interval
 
 _TAIL = (1 - CONFIDENCE) / 2
 _MOST_DISPERSION = 2  # beyond this, counts are too unlike Poisson's for its interval
@@ -27,7 +27,7 @@ class Outcome:
     actual: Floats
     predicted: Floats
     weights: Floats
-    interval: Literal["Wilson", "Poisson", "normal"]
+    interval: Interval
     variance: Floats  # of each row's actual, as the whole table suggests
     dispersion: float = 1.0
 

@@ -14,7 +14,7 @@ from pdpreport.compute.comparing import beside
 from pdpreport.compute.distributions import Column
 from pdpreport.compute.engines.predict_engine import predict_unchanged
 from pdpreport.compute.evaluation import Evaluation
-from pdpreport.compute.fingerprints import data_fingerprints, model_fingerprint
+from pdpreport.compute.record import data_fingerprints, model_fingerprint
 from pdpreport.compute.statistics.features import swept_features
 from pdpreport.errors import PdpReportError, about
 from pdpreport.inputs.problem import Problem
@@ -27,8 +27,8 @@ _FEWEST_OF_A_SEGMENT = 200  # rows, where the run averages only a sample
 def compute(run: Evaluation) -> tuple[Compared, ...]:
     others, found = run.plan.others, list[Compared]()
     count = len(others.samples) + len(others.challengers) + len(run.plan.segments)
-    for each in chain(_samples(run), _challengers(run), _segments(run)):
-        found.append(each)
+    for compared in chain(_samples(run), _challengers(run), _segments(run)):
+        found.append(compared)
         run.progress("Comparisons", len(found), count)
     return tuple(found)
 
@@ -75,12 +75,12 @@ def _stability(run: Evaluation, name: str, sample: Problem) -> Stability:
     cut, column, tables = run.plan.cuts[name], run.plan.columns[name], (run.problem, sample)
     shares = np.array(
         [
-            np.bincount(cut.codes(column.positions(each.frame[name])), each.weights, len(cut.labels))
-            / each.weights.sum()
-            for each in tables
+            np.bincount(cut.codes(column.positions(table.frame[name])), table.weights, len(cut.labels))
+            / table.weights.sum()
+            for table in tables
         ]
     )
-    sizes = np.array([[weighted.effective_count(each.weights)] for each in tables])
+    sizes = np.array([[weighted.effective_count(table.weights)] for table in tables])
     shares = shares[:, shares.any(axis=0)]
     # An empty bin would make the index infinite, so it gets half a row, or as much as the other has.
     main, other = np.where(shares > 0, shares, np.minimum(0.5 / sizes, shares[::-1]))
@@ -95,14 +95,14 @@ def _challengers(run: Evaluation) -> Iterator[Compared]:
         with about(f"The challenger {name!r}"), run.of_another(problem, rows=count) as other:
             rows, predictor = other.rows(len(run.rows())), problem.predictor
             theirs = other.means(
-                rows, {each: grids[each] for each in grids if each in challenger.reads}, "curves"
+                rows, {feature: grids[feature] for feature in grids if feature in challenger.reads}, "curves"
             )
             if unread := grids.keys() - theirs.keys():
                 level = weighted.mean(
                     predict_unchanged(predictor.predict, rows.frame, predictor.batch_rows), rows.weights
                 )
                 level = np.ones_like(level) if run.is_relative else level
-                theirs |= {each: np.tile(level, (len(grids[each]), 1)) for each in unread}
+                theirs |= {feature: np.tile(level, (len(grids[feature]), 1)) for feature in unread}
             engine = other.engine_name
         # A challenger that is slow to call averages fewer rows, and the model is then held to the same.
         ours = (
@@ -134,17 +134,17 @@ def _segments(run: Evaluation) -> Iterator[Compared]:
             run.once(_own_curves),
             run.part_of_rows(chosen, max(_FEWEST_OF_A_SEGMENT, run.settings.min_rows)),
         )
-        covered = {each: _covered(columns[each], grid, chosen) for each, grid in _grids(run).items()}
+        covered = {feature: _covered(columns[feature], grid, chosen) for feature, grid in _grids(run).items()}
         grids = {
-            each: grid[covered[each]].reset_index(drop=True)
-            for each, grid in _grids(run).items()
-            if covered[each].any()
+            feature: grid[covered[feature]].reset_index(drop=True)
+            for feature, grid in _grids(run).items()
+            if covered[feature].any()
         }
         with about(f"The segment {name!r}"):
             theirs = run.means(rows, grids, "segments")
         changes = tuple(
-            beside(columns[each], grid, theirs[each], ours[each][covered[each]])
-            for each, grid in grids.items()
+            beside(columns[feature], grid, theirs[feature], ours[feature][covered[feature]])
+            for feature, grid in grids.items()
         )
         yield Compared("segment", name, int(chosen.sum()), len(rows), run.engine_name, changes)
 

@@ -1,22 +1,25 @@
 """Everything that a report says about each single feature, from one sweep of it."""
 
 import numpy as np
+import pandas as pd
 
 from pdpreport.base.arrays import Floats
 from pdpreport.compute import weighted
-from pdpreport.compute.declaring import special_points
-from pdpreport.compute.distributions import plain
+from pdpreport.compute.bins import drawn_range
+from pdpreport.compute.declaring import special_points, suspect_codes
+from pdpreport.compute.distributions import Column, plain
 from pdpreport.compute.evaluation import Evaluation
 from pdpreport.compute.independence.dependence import measure_dependence
 from pdpreport.compute.plan import SAMPLE_ROWS
 from pdpreport.compute.statistics.ale import ALE_ROWS, accumulate, plan_ale
 from pdpreport.compute.statistics.binned import binned_view
-from pdpreport.compute.statistics.histogram import histogram
 from pdpreport.compute.statistics.partial_dependence import extremes, importance, sweep_features
 from pdpreport.compute.statistics.spread import error_factor, spread
-from pdpreport.compute.suspect_codes import suspect_codes
-from pdpreport.results.explanation import Feature
+from pdpreport.results.explanation import Feature, Histogram
 from pdpreport.results.pieces import Curve
+
+_BARS = 30
+_SINGLE_VALUES_UP_TO = 100
 
 
 def compute(run: Evaluation) -> tuple[Feature, ...]:
@@ -35,7 +38,7 @@ def swept_features(run: Evaluation) -> list[tuple[Feature, list[Floats]]]:
     requests = []
     for name, grid in grids.items():
         edges = plans[name].edges if name in plans else grid.values.iloc[:0]
-        shared = [each.common_points(columns[name])[0] for each in run.plan.counterparts]
+        shared = [other.common_points(columns[name])[0] for other in run.plan.counterparts]
         requests.append((columns[name], [grid.values, edges, *shared]))
 
     lines = np.sort(np.random.default_rng(settings.seed).permutation(len(sample))[: settings.ice_lines])
@@ -66,8 +69,8 @@ def swept_features(run: Evaluation) -> list[tuple[Feature, list[Floats]]]:
             spread=spread(
                 swept.own_curves, sample.weights, drawn, run.yardstick, lead, lines, factor, at_base
             ),
-            histogram=histogram(column, grid.values),
-            bins=binned_view(run, column),
+            histogram=_histogram(column, grid.values),
+            bins=binned_view(run, name),
             ale=ale,
             dependence=dependence[name],
             whole=swept.whole,
@@ -81,3 +84,27 @@ def swept_features(run: Evaluation) -> list[tuple[Feature, list[Floats]]]:
         found.append((feature, at_shared))
         run.progress("Partial dependence", len(found), len(grids))
     return found
+
+
+def _histogram(column: Column, grid: pd.Series) -> Histogram:
+    """Where the rows lie along the grid, for the strip under the curve."""
+    shares = column.shares
+    if not column.is_continuous:
+        levels = grid.dropna()
+        found = column.positions(levels).astype(np.intp)
+        return Histogram(
+            plain(levels), plain(levels), weighted.numbers(np.where(found < 0, 0, shares[found])), 0.0, 0.0
+        )
+
+    low, high = drawn_range(column, grid)
+    marks = column.marks.astype(float)
+    start, stop = np.searchsorted(marks, low), np.searchsorted(marks, high, side="right")
+    outside = float(shares[:start].sum()), float(shares[stop:].sum())
+    if stop - start <= _SINGLE_VALUES_UP_TO:
+        # Equal bars would hold unequal numbers of these few values, and show spikes that are not there.
+        values = plain(column.at(column.marks[start:stop]))
+        return Histogram(values, values, weighted.numbers(shares[start:stop]), *outside)
+    edges = np.linspace(low, high, _BARS + 1)
+    bars = np.bincount(np.searchsorted(edges[1:-1], marks[start:stop]), shares[start:stop], _BARS)
+    values = column.edge_values(edges)
+    return Histogram(values[:-1], values[1:], weighted.numbers(bars), *outside)

@@ -68,7 +68,7 @@ def _in_rounds(pairs: Sequence[tuple[str, str]]) -> list[tuple[str, str]]:
     """With pairs that have no feature in common side by side, since those can share a pass."""
     rounds: list[list[tuple[str, str]]] = []
     for pair in pairs:
-        free = next((each for each in rounds if set(pair).isdisjoint(chain(*each))), None)
+        free = next((others for others in rounds if set(pair).isdisjoint(chain(*others))), None)
         if free is None:
             rounds.append(free := [])
         free.append(pair)

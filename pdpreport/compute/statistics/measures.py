@@ -51,13 +51,14 @@ def measures(scored: Scored, predictor: Predictor, are_amounts: bool) -> Iterato
 
 
 def _of_quantile(scored: Scored, predictor: Predictor) -> Iterator[Metric]:
+    from sklearn import metrics
+
     weights = scored.weights
     for output in predictor.shown:
         y, p, level = scored.actual[:, output], scored.predicted[:, output], predictor.quantiles[output]
-        found = {"pinball_loss": weighted.mean(pinball_losses(y, p, level), weights)}
+        found = {"pinball_loss": metrics.mean_pinball_loss(y, p, sample_weight=weights, alpha=level)}
         if np.ptp(y):
-            constant = pinball_losses(y, weighted.quantiles(y, weights, [level]), level)
-            found["pinball_explained"] = 1 - found["pinball_loss"] / weighted.mean(constant, weights)
+            found["pinball_explained"] = metrics.d2_pinball_score(y, p, sample_weight=weights, alpha=level)
         found["coverage"] = weighted.mean((y <= p).astype(float), weights)
         label = predictor.labels[output]
         yield from (Metric(name, label, float(value), level) for name, value in found.items())

@@ -12,12 +12,12 @@ import pandas as pd
 
 from pdpreport.base.arrays import Floats, Indices
 from pdpreport.compute import weighted
+from pdpreport.compute.declaring import suspect_codes
 from pdpreport.compute.distributions import Column, plain
 from pdpreport.compute.engines.sweep import Engine
 from pdpreport.compute.grids import joined, merged, stored_marks
+from pdpreport.compute.outliers import outlier_positions, sd_without
 from pdpreport.compute.plan import Rows
-from pdpreport.compute.strays import sd_without, stray_positions
-from pdpreport.compute.suspect_codes import suspect_codes
 from pdpreport.results.definitions import IMPORTANCE_VALUES
 from pdpreport.results.explanation import Extreme, Strays
 from pdpreport.results.pieces import Curve
@@ -25,7 +25,7 @@ from pdpreport.results.pieces import Curve
 _TAILS = np.array([0, 0.001, 0.005, 0.01, 0.025])
 _WHOLE_RANGE = np.concatenate([_TAILS, np.linspace(0.05, 0.95, 19), 1 - _TAILS])
 _HELD_AT_ONCE = 1_000  # points of every row's own curve
-_STRAYS_MATTER = 0.1  # from this importance, as a share of the predictions' spread
+_OUTLIERS_MATTER = 0.1  # from this importance, as a share of the predictions' spread
 
 
 @dataclass(frozen=True)
@@ -85,8 +85,8 @@ def importance(swept: Swept, yardstick: Floats, is_relative: bool) -> Importance
     sizes = at_marks / np.abs(mean) if is_relative else at_marks
     sd = weighted.sd(sizes, weights)
     lead = int((sd / yardstick).round(9).argmax())
-    far = stray_positions(sizes[:, lead], weights, len(column.series))
-    if len(far) and sd[lead] >= _STRAYS_MATTER * yardstick[lead]:
+    far = outlier_positions(sizes[:, lead], weights, len(column.series))
+    if len(far) and sd[lead] >= _OUTLIERS_MATTER * yardstick[lead]:
         if far[0] < len(marks):
             (furthest,) = plain(column.at(column.marks[[np.abs(column.marks - marks[far[0]]).argmin()]]))
         else:
@@ -153,9 +153,9 @@ def _over_distribution(swept: Swept) -> tuple[Floats, Floats, Floats, Floats]:
         marks = positions[present]
         at_marks, weights = swept.pd[present], column.weights[marks.astype(np.intp)]
     mean_if_present = weighted.mean(at_marks, weights)
-    shares = [*column.special_shares, *[column.missing_share] * bool(column.missing_share)]
+    shares = [*column.special_shares, *([column.missing_share] if column.missing_share else [])]
     if shares:
         asides = [*(positions == code for code in column.special), np.isnan(positions)]
-        at_marks = np.vstack([at_marks, *(swept.pd[each][:1] for each in asides[: len(shares)])])
+        at_marks = np.vstack([at_marks, *(swept.pd[aside][:1] for aside in asides[: len(shares)])])
         weights = np.append(weights / weights.sum() * (1 - sum(shares)), shares)
     return at_marks, weights, marks, mean_if_present

@@ -69,7 +69,9 @@ _Way = tuple[tuple[_Split, bool], ...]
 def compute(run: Evaluation) -> tuple[Regions, ...]:
     rows, predictor = run.held_rows(_ROWS), run.problem.predictor
     spread = _spread_by_features(run, rows)
-    unevenness = {each.name: max(each.spread.unevenness / spread) for each, _ in run.once(swept_features)}
+    unevenness = {
+        feature.name: max(feature.spread.unevenness / spread) for feature, _ in run.once(swept_features)
+    }
     names = [
         name
         for name in sorted(unevenness, key=lambda name: -round(unevenness[name], 6))
@@ -103,7 +105,7 @@ def compute(run: Evaluation) -> tuple[Regions, ...]:
         paths = _paths(run, _centred(own), rows.weights, others, ranks, REGION_GAP * yardstick[output])
         if paths:
             found.append((name, output, paths))
-    return tuple(_with_curves(run, found))
+    return tuple(_with_curves(run, found)) if found else ()
 
 
 def _spread_by_features(run: Evaluation, rows: Rows) -> Floats:
@@ -152,7 +154,7 @@ def _paths(
         splits = (
             _best_split(run.plan.columns[name], ranks[name], chosen, weighed, shares) for name in others
         )
-        split = max(filter(None, splits), key=lambda each: float(f"{each.gain:.6g}"), default=None)
+        split = max(filter(None, splits), key=lambda found: float(f"{found.gain:.6g}"), default=None)
         if split is None or not split.gain >= REGION_GAIN * (shares @ (gaps**2).sum(axis=1)) > 0:
             return None
         first = split.first_side(others[split.column.name][chosen])
@@ -180,7 +182,7 @@ def _best_split(
     count = len(every_mark) + 1  # with the missing value last
     sizes, totals = (
         np.bincount(codes, shares, count),
-        np.array([np.bincount(codes, each, count) for each in weighed]),
+        np.array([np.bincount(codes, point, count) for point in weighed]),
     )
     order = np.flatnonzero(sizes[:-1])
     if not len(order):
@@ -192,7 +194,7 @@ def _best_split(
         order = order[np.argsort(scores.round(9), kind="stable")]
 
     best, running = None, np.cumsum(totals[:, order], axis=1)
-    for gaps_first in (False, True)[: 1 + bool(sizes[-1])]:
+    for gaps_first in (False, True) if sizes[-1] else (False,):
         first, total = (
             np.cumsum(sizes[order]) + gaps_first * sizes[-1],
             running + totals[:, -1:] if gaps_first else running,
@@ -229,7 +231,7 @@ def _split_at(column: Column, marks: Floats, at: int, gaps_first: bool, gain: fl
         last = (
             last
             if column.marks.dtype.kind == "i"
-            else next((each for each in raised if last <= each < marks[at + 1]), last)
+            else next((edge for edge in raised if last <= edge < marks[at + 1]), last)
         )
     return _Split(column, np.array([last]), gaps_first, gain)
 
@@ -239,7 +241,7 @@ def _with_curves(run: Evaluation, found: Sequence[tuple[str, int, list[_Way]]]) 
     rows, engine = run.rows(), run.engine.working_on("regions")
     grids = [run.plan.grids[name].values.to_frame() for name, _, _ in found]
     codes, totals = [_region_of(rows.frame, paths) for _, _, paths in found], [np.zeros(1)] * len(found)
-    for part in (slice(at, at + _AT_A_TIME) for at in range(0, len(rows) * bool(found), _AT_A_TIME)):
+    for part in (slice(at, at + _AT_A_TIME) for at in range(0, len(rows), _AT_A_TIME)):
         for number, curves in enumerate(engine.curves(rows.frame[part], grids)):
             members = (codes[number][part] == np.arange(len(found[number][2]))[:, None]) * rows.weights[part]
             totals[number] = totals[number] + np.einsum("gr,rpo->gpo", members, curves)
@@ -263,5 +265,5 @@ def _region_of(frame: pd.DataFrame, paths: Sequence[_Way]) -> Indices:
         return np.asarray(split.first_side(split.column.positions(frame[split.column.name])) == side)
 
     return np.asarray(
-        np.argmax([np.logical_and.reduce([holds(*each) for each in path]) for path in paths], axis=0)
+        np.argmax([np.logical_and.reduce([holds(*step) for step in path]) for path in paths], axis=0)
     )

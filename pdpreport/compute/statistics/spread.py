@@ -35,12 +35,13 @@ def spread(
     varying = curves if base is None else curves - pd * curves[:, [base]]
     one_unit = varying[:, :, yardstick == yardstick[lead]]  # a regressor's other outputs have their own
     error = _standard_error(one_unit, weights) * error_factor if error_factor else 0.0
+    error = error if error > _ROUNDING * yardstick[lead] else 0.0
     return Spread(
         low=weighted.by_output(low),
         high=weighted.by_output(high),
         unevenness=weighted.numbers(unevenness),
         contrast=_contrast(curves[:, :, output], weights, output, _ROUNDING * yardstick[output]),
-        sampling_error=None if error_factor is None else error * bool(error > _ROUNDING * yardstick[lead]),
+        sampling_error=None if error_factor is None else error,
         lines=tuple(weighted.by_output(curves[row]) for row in lines),
     )
 

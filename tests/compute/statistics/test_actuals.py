@@ -11,7 +11,7 @@ from scipy import stats
 import pdpreport
 from pdpreport.compute.evaluation import evaluate
 from pdpreport.compute.plan import plan_report
-from pdpreport.compute.statistics import actuals
+from pdpreport.compute.statistics import binned
 from pdpreport.compute.statistics.bin_intervals import by_bin, outcome_of
 from pdpreport.compute.statistics.measures import Scored
 from pdpreport.review.judgements.misses import find_misses
@@ -73,7 +73,7 @@ def test_a_well_specified_model_raises_no_miss_in_95_runs_of_100(kind):
     for _ in range(100):
         y = np.asarray(draw(model(ROWS), random) / (ROWS["years"] if settings else 1))
         with evaluate(plan, replace(problem, actual=y[:, None].astype(float))) as run:
-            alarms += bool(find_misses(replace(first, actuals=actuals.compute(run))))
+            alarms += bool(find_misses(replace(first, actuals=binned.actuals(run))))
     assert alarms <= 7
 
 

@@ -15,7 +15,7 @@ from pdpreport.base.process import worker_count
 from pdpreport.compute.engines.batches import mixed_rows
 from pdpreport.compute.engines.direct.direct_model import DirectModel, Part, trees_refused, why_unreadable
 from pdpreport.compute.engines.direct.passes import Pass, Piece
-from pdpreport.compute.engines.direct.proving import check_model, own_predictions, require_agreement
+from pdpreport.compute.engines.direct.self_check import check_model, own_predictions, require_agreement
 from pdpreport.compute.engines.predict_engine import PredictEngine
 from pdpreport.compute.engines.sweep import Engine, EngineName, Move
 from pdpreport.compute.engines.workers.local import InPlace
@@ -100,7 +100,7 @@ class DirectEngine:
 
     def _moves(self, part: Part, plan: Pass, rows: pd.DataFrame, moves: Sequence[Move]) -> list[Floats]:
         chosen = [cells[choice] for cells, (_, choice) in zip(plan.cells, moves, strict=True)]
-        picked = [np.empty((*each.shape, part.outputs)) for each in chosen]
+        picked = [np.empty((*choice.shape, part.outputs)) for choice in chosen]
         lowest = np.array([cells.min() for cells in plan.cells])
 
         def pick(numbers: Floats, block: slice, first: int, adjustments: Floats | None) -> None:

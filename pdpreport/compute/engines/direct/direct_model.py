@@ -56,15 +56,15 @@ class DirectModel:
             self.finish(part, part.solver.plain_margins(own), adjustments)
             for part, own in zip(self.parts, numbers, strict=True)
         )
-        return self.blend(each[0].T for each in finished)
+        return self.blend(answer[0].T for answer in finished)
 
     def blend(self, predictions: Iterable[Floats]) -> Floats:
         """From each part's, with its outputs along the last axis."""
-        shown = (part.show(each) for part, each in zip(self.parts, predictions, strict=True))
+        shown = (part.show(answer) for part, answer in zip(self.parts, predictions, strict=True))
         return (
             next(shown)
             if len(self.parts) == 1
-            else np.asarray(sum(part.share * each for part, each in zip(self.parts, shown, strict=True)))
+            else np.asarray(sum(part.share * answer for part, answer in zip(self.parts, shown, strict=True)))
         )
 
 

@@ -75,6 +75,6 @@ def find_sharing(predictor: Predictor) -> Sharing:
         Inspector(io.BytesIO(), protocol=5, buffer_callback=lambda array: None).dump(predictor.model)
     except Exception:  # it holds a lock, a connection or the like, so it cannot leave this process
         return "itself"
-    if packages & _OWN_THREADS.union(*(each.packages for each in entries() if each.has_own_threads)):
+    if packages & _OWN_THREADS.union(*(entry.packages for entry in entries() if entry.has_own_threads)):
         return "itself"
     return "threads" if "sklearn" in packages and packages <= _THREAD_SAFE else "processes"

@@ -43,7 +43,7 @@ def open_threads(jobs: int | None) -> Iterator[Executor]:
 def open_local_workers(predictor: Predictor, jobs: int | None) -> Iterator[Workers]:
     sharing, count = find_sharing(predictor), worker_count(jobs)
     if predictor.batch_rows:
-        yield Together(predictor.predict, predictor.batch_rows)
+        yield CoalescingWorkers(predictor.predict, predictor.batch_rows)
     elif sharing == "itself":
         yield InPlace(predictor.predict)
     elif sharing == "threads":
@@ -71,7 +71,7 @@ class InPlace:
         pass
 
 
-class Together(InPlace):
+class CoalescingWorkers(InPlace):
     """For a model whose every call costs much: small batches travel as one."""
 
     wave = 64
@@ -105,8 +105,8 @@ class Threads:
             self._pools.limit(limits=1),
             open_threads(self._count) as threads,
         ):
-            each = threads.map if self._count > 1 else map
-            return list(each(self._on_one_core, blocks, batches))
+            apply = threads.map if self._count > 1 else map
+            return list(apply(self._on_one_core, blocks, batches))
 
     def recover(self, error: Exception) -> None:
         self._count = 1

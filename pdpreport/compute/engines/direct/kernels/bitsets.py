@@ -119,8 +119,8 @@ def descend(
                 elif len(own):
                     staying_rows = _list_rows(sets, here, 0, WORDS, listed)
                     for k in range(width):
-                        for each in range(staying_rows):
-                            own[tree * width + k, np.uint64(listed[each])] = values[at, k]
+                        for place in range(staying_rows):
+                            own[tree * width + k, np.uint64(listed[place])] = values[at, k]
                     for slot in range(1, slots):
                         store(found, places[number + slot - 1], load(sets, here + slot))
                 elif len(detours):
@@ -196,8 +196,8 @@ def scatter(
             for run in range(first_run[turn], first_run[turn + 1]):
                 start = steps[runs[run, 0] - first_cell, tree_outputs[tree] + k]
                 end = steps[runs[run, 1] - first_cell, tree_outputs[tree] + k]
-                for each in range(rows):
-                    row = np.uint64(listed[each])
+                for place in range(rows):
+                    row = np.uint64(listed[place])
                     change = value - before[row]
                     start[row] += change
                     end[row] -= change
