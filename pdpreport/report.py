@@ -13,8 +13,16 @@ import pandas as pd
 from pdpreport.base.progress import silent
 from pdpreport.base.words import plural
 from pdpreport.config.config_file import ComparisonSources, ConfigSource, Detail
-from pdpreport.config.reading import Reading
-from pdpreport.config.settings import DataRole, EngineChoice, Scale, Settings, Spacing, Task, make_settings
+from pdpreport.config.settings import (
+    DataRole,
+    EngineChoice,
+    ReadOptions,
+    Scale,
+    Settings,
+    Spacing,
+    Task,
+    make_settings,
+)
 from pdpreport.errors import PdpReportError, PdpReportWarning
 from pdpreport.render import tidy
 from pdpreport.render.publication import Publication
@@ -208,7 +216,7 @@ def explain(
     call = python_call(checked, y is not None, weights is not None, config, history, given)
     with warnings.catch_warnings():  # a forest's own threads can leave the caller's filters garbled
         assembly = assemble(adapt(model), as_table(X), y, weights, checked)
-        others = gather(assembly, configured.overridden(given), Reading(), ())
+        others = gather(assembly, configured.overridden(given), ReadOptions(), ())
         explanation = run(assembly.problem, checked, notes, history, others, None, call, silent)
     return Report(with_config_source(explanation, config), kept=history.paths)
 

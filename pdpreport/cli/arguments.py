@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pdpreport.config.config_file import ComparisonSources
-from pdpreport.config.reading import Reading
-from pdpreport.config.settings import Settings, convert
+from pdpreport.config.settings import ReadOptions, Settings, convert
 from pdpreport.errors import PdpReportError
 from pdpreport.inputs.problem import ComparisonInputs
 from pdpreport.results.explanation import Files
@@ -22,7 +21,7 @@ class Sources:
     data: Path
     target: str | None
     weight: str | None
-    reading: Mapping[str, Any]  # the fields of `Reading` that were given
+    reading: Mapping[str, Any]  # the fields of `ReadOptions` that were given
     trust: tuple[str, ...]
     h2o: str | None = None  # the address of a cluster
     companions: ComparisonSources = field(default_factory=ComparisonSources)
@@ -38,7 +37,7 @@ class Sources:
             self.data,
             target=self.target,
             weight=self.weight,
-            reading=convert(self.reading, Reading, "option"),
+            reading=convert(self.reading, ReadOptions, "option"),
             trust=self.trust,
             settings=settings,
         )

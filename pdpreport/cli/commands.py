@@ -14,8 +14,7 @@ from pdpreport.base.process import Terminated, collecting_rarely, ending_tidily
 from pdpreport.base.words import printable
 from pdpreport.cli.printing import echo
 from pdpreport.config.flags import F, flags, typed
-from pdpreport.config.reading import Reading
-from pdpreport.config.settings import Settings
+from pdpreport.config.settings import ReadOptions, Settings
 from pdpreport.errors import PdpReportError
 from pdpreport.libraries import LIBRARIES
 from pdpreport.render.formats import FORMATS
@@ -95,7 +94,7 @@ _inputs = _stack(
     click.option("--weight", metavar="COL", help="Column of row weights."),
 )
 _reading = _stack(
-    flags(Reading),
+    flags(ReadOptions),
     click.option("--trust", metavar="TYPE", multiple=True, help="A further type that a skops file may hold."),
     click.option("--h2o", metavar="URL", help="H2O cluster for a saved model. Default: one is started here."),
 )
@@ -254,7 +253,13 @@ def _sources(given: dict[str, Any]) -> Any:
     roles = given["target"], given["weight"]
     companions = ComparisonSources(samples, challengers, given.get("fit"))
     return Sources(
-        given["model"], given["data"], *roles, typed(Reading, given), given["trust"], given["h2o"], companions
+        given["model"],
+        given["data"],
+        *roles,
+        typed(ReadOptions, given),
+        given["trust"],
+        given["h2o"],
+        companions,
     )
 
 

@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from pdpreport.config.reading import Reading
-from pdpreport.config.settings import Settings
+from pdpreport.config.settings import ReadOptions, Settings
 from pdpreport.inputs.binding import Binding, bind_model
 from pdpreport.inputs.calling import InputEncoder
 from pdpreport.inputs.converting import convert_columns, convert_roles
@@ -47,7 +46,7 @@ def read_assembly(
     *,
     target: str | None,
     weight: str | None,
-    reading: Reading,
+    reading: ReadOptions,
     trust: Sequence[str],
     settings: Settings,
 ) -> tuple[Assembly, Files]:

@@ -10,9 +10,8 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta
 
 from pdpreport.config.config_file import Config
-from pdpreport.config.reading import Reading
 from pdpreport.config.rules import Rule
-from pdpreport.config.settings import Scale, Settings, Task, Value
+from pdpreport.config.settings import ReadOptions, Scale, Settings, Task, Value
 from pdpreport.results.evidence_types import Actuals, Bin, Compared, Fit, Regions, Uncertainty
 from pdpreport.results.gate_types import Comparison, Trial
 from pdpreport.results.pieces import (
@@ -355,7 +354,7 @@ class Files:
     data: SourceFile
     target: str | None
     weight: str | None
-    reading: Reading
+    reading: ReadOptions
 
 
 @dataclass(frozen=True)

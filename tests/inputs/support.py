@@ -10,8 +10,7 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from pdpreport.compute.evaluation import evaluate
 from pdpreport.compute.plan import plan_curves
-from pdpreport.config.reading import Reading
-from pdpreport.config.settings import make_settings
+from pdpreport.config.settings import ReadOptions, make_settings
 from pdpreport.inputs.assemble import make_problem, read_assembly
 from pdpreport.render.tidy import pd_table
 
@@ -51,7 +50,7 @@ def problem_from(model, data, target=None, weight=None, trust=(), reading=None, 
         data,
         target=target,
         weight=weight,
-        reading=Reading(**reading or {}),
+        reading=ReadOptions(**reading or {}),
         trust=trust,
         settings=make_settings(settings),
     )[0].problem

@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.linear_model import LinearRegression
 
 from pdpreport import PdpReportError
-from pdpreport.config.reading import Reading
+from pdpreport.config.settings import ReadOptions
 from pdpreport.inputs.data_files.opening import read_table
 from pdpreport.inputs.restoring import read_column
 from pdpreport.libraries.common.specs import ColumnSpec
@@ -20,7 +20,7 @@ NUMBER = ColumnSpec("number")
 def read(tmp_path):
     def read(cells, spec=NUMBER, separator=",", **reading):
         path = written(pd.DataFrame({"n": range(len(cells)), "sum": cells}), tmp_path, sep=separator)
-        table = read_table(path, Reading(**reading), ["n", "sum"])
+        table = read_table(path, ReadOptions(**reading), ["n", "sum"])
         return read_column(table.frame["sum"], spec, table).values
 
     return read

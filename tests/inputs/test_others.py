@@ -10,8 +10,7 @@ from sklearn.preprocessing import FunctionTransformer
 import pdpreport
 from pdpreport import PdpReportError
 from pdpreport.config.config_file import ComparisonSources
-from pdpreport.config.reading import Reading
-from pdpreport.config.settings import Settings
+from pdpreport.config.settings import ReadOptions, Settings
 from pdpreport.inputs.assemble import assemble
 from pdpreport.inputs.comparisons.challengers import read_challenger
 from pdpreport.inputs.comparisons.gathering import gather
@@ -107,7 +106,7 @@ def workbook(path, start=0, **sheets):
     return path
 
 
-@pytest.mark.parametrize("reading", [Reading(), Reading(sheet="data", header_row=3)])
+@pytest.mark.parametrize("reading", [ReadOptions(), ReadOptions(sheet="data", header_row=3)])
 def test_a_sample_is_found_wherever_its_file_has_it(tmp_path, reading):
     paths = [
         written(X, tmp_path),
@@ -120,7 +119,7 @@ def test_a_sample_is_found_wherever_its_file_has_it(tmp_path, reading):
 
 
 def test_a_sheet_of_notes_is_not_taken_for_the_table(tmp_path):
-    table = read_table(workbook(tmp_path / "w.xlsx", notes=NOTES, data=X), Reading(), ["a", "b"])
+    table = read_table(workbook(tmp_path / "w.xlsx", notes=NOTES, data=X), ReadOptions(), ["a", "b"])
     assert_allclose(table.frame.astype(float), X)
     assert table.notices[0].message == "The table is the sheet 'data'."
 
@@ -129,7 +128,7 @@ def test_a_challenger_says_on_which_sample_it_was_not_judged():
     table = TABLE.assign(c=X["a"] ** 2)
     challengers = {"other": LogisticRegression().fit(table[["a", "c"]], Y)}
     main = assemble(adapt(MODEL), as_table(table), "y", None, Settings())
-    others = gather(main, ComparisonSources({"later": TABLE, "whole": table}, challengers), Reading(), ())
+    others = gather(main, ComparisonSources({"later": TABLE, "whole": table}, challengers), ReadOptions(), ())
     (notice,) = others.challengers["other"].problem.notices
     assert "not measured on the sample 'later'. It lacks 1 column" in notice.message
     assert list(others.challengers["other"].on_samples) == ["whole"]
@@ -138,7 +137,9 @@ def test_a_challenger_says_on_which_sample_it_was_not_judged():
 def test_the_main_tables_sheet_and_header_row_settle_a_samples(tmp_path):
     twice = pd.concat([pd.DataFrame([["a", "b"]], columns=["a", "b"]), X])
     path = workbook(tmp_path / "two.xlsx", old=X + 1, data=twice)
-    assert_allclose(read_alike(path, Reading(sheet="data", header_row=2), ["a", "b"]).frame.astype(float), X)
+    assert_allclose(
+        read_alike(path, ReadOptions(sheet="data", header_row=2), ["a", "b"]).frame.astype(float), X
+    )
 
 
 @pytest.mark.parametrize("fault", ["its own workbook", "another currency"])

@@ -11,7 +11,7 @@ import pandas as pd
 from pdpreport.base.spelling import name_finder
 from pdpreport.config.config_file import ComparisonSources
 from pdpreport.config.limits import MAX_COMPARED
-from pdpreport.config.reading import Reading
+from pdpreport.config.settings import ReadOptions
 from pdpreport.errors import PdpReportError, about, suggestion
 from pdpreport.inputs.assemble import Assembly
 from pdpreport.inputs.comparisons.challengers import read_challenger
@@ -30,7 +30,7 @@ from pdpreport.results.pieces import Kind, SourceFile
 
 
 def gather(
-    main: Assembly, given: ComparisonSources, reading: Reading, trust: Sequence[str]
+    main: Assembly, given: ComparisonSources, reading: ReadOptions, trust: Sequence[str]
 ) -> ComparisonInputs:
     """Text stands for a file, which is read as the main one was."""
     _check_names(given.samples, "samples")
@@ -70,7 +70,7 @@ def _check_names(named: Mapping[str, Any], noun: str) -> None:
         raise PdpReportError(f"Each of the {noun} needs a name, and {MAIN!r} is the main table's.")
 
 
-def _table(given: Any, main: Assembly, reading: Reading) -> tuple[Table, Any, Any, SourceFile | None]:
+def _table(given: Any, main: Assembly, reading: ReadOptions) -> tuple[Table, Any, Any, SourceFile | None]:
     if _is_file(given):
         names = list(main.binding.inputs.names)
         table = read_alike(Path(given), reading, names)

@@ -16,7 +16,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from pdpreport.base.words import plural
-from pdpreport.config.reading import Reading
+from pdpreport.config.settings import ReadOptions
 from pdpreport.errors import PdpReportError
 from pdpreport.inputs.data_files.layout import HEAD_ROWS, TEXT, find_header, table_from_cells
 from pdpreport.inputs.table import Table, check_size
@@ -27,7 +27,7 @@ _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"
 _SAMPLE = 2**21
 
 
-def read_delimited(content: bytes, reading: Reading, names: Collection[str]) -> Table:
+def read_delimited(content: bytes, reading: ReadOptions, names: Collection[str]) -> Table:
     encoding = (
         reading.encoding
         or chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=len(content) + 1)["encoding"]
@@ -101,7 +101,7 @@ def _without_leading_spaces(text: str, separator: str) -> str:
 
 
 def _layout(
-    sample: str, separator: str, reading: Reading, names: Collection[str]
+    sample: str, separator: str, reading: ReadOptions, names: Collection[str]
 ) -> tuple[list[list[str]], int, int]:
     """The rows down to the header, the number of fields in the rows below, and the byte where they start."""
     head = _head(sample, separator, HEAD_ROWS + (reading.header_row or 0))

@@ -7,7 +7,7 @@ import pandas as pd
 
 from pdpreport.base.spelling import bare_name_key
 from pdpreport.base.words import listed, plural
-from pdpreport.config.reading import Reading
+from pdpreport.config.settings import ReadOptions
 from pdpreport.errors import PdpReportError
 from pdpreport.inputs.data_files.amounts import amounts_in, as_numerals
 from pdpreport.inputs.data_files.cells import MARKERS, CellStyle
@@ -22,7 +22,7 @@ _SAMPLE_ROWS = 2000
 _TOTALS = ("total", "totals", "grand total", "sum")
 
 
-def find_header(head: list[list[str]], reading: Reading, names: Collection[str]) -> int:
+def find_header(head: list[list[str]], reading: ReadOptions, names: Collection[str]) -> int:
     """The header's row, counted from 1, or 0 for none."""
     filled = [[cell.strip() for cell in row if cell.strip()] for row in head]
     if not any(filled):
@@ -60,7 +60,7 @@ def _is_above_header(below: list[list[str]], width: float) -> bool:
 
 
 def table_from_cells(
-    top: list[list[str]], below: pd.DataFrame, reading: Reading, point_is_usual: bool
+    top: list[list[str]], below: pd.DataFrame, reading: ReadOptions, point_is_usual: bool
 ) -> Table:
     """`top` holds the rows down to the header, and `below` the rest, indexed by row number."""
     body = _without_empty_rows(below)
@@ -162,7 +162,7 @@ def _ends_with_totals(body: pd.DataFrame) -> bool:
     return first.iloc[-1].strip(" :").casefold() in _TOTALS and bool((first == first.iloc[-1]).sum() == 1)
 
 
-def _style(sample: pd.DataFrame, reading: Reading, point_is_usual: bool) -> CellStyle:
+def _style(sample: pd.DataFrame, reading: ReadOptions, point_is_usual: bool) -> CellStyle:
     """What the file's columns of numbers show about the rest."""
     marks, seen_missing = set(), set()
     for _, column in sample.items():

@@ -17,7 +17,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from pdpreport.base.spelling import name_finder
-from pdpreport.config.reading import Reading
+from pdpreport.config.settings import ReadOptions
 from pdpreport.errors import PdpReportError, first_line, quoted
 from pdpreport.inputs.data_files.delimited import read_delimited
 from pdpreport.inputs.data_files.workbooks import WORKBOOK, read_workbook
@@ -33,7 +33,7 @@ _CHUNK = 2**24
 _ENOUGH_TO_PROJECT = 2**28  # unpacking all the way to the limit would take many seconds
 
 
-def read_table(path: Path, reading: Reading, names: Collection[str], is_sample: bool = False) -> Table:
+def read_table(path: Path, reading: ReadOptions, names: Collection[str], is_sample: bool = False) -> Table:
     """`names` are columns that the table should have. They show which row is the header."""
     if not path.is_file():
         raise PdpReportError(f"There is no data file {str(path)!r}. Give a local CSV, Parquet or Excel file.")
@@ -56,7 +56,7 @@ def read_table(path: Path, reading: Reading, names: Collection[str], is_sample: 
         ) from error
 
 
-def read_alike(path: Path, reading: Reading, names: Collection[str]) -> Table:
+def read_alike(path: Path, reading: ReadOptions, names: Collection[str]) -> Table:
     """Another table, with the main one's options. Its sheet and its header's row may be its own."""
     if reading.header_row:
         with suppress(PdpReportError):

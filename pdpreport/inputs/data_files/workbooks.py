@@ -12,7 +12,7 @@ import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook
 
 from pdpreport.base.spelling import bare_name_key, name_finder
-from pdpreport.config.reading import Reading
+from pdpreport.config.settings import ReadOptions
 from pdpreport.errors import PdpReportError, first_line, quoted, suggestion
 from pdpreport.inputs.data_files.layout import HEAD_ROWS, TEXT, find_header, table_from_cells
 from pdpreport.inputs.table import Table, check_size
@@ -22,7 +22,7 @@ WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # how its file starts
 _LAST_CELL = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')
 
 
-def read_workbook(path: Path, reading: Reading, names: Collection[str], is_sample: bool) -> Table:
+def read_workbook(path: Path, reading: ReadOptions, names: Collection[str], is_sample: bool) -> Table:
     if zipfile.is_zipfile(path):
         _check_unpacked_size(path)
     try:
