@@ -16,10 +16,8 @@ from pdpreport.results.migrate import is_of_this_release, merges_bins
 
 
 def settings_of(stored: Explanation) -> Settings:
-    is_taken_for_mean = stored.prediction.task is None and stored.prediction.quantity == "value"
     return replace(
         stored.settings,
-        task="mean" if is_taken_for_mean else stored.settings.task,
         rows=stored.method.pd_rows,  # so it does not matter which engine "auto" picks today
         min_rows=stored.settings.min_rows if merges_bins(stored) else 1,
         jobs=None,
