@@ -9,7 +9,10 @@ import pytest
 from docs.generate import pages
 from pdpreport.config import limits
 from pdpreport.render.formats import FORMATS
+from pdpreport.topics import declared
 from pdpreport.topics.curves.shapes import ShapeName
+from pdpreport.topics.finding import FindingKind
+from pdpreport.topics.tidy import tidy_tables
 
 ROOT = Path(__file__).parents[1]
 DOCS = sorted((ROOT / "docs").glob("*.md"))

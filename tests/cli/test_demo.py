@@ -31,13 +31,15 @@ def test_all_thirty_curves_equal_scikit_learns_brute_method(demo):
 
 def test_the_report_names_the_class_and_the_dependence(demo):
     first_page = " ".join(pdf_pages(demo / "report.pdf")[0].split())
-    assert "class 1 is benign" in first_page
-    assert "assumes independent features" in first_page
+    assert "Class 1 is benign" in first_page
+    assert "The inputs are not independent" in first_page
     report = pdpreport.load(demo / "results.json")
     radius = feature_row(report, "mean radius")
     assert radius["dependence"] == "high"
     assert radius["partner"] in ("mean area", "mean perimeter")
-    assert "by 56 points; the strongest alone shifts it by 21 points" in messages(report, "dependent-cluster")
+    assert "by 56 points; over its usual range, the strongest alone shifts it by 21 points" in messages(
+        report, "dependent-cluster"
+    )
 
 
 def test_the_files_are_small(demo):
