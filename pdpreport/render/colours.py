@@ -1,7 +1,7 @@
 """The charts' colours. They suit colour-blind readers, and no chart tells things apart by colour alone."""
 
 INK, MUTED, GREY, RULE, BAR, GRID = "#1b2733", "#566370", "#6f7b86", "#98a3ad", "#c5ccd3", "#e4e8ec"
-BLUE, ORANGE, RED, PALE_RED = "#14568c", "#c2570c", "#a8261b", "#f9e3e0"
+BLUE, ORANGE, RED = "#14568c", "#c2570c", "#a8261b"
 AMBER, PALE_AMBER = "#8f5400", "#fcf0dc"
 SERIES = (BLUE, ORANGE, "#0a8060", "#9b4f96", "#8a6d00", "#2b8cc4")
 # Light to dark, so that the order survives printing in grey.

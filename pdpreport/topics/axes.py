@@ -15,7 +15,7 @@ from pdpreport.base.arrays import Floats
 from pdpreport.base.words import capitalised, one_line, unmarked
 from pdpreport.config.settings import Value
 from pdpreport.render.blocks import HALF_WIDTH, Chart, Table, number_table
-from pdpreport.render.colours import AMBER, BAR, BLUE, GREY, INK, MUTED, ORANGE, RAMP, RED, RULE, SERIES
+from pdpreport.render.colours import INK, MUTED, ORANGE, RAMP, RULE, SERIES
 from pdpreport.render.fonts import width_in_ems
 from pdpreport.results.definitions import MOST_LEVELS
 from pdpreport.results.explanation import Feature
@@ -30,8 +30,7 @@ if TYPE_CHECKING:
     from matplotlib.axis import Axis
     from matplotlib.lines import Line2D
 
-__all__ = ["AMBER", "BAR", "BLUE", "GREY", "INK", "MUTED", "ORANGE", "RAMP", "RED", "RULE", "SERIES"]
-__all__ += ["axis_of", "level_order"]
+__all__ = ["ORANGE", "RAMP", "axis_of", "level_order"]  # for the other topics' charts
 
 MOST_CURVES = len(SERIES)
 DASHES: tuple[Any, ...] = (

@@ -92,9 +92,3 @@ def value_text(value: Value, kind: Kind | None, span: float = 0.0, style: Style 
     power = min(power_below(abs(value)) - 2, power_below(span / 50) if span else 99)
     exact = abs(value) < 1e6 or (float(value).is_integer() and abs(value) < 1e12)
     return (style or Style()).figure(value, min(power, 0) if exact else power, trim=True)
-
-
-def spelled(number: float) -> str:
-    """A small count or a simple fraction as running text has it."""
-    words = {3: "three", 6: "six", 10: "ten", 1 / 3: "a third", 0.1: "a tenth"}
-    return words.get(number, percent(number) if number < 1 else significant(number))

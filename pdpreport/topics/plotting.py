@@ -11,7 +11,8 @@ from pdpreport.base.words import sentences
 from pdpreport.errors import PdpReportError, quoted, suggestion
 from pdpreport.results.explanation import Explanation, Pair, Prediction
 from pdpreport.topics.axes import short
-from pdpreport.topics.curves.charts import draw_curve, drawing_of, quantity_title
+from pdpreport.topics.curves.charts import draw_curve, quantity_title
+from pdpreport.topics.curves.drawing import drawing_of
 from pdpreport.topics.curves.view import view_of
 from pdpreport.topics.curves.words import undrawn_line
 from pdpreport.topics.interactions.charts import draw_pair

@@ -59,7 +59,7 @@ class RoomyLocator(Locator):
 
     def _ticks(self, low: float, high: float, ems: float, is_across: bool) -> list[float]:
         """The most that are not crowded; but two, if they can be told apart at all."""
-        wanted, ticks = int(min(max(ems / (4 if is_across else 1.9), 2), _MOST)), list[float]()
+        wanted, ticks = int(min(max(ems / (5.5 if is_across else 1.9), 2), _MOST)), list[float]()
         for most in (*range(wanted, 0, -1), *range(wanted + 1, wanted + 4)):
             found = _date_ticks(low, high, most) if self.formatter.is_date else self._round(low, high, most)
             ticks = ticks or found

@@ -242,7 +242,8 @@ def test_no_label_is_cut_off_or_overlaps_another_beside_the_axes(report):
             figure = figures.figure_of(chart)
             ax = figure.axes[0]
             box = ax.get_tightbbox()
-            beside = [text.get_window_extent() for text in ax.texts if text.get_gid() == "beside"]
+            named = [text for text in ax.texts if text.get_gid() == "beside"]
+            beside = [text.get_window_extent() for text in (*named, *ax.get_xticklabels(which="both"))]
         assert figure.bbox.padded(1).contains(*box.min), chart.title
         assert figure.bbox.padded(1).contains(*box.max), chart.title
         assert all(one.padded(-0.5).count_overlaps(beside) == 1 for one in beside), chart.title

@@ -17,7 +17,7 @@ from pdpreport.results.evidence_types import MAIN, Bin, BinFit, Span
 from pdpreport.results.pieces import Values
 from pdpreport.topics import axes
 from pdpreport.topics.bin_names import bin_text
-from pdpreport.topics.curves.charts import Drawing
+from pdpreport.topics.curves.drawing import Drawing
 from pdpreport.topics.curves.pooling import middle, pooled, pools
 from pdpreport.topics.curves.view import View
 from pdpreport.topics.fit.misses import shown_actuals

@@ -5,7 +5,7 @@ from pdpreport.config.config_file import Detail
 from pdpreport.render.blocks import Column, Index, Link, Note, PageLink, Section, Table, Text, section, soft
 from pdpreport.topics.checks.lines import status_badge
 from pdpreport.topics.curves.charts import thumbnails
-from pdpreport.topics.curves.view import view_of
+from pdpreport.topics.curves.view import is_blank, view_of
 from pdpreport.topics.curves.words import shape_text
 from pdpreport.topics.dependence.words import rating_badge, share_text
 from pdpreport.topics.review import Review
@@ -28,7 +28,7 @@ def overview_section(review: Review, detail: Detail) -> Section:
     columns: dict[Column, list[Text]] = {
         Column("Input"): [list(cell) for cell in zip(links, outputs, strict=True)],
         Column("Curve", "chart", is_minor=True): [chart or "" for chart in thumbnails(views, labels)],
-        Column("Shape", is_minor=True): [shape_text(view, labels).replace(" ", "\xa0") for view in views],
+        Column("Shape", is_minor=True): [shape_text(view, labels) for view in views],
         Column(f"Importance{unit}", "number"): _importances(review),
         Column("Dependence"): [
             [
@@ -52,7 +52,7 @@ def overview_section(review: Review, detail: Detail) -> Section:
     )
     return section(
         "Overview",
-        _heading(review),
+        _heading(len(views), sum(is_blank(view, review) for view in views)),
         Table(list(shown), list(zip(*shown.values(), strict=True))),
         Note(note),
         len(links) >= _INDEX_FROM
@@ -61,8 +61,7 @@ def overview_section(review: Review, detail: Detail) -> Section:
     )
 
 
-def _heading(review: Review) -> str:
-    count, quiet = len(review.features), sum(reading.quiet for reading in review.features)
+def _heading(count: int, quiet: int) -> str:
     if count == 1:
         return f"The one input has {'little or no' if quiet else 'an'} effect"
     if quiet:

@@ -52,13 +52,13 @@ def _read(
     yardstick = prediction.yardstick[feature.lead]
     shape, contrast = classify(feature, prediction), opposite_effects(feature, prediction)
     if not is_steady:  # noise, or the company that a row keeps, can make or hide either
-        shape, contrast = Shape("unknown") if shape.name == "flat" else shape, None
+        shape, contrast = "unknown" if shape == "flat" else shape, None
     whole_range = feature.highest.pd - feature.lowest.pd
     beyond = whole_range - float(np.ptp(feature.curve.pd[feature.lead]))
     is_far = beyond >= max(_FAR * yardstick, whole_range / 2) and not feature.strays
     uneven = (np.array(feature.spread.unevenness) > LITTLE / 2 * np.array(prediction.yardstick)).any()
     ale = compare_ale(feature, yardstick)
-    is_slight = shape.name != "unknown" and whole_range <= LITTLE * yardstick
+    is_slight = shape != "unknown" and whole_range <= LITTLE * yardstick
     quiet = is_slight and not (uneven or contrast or (ale and ale.material))
     moves = np.maximum(feature.spread.unevenness, np.ptp((feature.whole or feature.curve).pd, axis=1))
     is_idle = quiet and bool((moves <= prediction.noise).all())

@@ -35,11 +35,12 @@ from pdpreport.topics.checks.lines import breaches_shown, check_line
 from pdpreport.topics.comparisons.lines import change_line, change_shown
 from pdpreport.topics.curves import words
 from pdpreport.topics.curves.actuals import actuals_chart, binned_of
-from pdpreport.topics.curves.charts import Drawing, curve_chart, drawing_of, drawn_outputs, small_drawing
+from pdpreport.topics.curves.charts import curve_chart
+from pdpreport.topics.curves.drawing import Drawing, drawing_of, drawn_outputs, small_drawing
 from pdpreport.topics.curves.pooling import POOLED_BELOW
 from pdpreport.topics.curves.readings import FeatureReading
 from pdpreport.topics.curves.shapes import FLAT_BELOW, TURN_FROM
-from pdpreport.topics.curves.view import View, pointed_outputs, view_of
+from pdpreport.topics.curves.view import View, is_blank, pointed_outputs, view_of
 from pdpreport.topics.dependence.charts import joint_chart
 from pdpreport.topics.dependence.words import short_trust, trust_line
 from pdpreport.topics.fit.lines import actuals_line
@@ -75,9 +76,8 @@ def features_section(review: Review, detail: Detail) -> Section:
 
 
 def _needs_chart(reading: FeatureReading, review: Review) -> bool:
-    return bool(
-        not reading.quiet or breaches_shown(reading.name, review) or change_shown(reading.name, review)
-    )
+    is_pointed_at = breaches_shown(reading.name, review) or change_shown(reading.name, review)
+    return bool(is_pointed_at) or not is_blank(view_of(reading, review), review)
 
 
 def _large(drawn: Sequence[FeatureReading], review: Review) -> set[str]:
@@ -139,7 +139,9 @@ def _large_cards(reading: FeatureReading, review: Review, is_full: bool) -> list
         drawing_of(view_of(reading, review, output), review, is_full, is_alone=True) for output in others
     ]
     said = _lines(view, review, len(undrawn - set(others)), is_full)
-    charts = _charts(drawing, review, _TALL if said and len(said.lines) > _FEW_LINES else _LOW)
+    charts = _charts(
+        drawing, review, _TALL if view.breaches or (said and len(said.lines) > _FEW_LINES) else _LOW
+    )
     joint = joint_chart(reading, labels) if is_full else None
     return present(
         card(words.heading(view, labels), charts, said, anchor=feature_anchor(reading.rank)),
@@ -236,7 +238,7 @@ def _quiet_card(readings: Sequence[FeatureReading], review: Review) -> Card | No
             remarks.append([strong(f"{labels.name(reading.name)}:"), [[" ", text] for text in said if text]])
     anchors: list[Block] = [Card("", [], feature_anchor(reading.rank)) for reading in readings]
     return card(
-        f"{plural(count, 'input')} {verb} prediction",
+        f"{plural(count, 'input')} {verb} {'prediction' if is_idle else 'average prediction'}",
         anchors,
         Paragraph(sentences(f"{names}.", size)),
         remarks and Items(remarks),

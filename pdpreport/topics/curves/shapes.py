@@ -10,7 +10,7 @@ from pdpreport.config.settings import Value
 from pdpreport.results.explanation import Contrast, Feature, Prediction
 from pdpreport.results.positions import position
 
-ShapeName = Literal[
+Shape = Literal[
     "flat", "linear", "increasing", "decreasing", "step", "peak", "valley", "irregular", "varies", "unknown"
 ]
 
@@ -18,7 +18,7 @@ FLAT_BELOW = 0.02  # of the predictions' standard deviation
 # The rest are shares of the curve's own range.
 _STRAIGHT = 0.02
 _WOBBLE = 0.15
-ROUGH = 0.3
+_ROUGH = 0.3
 MOSTLY = 0.7
 _STEP = 0.85
 TURN_FROM = 0.2
@@ -35,13 +35,6 @@ class Trace:
     @property
     def range(self) -> float:
         return float(np.ptp(self.y)) if len(self.y) else 0.0
-
-
-@dataclass(frozen=True)
-class Shape:
-    name: ShapeName
-    setback: float = 0.0  # the largest move against the named shape
-    mostly: tuple[int, int] | None = None  # the points between which most of the change happens
 
 
 def trace(feature: Feature, output: int) -> Trace:
@@ -61,24 +54,23 @@ def classify(feature: Feature, prediction: Prediction) -> Shape:
     curve = trace(feature, feature.lead)
     x, y, extent = curve.x, curve.y, curve.range
     if extent <= FLAT_BELOW * prediction.yardstick[feature.lead]:
-        return Shape("flat")
+        return "flat"
     if feature.kind == "categorical":
-        return Shape("varies")
+        return "varies"
     rising = y if y[-1] >= y[0] else -y
     setback = largest_fall(rising)
     if setback > _WOBBLE * extent and (turn := _single_turn(y)):
         return turn
-    if setback > ROUGH * extent:
-        return Shape("irregular")
+    if setback > _ROUGH * extent:
+        return "irregular"
     spaced = feature.kind != "ordered" and len(y) > 2 and x[-1] > x[0]
     if spaced and np.abs(y - np.interp(x, x[[0, -1]], y[[0, -1]])).max() <= _STRAIGHT * extent:
-        return Shape("linear", setback)
+        return "linear"
     if spaced and len(y) > 3 and setback <= _WOBBLE * extent:
         jump = _shortest_stretch(x, rising, _STEP, max(0.1, 1.01 / (len(y) - 1)))
         if jump:
-            return Shape("step", setback, jump)
-    mostly = _shortest_stretch(x, rising, MOSTLY, 0.5) if len(y) > 2 else None
-    return Shape("increasing" if y[-1] > y[0] else "decreasing", setback, mostly)
+            return "step"
+    return "increasing" if y[-1] > y[0] else "decreasing"
 
 
 def find_turns(y: Floats) -> list[int]:
@@ -110,12 +102,12 @@ def opposite_effects(feature: Feature, prediction: Prediction) -> Contrast | Non
 
 
 def _single_turn(y: Floats) -> Shape | None:
-    turns: tuple[tuple[ShapeName, Floats], ...] = (("peak", y), ("valley", -y))
+    turns: tuple[tuple[Shape, Floats], ...] = (("peak", y), ("valley", -y))
     for name, upright in turns:
         top = int(upright.argmax())
         setback = max(largest_fall(upright[: top + 1]), largest_fall(upright[top:][::-1]))
         if setback <= _WOBBLE * np.ptp(y) < upright[top] - max(upright[0], upright[-1]):
-            return Shape(name, setback)
+            return name
     return None
 
 

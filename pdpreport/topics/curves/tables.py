@@ -53,7 +53,7 @@ def features(review: Review) -> Rows:
         feature, found = reading.feature, reading.feature.dependence
         partner = found.partners[0].name if found.partners else None
         share = math.nan if found.unlikely_share is None else found.unlikely_share
-        judged = reading.importance, reading.shape.name, reading.rating, partner, share
+        judged = reading.importance, reading.shape, reading.rating, partner, share
         summary = description(view_of(reading, review), review.labels)
         yield feature.name, feature.kind, *judged, None, feature.missing_share, summary
     for column in review.explanation.data.left_out:

@@ -74,40 +74,72 @@ def view_of(reading: FeatureReading, review: Review, output: int | None = None) 
     """The grid's curve, with the further points that a check, a change or a finding is about."""
     feature, explanation = reading.feature, review.explanation
     output = feature.lead if output is None else output
-    spread = explanation.prediction.yardstick[output]
     breaches = [shown for shown in breaches_shown(feature.name, review) if shown.output == output]
     change = change_shown(feature.name, review)
     change = change if change and change.output == output else None
     known = _known_points(feature, change, breaches, output, explanation)
-    known = {value: point for value, point in known.items() if not math.isnan(point[output])}
-    pointed = [end for shown in breaches for end in (shown.breach.start, shown.breach.end)]
-    pointed += [*([change.value] if change else []), *feature.suspected]
+    heights = {value: point[output] for value, point in known.items() if not math.isnan(point[output])}
+    pointed = [
+        *_breach_ends(feature.name, breaches, review),
+        *([change.value] if change else []),
+        *feature.suspected,
+    ]
 
-    heights = {value: point[output] for value, point in known.items()}
-    thin = thin_values(feature, explanation)
-    further = [value for value in pointed if value in known]
+    thin, spread = thin_values(feature, explanation), explanation.prediction.yardstick[output]
     for _ in range(2):  # what is found may lie between two grid points, and so be a usual value
-        usual = _usual(feature, further, thin, explanation.data.rows)
+        usual = _usual(feature, [value for value in pointed if value in heights], thin, explanation.data.rows)
         turns = _turns(reading, usual, np.array([heights[value] for value in usual]), spread)
         far = _far(reading, heights, usual, turns, spread)
-        further += far
-    ruler = ruler_for(feature, [*feature.curve.values, *pointed, *further], [*pointed, *turns, *far])
-
-    if ruler.by_level:
-        values = [level for level in ruler.slots if level in known]
-    else:
-        (low, high), (first, last) = ruler.core, ruler.ends
-        places = dict(zip(known, ruler.at(known).tolist(), strict=True))
-        tails = [value for value, at in places.items() if first <= at < low or high < at <= last]
-        values = [
-            value for value in dict.fromkeys([*feature.curve.values, *further, *tails]) if value in known
-        ]
-        values.sort(key=places.__getitem__)
-    pd, shown = np.array([known[value] for value in values]).T, set(values)
-    usual = tuple(value for value in usual if value in shown)
+        pointed += far
+    ruler = ruler_for(feature, [*feature.curve.values, *pointed], [*pointed, *turns])
+    values = _drawn(ruler, list(heights), pointed)
     bands = explanation.uncertainty.bands if explanation.uncertainty else ()
-    band = next((band for band in bands if band.feature == feature.name), None)
-    return View(reading, output, ruler, tuple(values), pd, thin, usual, turns, far, breaches, change, band)
+    return View(
+        reading,
+        output,
+        ruler,
+        values,
+        np.array([known[value] for value in values]).T,
+        thin,
+        tuple(value for value in usual if value in values),
+        turns,
+        far,
+        breaches,
+        change,
+        next((band for band in bands if band.feature == feature.name), None),
+    )
+
+
+def _breach_ends(name: str, breaches: Sequence[BreachShown], review: Review) -> list[Value]:
+    """A check that passes also says where it comes nearest to failing."""
+    nearest = [outcome.breach[1] for outcome in review.outcomes if outcome.feature == name and outcome.breach]
+    found = [*(shown.breach for shown in breaches), *nearest]
+    return [end for breach in found if breach.violation for end in (breach.start, breach.end)]
+
+
+def _drawn(ruler: Ruler, known: Sequence[Value], pointed: Sequence[Value]) -> Values:
+    """The grid, the values pointed at, and all that is known between the grid and the axis's ends."""
+    places = dict(zip(known, ruler.at(known).tolist(), strict=True))
+    (low, high), (first, last) = ruler.core, ruler.ends
+    tails = [value for value, at in places.items() if first <= at < low or high < at <= last]
+    wanted = ruler.slots if ruler.by_level else dict.fromkeys([*ruler.feature.curve.values, *pointed, *tails])
+    return tuple(sorted((value for value in wanted if value in places), key=places.__getitem__))
+
+
+def is_blank(view: View, review: Review) -> bool:
+    """Whether its effect is too slight for a chart to show anything."""
+    reading, feature = view.reading, view.feature
+    if reading.quiet:
+        return True
+    is_slight = (
+        feature.highest.pd - feature.lowest.pd
+        <= 2 * LITTLE * review.explanation.prediction.yardstick[feature.lead]
+    )
+    has_more = (
+        view.turns or view.far or view.asides or reading.contrast or (reading.ale and reading.ale.material)
+    )
+    has_regions = any(found.feature == feature.name for found in review.explanation.regions)
+    return is_slight and not (has_more or has_regions or reading.shape == "unknown")
 
 
 def pointed_outputs(reading: FeatureReading, review: Review) -> list[int]:
@@ -157,7 +189,7 @@ def _known_points(
         extreme.value: alone(feature.lead, extreme.pd) for extreme in (feature.lowest, feature.highest)
     }
     curves = [(change.change.values, change.change.after)] if change else []
-    curves += [(curve.values, curve.pd) for curve in (feature.ale, feature.whole, feature.curve) if curve]
+    curves += [(curve.values, curve.pd) for curve in (feature.whole, feature.curve) if curve]
     for values, by_output in curves:
         known.update(zip(values, zip(*by_output, strict=True), strict=True))
     for shown in (shown for shown in breaches if shown.whom == "average"):
@@ -192,7 +224,8 @@ def _usual(feature: Feature, pointed: Sequence[Value], thin: set[Value], rows: i
     if thin and rows >= 10 * len(
         values
     ):  # in a smaller table every value is thin, and a line rests on them all
-        solid = [value for value in solid if value not in thin] or solid
+        enough = [value for value in solid if value not in thin]
+        solid = enough if enough[1:] else solid
     inside = (value for value, at in places.items() if solid and places[solid[0]] <= at <= places[solid[-1]])
     return tuple(sorted(inside, key=places.__getitem__))
 

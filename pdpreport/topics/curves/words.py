@@ -9,9 +9,9 @@ from pdpreport.config.settings import Value
 from pdpreport.results.evidence_types import Leg
 from pdpreport.topics.bin_names import bin_text
 from pdpreport.topics.comparisons.words import baseline_name
-from pdpreport.topics.curves.readings import FeatureReading
+from pdpreport.topics.curves.readings import LITTLE, FeatureReading
 from pdpreport.topics.curves.shapes import FLAT_BELOW, TURN_FROM, largest_fall
-from pdpreport.topics.curves.view import View, breach_direction, unconfirmed_moves, view_of
+from pdpreport.topics.curves.view import View, unconfirmed_moves, view_of
 from pdpreport.topics.labels import Labels
 from pdpreport.topics.levels import FEW_EVENTS, counts_events, fewest_rows
 from pdpreport.topics.numbers import percent
@@ -46,7 +46,7 @@ def height_text(view: View, value: Value, labels: Labels, with_unit: bool = True
 def shape_text(view: View, labels: Labels) -> str:
     """For the overview."""
     reading = view.reading
-    if reading.shape.name == "unknown":
+    if reading.shape == "unknown":
         return "unknown"
     if reading.contrast:
         return "opposite effects"
@@ -66,37 +66,36 @@ def shape_text(view: View, labels: Labels) -> str:
 
 
 def _effect(view: View, labels: Labels, noun: str, is_brief: bool) -> str:
-    reading, contrast = view.reading, view.reading.contrast
-    if reading.shape.name == "unknown":
+    reading, contrast, prediction = view.reading, view.reading.contrast, labels.explanation.prediction
+    if reading.shape == "unknown":
         return "its effect cannot be told, because the model is unsteady"
     if contrast and contrast.output == view.output:
         up, down = percent(contrast.share_up), percent(contrast.share_down)
         return f"{noun} rises for {up} of {labels.rows} and falls for {down}"
-    asides = [
-        f"{height_text(view, value, labels)} {_when(view, value, labels)}"
-        for value in _odd_asides(view, labels)[:1]
-    ]
-    if view.turns:
-        return "; ".join([f"{noun} {_course(view, labels)}{_elsewhere(view)}", *asides]) + _doubt(
-            view, is_brief
-        )
     if reading.quiet:
         return "no effect" if reading.is_idle else "almost no effect"
+    asides = [_points(view, [value], labels) for value in _odd_asides(view, labels)[:1]]
+    if view.turns:
+        course = f"{noun} {_course(view, labels)}{_elsewhere(view)}"
+        return "; ".join([course, *asides]) + _doubt(view, labels, is_brief)
+    if not view.usual:
+        return f"{noun} is {_points(view, list(view.values), labels)}"
     if asides and not view.far:
-        usual = f", and about {height_text(view, view.usual[0], labels)} otherwise" if view.usual else ""
-        return f"{noun} is {asides[0]}{usual}"
-    if len(view.usual) == 1 and not view.far:
-        value = view.usual[0]
-        rest = "; other values have too few rows" if len(view.values) > 1 else ""
-        return f"{noun} is {height_text(view, value, labels)} {_when(view, value, labels)}{rest}"
-    is_still = (
-        bool(view.usual)
-        and np.ptp(view.heights(view.usual)) <= labels.explanation.prediction.noise[view.output]
+        return (
+            f"{noun} is {asides[0]}, and about {height_text(view, view.usual[0], labels)} at ordinary values"
+        )
+    differs = view.far or np.ptp(view.heights(view.values)) > 2 * LITTLE * prediction.yardstick[view.output]
+    if len(view.usual) == 1:
+        rest = (
+            f", and differs at {'rare levels' if view.ruler.by_level else 'other values'}" if differs else ""
+        )
+        return f"{noun} is {_points(view, list(view.usual), labels)}{rest}"
+    size = (
+        "no effect"
+        if np.ptp(view.heights(view.usual)) <= prediction.noise[view.output]
+        else "almost no effect"
     )
-    size = "no effect" if is_still else "almost no effect"
-    if view.far:
-        return "; ".join([f"{size}, except at rare values", *asides])
-    return f"{size} on average"
+    return "; ".join([f"{size}, except at rare values", *asides]) if differs else f"{size} on average"
 
 
 def _course(view: View, labels: Labels) -> str:
@@ -126,11 +125,12 @@ def _verbs(view: View, labels: Labels) -> list[str]:
         if view.ruler.by_level
         else tuple(value for value in view.values if value not in view.asides)
     )
-    is_broken = any(
-        shown.whom == "average" and breach_direction(shown, view.name, labels.explanation) == -moves[0]
-        for shown in view.breaches
-    )
-    wavers = largest_fall(moves[0] * view.heights(drawn)) >= 10.0 ** labels.power(view.span, view.output) / 2
+    tried = view.name, labels.outputs[view.output], "increasing" if moves[0] > 0 else "decreasing"
+    trials = (*labels.explanation.trials, *labels.explanation.constraints)
+    against = [trial.violation for trial in trials if (trial.feature, trial.output, trial.expect) == tried]
+    setback = max([largest_fall(moves[0] * view.heights(drawn)), *against])
+    is_broken = any(against) and any(shown.whom == "average" for shown in view.breaches)
+    wavers = setback >= 10.0 ** labels.power(view.span, view.output) / 2
     return [f"mostly {verbs[0]}" if is_broken or wavers else verbs[0]]
 
 
@@ -145,8 +145,10 @@ def _elsewhere(view: View) -> str:
     return f", and goes {way} at rare {'levels' if view.ruler.by_level else 'values'}"
 
 
-def _doubt(view: View, is_brief: bool) -> str:
+def _doubt(view: View, labels: Labels, is_brief: bool) -> str:
     """What a reader must know before repeating the heading."""
+    if not labels.explanation.data.is_steady:
+        return " (from an unsteady model)"
     if view.is_thin:
         return " (on thin evidence)"
     doubted, moves = unconfirmed_moves(view), list(pairwise(view.turns))
@@ -308,13 +310,14 @@ def indirect_line(reading: FeatureReading, labels: Labels) -> str:
     feature, least = reading.feature, fewest_rows(labels.explanation)
     levels = [own for own in feature.bins if (own.role == "level" or own.parts) and own.rows >= least]
     is_group = feature.kind == "categorical" or feature.distinct == 2
-    is_flat = (reading.quiet or reading.shape.name == "flat") and not reading.contrast
+    is_flat = (reading.quiet or reading.shape == "flat") and not reading.contrast
     if not (is_flat and is_group and 1 < len(levels) <= _FEW_LEVELS):
         return ""
     low, high = (pick(levels, key=lambda own: own.predicted[feature.lead]) for pick in (min, max))
     span = high.predicted[feature.lead] - low.predicted[feature.lead]
     if not span:
         return ""
+    span = max(span, abs(high.predicted[feature.lead]) / 10)  # a slight gap gets no more digits
     means = [
         f"{labels.response(own.predicted[feature.lead], span)} for {bin_text(feature.name, own, labels)}"
         for own in (low, high)
