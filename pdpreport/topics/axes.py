@@ -445,7 +445,7 @@ def mark_gap(ax: "Axes", ruler: Ruler, value: Value, points: Sequence[float], wo
         zorder=4,
     )
     if words and ruler.by_level:
-        note_row(ax, short(words, 24), place, [low, high], fontweight="bold", fontsize="small")
+        note_row(ax, short(words, 24), place, [low, high], fontweight="bold")
     elif words:
         call_out(ax, wrapped(words, 30), (place, high), INK)
 

@@ -89,7 +89,7 @@ def shade_unlikely(ax: "Axes", view: View) -> None:
     if not stretches:
         return
     start, end = max(stretches, key=lambda stretch: stretch[1] - stretch[0])
-    style: dict[str, Any] = {"color": AMBER, "fontsize": "small"}
+    style: dict[str, Any] = {"color": AMBER}
     if ruler.by_level:
         level = ruler.slots[round(start + 0.5)]
         axes.note_row(ax, "unlikely rows", start + 0.5, [view.at(level)], **style)
@@ -186,13 +186,13 @@ def mark_breach(ax: "Axes", shown: BreachShown, drawing: Drawing, is_named: bool
                 ha=side,
                 va="bottom",
                 color=colour,
-                fontsize="small",
                 transform=against,
             )
     else:
         y = breach_heights(shown, drawing)
         point = ruler.xy(middle, y.mean())
-        if any(map(ruler.is_slot, ends)) or np.abs(y - curve_at(view, ends)).max() > 0.1 * np.ptp(y):
+        shown_share = float(np.diff(curve_at(view, ends))[0] / ((y[1] - y[0]) or 1))  # by the line itself
+        if any(map(ruler.is_slot, ends)) or shown_share < 0.7:
             _arrow(ax, ruler.xy(x[0], y[0]), ruler.xy(x[1], y[1]), colour)
         else:
             along = ruler.at(view.values)

@@ -231,6 +231,7 @@ def _quiet_card(readings: Sequence[FeatureReading], review: Review) -> Card | No
     for reading in readings:
         said = (
             check_line(reading.name, review),
+            words.constraint_line(view_of(reading, review)),
             words.indirect_line(reading, labels),
             (comment := review.explanation.config.notes(reading.name).comment) and f"Owner: {comment}",
         )
