@@ -13,7 +13,7 @@ from sklearn.preprocessing import StandardScaler
 
 from pdpreport.cli.terminal import conclude, working
 from pdpreport.config.config_file import ComparisonSources
-from pdpreport.config.reading import Reading
+from pdpreport.config.settings import ReadOptions
 from pdpreport.inputs.assemble import assemble
 from pdpreport.inputs.comparisons.gathering import gather
 from pdpreport.inputs.table import as_table
@@ -60,7 +60,7 @@ def demo(folder: Path, quiet: bool) -> int:
         model, rows, diagnoses, companions = demo_inputs()
         config, settings, _ = configure(_CONFIG, {})
         assembly = assemble(adapt(model), as_table(rows), diagnoses, None, settings)
-        others = gather(assembly, companions, Reading(), ())
+        others = gather(assembly, companions, ReadOptions(), ())
         reviewed = Review(
             run(assembly.problem, settings, config, History(), others, None, "pdpreport demo", progress)
         )

@@ -32,7 +32,7 @@ def headline(review: Review) -> str:
     )
 
 
-def verdict(review: Review) -> Verdict:
+def verdict(review: Review, where_the_rest: Text) -> Verdict:
     outcomes, labels = review.outcomes, review.labels
     notable = [outcome for outcome in outcomes if outcome.blocks_release or outcome.status == "waived"]
     quoted = (notable or [outcome for outcome in outcomes if outcome.status == "passed"])[:_MOST_QUOTED]
@@ -54,7 +54,7 @@ def verdict(review: Review) -> Verdict:
         dropped and f"Dropped or loosened since the baseline: {_names(dropped, review)}.",
     )
     said += [rest] if rest else []
-    said += [[f"All {len(outcomes)} checks: ", PageLink("checks")]] if len(outcomes) > len(quoted) > 0 else []
+    said += [[f"All {len(outcomes)} checks: ", where_the_rest]] if len(outcomes) > len(quoted) > 0 else []
     if not outcomes:
         said = ["So the report gives evidence, and no pass or failure."]
     tone: Tone = "bad" if not review.passed else "warning" if notable else "good" if quoted else "neutral"

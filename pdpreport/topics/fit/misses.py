@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pdpreport.config.settings import Value
-from pdpreport.results.evidence_types import Actuals, BinFit, Part
-from pdpreport.results.explanation import Explanation, Feature
+from pdpreport.results.evidence_types import Actuals, BinFit
+from pdpreport.results.explanation import Explanation
 from pdpreport.topics.fit.scores import SLIGHT_GAP, is_held_out
 
 FALSE_DISCOVERIES = 0.05
@@ -59,24 +58,3 @@ def shown_actuals(name: str, explanation: Explanation) -> Actuals | None:
         key=lambda actuals: (is_held_out(actuals.table, explanation), sum(fit.rows for fit in actuals.bins)),
         default=None,
     )
-
-
-def thin_below(explanation: Explanation) -> int:
-    """The number of rows under which a level or a bin is too thin to be evidence."""
-    return max(explanation.settings.min_rows, thin_rows(explanation.data.rows))
-
-
-def thin_rows(rows: int) -> int:
-    return min(30, rows // 50)
-
-
-def thin_levels(feature: Feature, explanation: Explanation) -> list[Value]:
-    """Those of its drawn values that have a bin or a part of one, with too few rows in it."""
-    least = thin_below(explanation)
-    return [part.level for part in single_levels(feature) if part.rows < least]
-
-
-def single_levels(feature: Feature) -> list[Part]:
-    """Each level or value whose rows were counted, whether or not its bin was merged."""
-    parts = (part for own in feature.bins for part in own.parts or [Part(own.role, own.level, own.rows)])
-    return [part for part in parts if part.role == "level"]

@@ -20,7 +20,7 @@ def release_summary(review: Review) -> list[Block]:
     moved = [reading for reading in review.changes[:_MOST_CHANGES] if reading.max_change]
     return present(
         Title(versioned_title(explanation), ""),
-        verdict(review),
+        verdict(review, "see below."),
         review.checks and checks_table(review),
         _findings(review, None),
         baseline and Heading("Changes from the baseline"),
@@ -37,7 +37,7 @@ def covering_note(review: Review) -> list[Block]:
     return present(
         Title(report_title(review.explanation), dateline(review.explanation)),
         Paragraph("The report is attached as report.pdf, for your review."),
-        verdict(review),
+        verdict(review, "see the report."),
         change and Paragraph(change),
         _findings(review, charts if charts.blocks else None),
     )

@@ -37,7 +37,7 @@ def first_page(review: Review, detail: Detail) -> FirstPage:
         present(
             Title(report_title(explanation), dateline(explanation), explanation.config.report.logo or ""),
             parts.about_the_model(review),
-            verdict(review),
+            verdict(review, PageLink("checks")),
             fit_summary(review),
             Heading(drivers_heading(review)),
             charts.blocks
