@@ -8,7 +8,8 @@ The tests that are not slow hold every pair of model, wrapper, kind and way.
 import re
 import runpy
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
+from itertools import islice
 
 import joblib
 import numpy as np
@@ -28,7 +29,7 @@ from sklearn.preprocessing import OneHotEncoder
 from pdpreport import PdpReportError
 from pdpreport.libraries import LIBRARIES
 from tests.inputs.support import curves, dumped, problem_from, problem_of, written
-from tests.support import h2o_frame, library, loop_pd, slow_if_h2o
+from tests.support import h2o_frame, library, slow_if_h2o, with_value
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 RANDOM, ROWS = np.random.default_rng(0), 240
@@ -275,7 +276,6 @@ def test_the_curves_equal_a_plain_loop(name, wrapper, kinds, ways, tmp_path, req
     assert list(shuffled) != list(rows)
     shuffled.to_csv(tmp_path / "CSV", index=False)
     shuffled.to_parquet(tmp_path / "Parquet")
-    loop = cache(lambda kind, value: loop_pd(fitted.predict, rows, kind, [value])[0])
 
     def found_by(way):
         problem = (
@@ -291,10 +291,19 @@ def test_the_curves_equal_a_plain_loop(name, wrapper, kinds, ways, tmp_path, req
                 found_by(way)
             continue
         found = found_by(way)
-        for kind in kinds:
-            curve = found[found["feature"] == kind]
-            values = curve["value"] if kind == "numbers" else owners_values(rows[kind], curve["value"])
-            expected = [loop(kind, value) for value in values]
+        by_kind = {kind: found[found["feature"] == kind] for kind in kinds}
+        points = [
+            {kind: value}
+            for kind, curve in by_kind.items()
+            for value in (curve["value"] if kind == "numbers" else owners_values(rows[kind], curve["value"]))
+        ]
+        # One call for all, since a pipeline's every call costs far more than its rows do.
+        copies = pd.concat([with_value(rows, **point) for point in points], ignore_index=True)
+        means = iter(
+            np.reshape(np.asarray(fitted.predict(copies)), (len(points), -1)).mean(axis=1, dtype=float)
+        )
+        for kind, curve in by_kind.items():
+            expected = list(islice(means, len(curve)))
             assert np.ptp(expected) > 0, f"{kind} has no effect, so this would show nothing"
             assert_allclose(curve["pd"], expected, rtol=1e-5, atol=1e-5, err_msg=f"{kind} from {way}")
 

@@ -164,7 +164,8 @@ def _position(wanted: str, labels: tuple[str, ...], setting: str, names: tuple[s
 def _with_variance(targets: tuple[Role, ...], settings: Settings) -> Outputs:
     labels = (*(_target_names(targets, 1) or ["prediction"]), "variance")
     names = _display_names(labels, settings)
-    wanted = settings.outputs or (labels[:1] if targets else None)
+    by_position = tuple(labels[int(name)] if name in ("0", "1") else name for name in settings.outputs or ())
+    wanted = by_position or (labels[:1] if targets else None)
     shown = _shown(labels, names, False, replace(settings, outputs=wanted))
     if targets and 1 in shown:
         raise PdpReportError("A target cannot be compared with a variance. Leave out one of the two.")

@@ -79,7 +79,7 @@ def find_roles(table: Table, y: Any, weights: Any, settings: Settings) -> Roles:
 
 def weigh_rows(roles: Roles, rows: int) -> Weighting:
     factors = [(roles.weight, "weight"), (roles.exposure, "exposure")]
-    given = [(role, as_weights(role.values, role.called(noun))) for role, noun in factors if role]
+    given = [(role, _as_weights(role.values, role.called(noun))) for role, noun in factors if role]
     if len(given) == 2 and np.array_equal(given[0][1], given[1][1]):
         del given[0]  # the exposure, named as the weight too
     weights = np.prod([values for _, values in given], axis=0) if given else np.ones(rows)
@@ -126,7 +126,7 @@ def complete_floats(values: pd.Series, noun: str) -> Floats:
     return floats
 
 
-def as_weights(values: pd.Series, noun: str) -> Floats:
+def _as_weights(values: pd.Series, noun: str) -> Floats:
     weights = complete_floats(values, noun)
     if negative := int((weights < 0).sum()):
         raise PdpReportError(

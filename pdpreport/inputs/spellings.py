@@ -63,15 +63,15 @@ def better_readings(
     for other in others:
         if other.name not in chosen:
             current = _respelled(rows, list(chosen.values()))
-            usual = distinct_answers(try_predict, current, usual_levels[other.name])
-            if usual < len(other.levels) and distinct_answers(try_predict, current, other.levels) > max(
+            usual = _distinct_answers(try_predict, current, usual_levels[other.name])
+            if usual < len(other.levels) and _distinct_answers(try_predict, current, other.levels) > max(
                 usual, 1
             ):
                 chosen[other.name] = other
     return {name: spelling.spec for name, spelling in chosen.items()}
 
 
-def distinct_answers(try_predict: TryPredict, rows: pd.DataFrame, levels: pd.Series) -> int:
+def _distinct_answers(try_predict: TryPredict, rows: pd.DataFrame, levels: pd.Series) -> int:
     """How many different answers these values of one column get."""
     rows = rows.iloc[:_ROWS]
     batch = rows.take(np.tile(np.arange(len(rows)), len(levels))).reset_index(drop=True)
@@ -93,7 +93,7 @@ def takes_levels_alike(
         levels = values.iloc[:_LOOKED_AT].dropna().drop_duplicates().iloc[:_LEVELS]
     except TypeError:  # lists
         return False
-    return len(levels) > 1 and distinct_answers(try_predict, rows, levels) == 1
+    return len(levels) > 1 and _distinct_answers(try_predict, rows, levels) == 1
 
 
 def reading_notice(name: str, spec: ColumnSpec) -> Notice:

@@ -49,6 +49,7 @@ SAVED_AS = {
     "joined end to end": text(TABLE[:9]) + text(TABLE[9:20]) + text(TABLE[20:]),
     "joined by windows": text(TABLE[:9]).encode("utf-8-sig") + text(TABLE[9:]).encode("utf-8-sig"),
     "utf-16 without a mark": text().encode("utf-16-le"),
+    "dos": text(lineterminator="\r\n") + "\x1a",
     "old mac": text(lineterminator="\r"),
     "utf-16": text(sep="\t").encode("utf-16"),
     "windows-1252": text().encode("cp1252"),

@@ -212,6 +212,7 @@ def test_catboosts_variance_is_named_as_one(saved, tmp_path):
         curves(problem).query("output == 'variance'"), lambda rows: model.predict(rows)[:, 1], rows
     )
     assert problem_of(model, rows, y.rename("loss")).predictor.shown_labels == ["loss"]
+    assert problem_of(model, rows, outputs=1).predictor.shown_labels == ["variance"]
 
 
 @pytest.mark.parametrize("order", [["children", "grade"], ["grade", "children"]])

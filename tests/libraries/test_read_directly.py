@@ -142,7 +142,7 @@ def test_a_calibrated_booster_of_another_library():
         (SGDClassifier(loss="log_loss", alpha=0.1, random_state=0), "multiclass"),
         (CalibratedClassifierCV(LinearSVC(dual=False), cv=2), "binary"),
     ],
-    ids=lambda each: each if isinstance(each, str) else type(each).__name__,
+    ids=lambda given: given if isinstance(given, str) else type(given).__name__,
 )
 def test_linear_models_behind_steps(model, task):
     steps = make_column_transformer(
