@@ -24,7 +24,6 @@ CONFIG = {
         "model": "Poisson GLM",
         "version": "1.0",
         "data": "dataCar (de Jong and Heller 2008).",
-        "format": "percent",
     },
     "settings": {
         "scale": "relativity",

@@ -36,8 +36,8 @@ def test_every_finding_table_format_shape_and_block_is_listed():
 
 
 def test_the_stated_limits_are_the_real_ones():
-    units = {"": 1, "MiB": 2**20, "GiB": 2**30}
-    stated = re.findall(r"^\| [^|]+ \| ([\d,]+) ?([MG]iB)?", text("limits.md").split("## ")[0], re.M)
+    units = {"": 1, "KiB": 2**10, "MiB": 2**20, "GiB": 2**30}
+    stated = re.findall(r"^\| [^|]+ \| ([\d,]+) ?([KMG]iB)?", text("limits.md").split("## ")[0], re.M)
     real = [value for name, value in vars(limits).items() if name.startswith("MAX_")]
     assert [int(number.replace(",", "")) * units[unit] for number, unit in stated] == real
 

@@ -9,7 +9,7 @@ from typing import Literal
 from pdpreport.config.config_file import Direction, Whom
 from pdpreport.config.rules import Rule
 from pdpreport.config.settings import Value
-from pdpreport.results.pieces import Change, Metric, SourceFile
+from pdpreport.results.pieces import Change, Metric, Numbers, SourceFile
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,7 @@ class Breach:
     rows: int  # that were tried
     share: float | None = None  # of them, whose own move is beyond the tolerance
     output: str | None = None
+    heights: Numbers = ()  # of the average curve alone, at `start` and at `end`
 
 
 @dataclass(frozen=True)
@@ -44,9 +45,10 @@ class Trial:
     every_row: Breach | None = None  # the worst of the rows' own curves
     worst_real_row: Breach | None = None  # the worst of those small moves
     covers: tuple[Whom, ...] = ()  # for whom it was tried in full
+    heights: Numbers = ()  # of the average curve, at `start` and at `end`
 
     def breaches(self, whom: Whom) -> list[Breach]:
-        average = Breach(self.violation, self.start, self.end, 0, None, self.output)
+        average = Breach(self.violation, self.start, self.end, 0, None, self.output, self.heights)
         found: dict[Whom, list[Breach | None]] = {
             "average": [average],
             "real rows": [self.worst_real_row, self.real_rows],

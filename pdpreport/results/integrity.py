@@ -45,6 +45,7 @@ def _check_gate(explanation: Explanation, kinds: dict[str, Kind], labels: list[s
         for breach in (found for whom in get_args(Whom) for found in trial.breaches(whom)):
             _require(breach.output in (*labels, None), "an expectation names an unknown output")
             _check_values((breach.start, breach.end), kinds.get(trial.feature))
+            _check_lengths([breach.heights] if breach.heights else [], 2)
     _require(all(trial.feature in kinds for trial in explanation.constraints), "a constraint has no feature")
     _require(bool(explanation.comparison) or not explanation.earlier, "its latest baseline is missing")
     removed = {name for baseline in baselines for name in baseline.features_removed}

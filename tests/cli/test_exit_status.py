@@ -55,7 +55,9 @@ def test_a_signal_leaves_no_file_and_no_process(number, said, work, scratch):
 
 @pytest.mark.parametrize(("expect", "status"), [("increasing", 0), ("decreasing", 1)])
 def test_a_closed_pipe_changes_no_status_and_a_pdf_leaves_no_folder(expect, status, work, scratch):
-    (work / "c.toml").write_text(f'[features.age]\nexpect = "{expect}"\ntolerance = 0.3')
+    (work / "c.toml").write_text(
+        f'[features.age]\nexpect = "{expect}"\ntolerance = 0.3\nholds_for = "average"'
+    )
     reader, writer = os.pipe()
     os.close(reader)
     output = ["-o", "out.json" if status else "out.pdf", "--features", "age"]

@@ -16,7 +16,7 @@ from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
 
 import pdpreport
-from tests.support import html_text, library, normal_frame, run_cli, stored
+from tests.support import html_text, library, loop_pd, normal_frame, run_cli, stored
 
 RANDOM = np.random.default_rng(0)
 AGE = RANDOM.uniform(20, 70, 600)
@@ -180,3 +180,13 @@ def test_the_fit_is_compared_on_the_same_rows_only(slope, rows, status, tmp_path
         "not tested": "scored on other rows, so the two fits cannot be compared",
     }
     assert said[status] in html_text(report, tmp_path)
+
+
+@pytest.mark.parametrize("expect", ["increasing", "flat"])
+def test_the_average_curves_breach_is_that_of_a_plain_loop(expect, tmp_path):
+    model = RandomForestRegressor(3, max_depth=5, random_state=0).fit(ROWS, ROWS.a + 2 * ROWS.b)
+    report = explain(model, config={"features": {"a": {"expect": expect, "holds_for": "average"}}})
+    (trial,) = stored(report, tmp_path)["explanation"]["trials"]
+    heights = loop_pd(model.predict, ROWS, "a", [trial["start"], trial["end"]])
+    assert_allclose(trial["heights"], heights)
+    assert 0 < trial["violation"] == pytest.approx(np.ptp(heights))

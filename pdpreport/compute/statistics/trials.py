@@ -124,6 +124,8 @@ def try_rule(run: Evaluation, rule: Rule, column: Column, averaged: Rows, is_own
     else:
         (average,) = engine.means(averaged.frame, averaged.weights, [grid.to_frame()])
     on_average = test.worst(iter([(average[None, :, test.outputs], points)]), values, None)
+    output = run.problem.predictor.shown_labels.index(str(on_average.output))
+    heights = average[[values.index(on_average.start), values.index(on_average.end)], output]
     added_up, worst_real_row = (None, every_row) if is_unordered else _on_real_rows(test, marks)
     first, last = plain(column.at(marks[[0, -1]]))
     return Trial(
@@ -143,6 +145,7 @@ def try_rule(run: Evaluation, rule: Rule, column: Column, averaged: Rows, is_own
         every_row=every_row,
         worst_real_row=worst_real_row,
         covers=("average", "real rows", "every row") if tries_all else ("average", "real rows"),
+        heights=weighted.numbers(heights),
     )
 
 

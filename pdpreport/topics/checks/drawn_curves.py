@@ -25,8 +25,13 @@ def with_drawn_curve(trial: Trial, explanation: Explanation) -> Trial:
             falls = np.maximum.accumulate(sign * points) - sign * points
             end = int(falls.argmax())
             if falls[end] > trial.violation + noise:
-                first, last = values[order[end - int((sign * points)[end::-1].argmax())]], values[order[end]]
+                start = end - int((sign * points)[end::-1].argmax())
                 trial = replace(
-                    trial, violation=float(falls[end]), start=first, end=last, output=output.label
+                    trial,
+                    violation=float(falls[end]),
+                    start=values[order[start]],
+                    end=values[order[end]],
+                    output=output.label,
+                    heights=(float(points[start]), float(points[end])),
                 )
     return trial

@@ -194,7 +194,9 @@ def _known_points(
         known.update(zip(values, zip(*by_output, strict=True), strict=True))
     for shown in (shown for shown in breaches if shown.whom == "average"):
         start, end = shown.breach.start, shown.breach.end
-        # One end of a breach, and its size, give the other.
+        for value, height in zip((start, end), shown.breach.heights, strict=False):
+            known.setdefault(value, alone(output, height))
+        # Older results lack the heights. There, one end of a breach and its size give the other.
         if move := shown.breach.violation * breach_direction(shown, feature.name, explanation):
             if start in known:
                 known.setdefault(end, alone(output, known[start][output] + move))

@@ -58,8 +58,8 @@ def test_every_curve_equals_a_plain_loop(report):
         "scorecard": (chance(SCORECARD), TRAIN, WEIGHTS[:250]),
         "function": (lambda rows: rows.age / 100, TRAIN, WEIGHTS[:250]),
         **{
-            shop: (chance(MODEL), TRAIN[TRAIN.shop == shop], WEIGHTS[:250][TRAIN.shop == shop])
-            for shop in ("web", "street")
+            name: (chance(MODEL), TRAIN[chosen], WEIGHTS[:250][chosen])
+            for name, chosen in (("web", TRAIN.shop == "web"), ("street or tiny", TRAIN.shop != "web"))
         },
     }
     compared = report.table("compared")
