@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-import joblib
-
 _ENDINGS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
 def worker_count(jobs: int | None) -> int:
+    import joblib  # which loads NumPy, and `--help` must not wait for that
+
     return int(joblib.cpu_count()) if jobs in (None, -1) else jobs or 1
 
 

@@ -104,8 +104,8 @@ def test_two_functions_in_one_file_are_two_models(work):
     run_cli("build", "m.py:old", "data.csv", "-o", "out.json")
     assert verdicts(model="m.py:old") == (0, ["same", "same", "same"])
     assert verdicts(model="m.py:new") == (1, ["DIFFERENT", "same", "DIFFERENT"])
-    compared = run_cli("build", "m.py:new", "data.csv", "--baseline", "out.json", "-o", "new.json")
-    assert "the model has changed" in compared.output
+    run_cli("build", "m.py:new", "data.csv", "--baseline", "out.json", "-o", "new.json")
+    assert json.loads((work / "new.json").read_bytes())["explanation"]["comparison"]["same_model"] is False
 
 
 def test_an_edited_share_does_not_hide_behind_large_predictions(work):
