@@ -7,7 +7,6 @@ from typing import Any
 from pdpreport.cli.arguments import Sources
 from pdpreport.cli.terminal import conclude, say, working
 from pdpreport.errors import PdpReportError
-from pdpreport.results.storage import read_results
 from pdpreport.runs.baselines import History, keep_baselines, read_baseline
 from pdpreport.runs.destination import Destination
 from pdpreport.runs.invocation import command_line
@@ -57,7 +56,7 @@ def render(results_path: Path, config_path: Path | None, destination: Destinatio
             [results_path] if results_path.suffix.lower() != ".json" and not destination.archive else [],
         )
         destination.check()
-        explanation = read_results(results_path).explanation
+        explanation = read_baseline(results_path).explanation
         keep_baselines(destination.paths, explanation)
         reviewed = Review(reconfigure(explanation, config_path) if config_path else explanation)
         destination.write(reviewed, progress)

@@ -74,6 +74,15 @@ class Evaluation:
         taken = np.sort(order[chosen[order]][:count])
         return Rows(self.problem.frame.take(taken).reset_index(drop=True), self.problem.weights[taken])
 
+    def predict(self, frame: pd.DataFrame) -> Floats:
+        """(rows, shown outputs) for these rows as they are, on the curves' scale."""
+        return predict_unchanged(self.problem.predictor.predict, frame, self.problem.predictor.batch_rows)
+
+    def flat_level(self, rows: Rows) -> Floats:
+        """Where the curve of an input that the model does not read would lie."""
+        level = weighted.mean(self.predict(rows.frame), rows.weights)
+        return np.ones_like(level) if self.is_relative else level
+
     def means(self, rows: Rows, grids: Mapping[str, pd.Series], statistic: str) -> dict[str, Floats]:
         """Of these rows by themselves: a relativity is to their own mean at the base."""
         means = self._plain_means(rows, grids, statistic)
@@ -82,13 +91,12 @@ class Evaluation:
 
     def _plain_means(self, rows: Rows, grids: Mapping[str, pd.Series], statistic: str) -> dict[str, Floats]:
         frames = [grid.to_frame() for grid in grids.values()]
-        return dict(
-            zip(
-                grids,
-                self.plain_engine.working_on(statistic).means(rows.frame, rows.weights, frames),
-                strict=True,
-            )
-        )
+        means = self.plain_engine.working_on(statistic).means(rows.frame, rows.weights, frames)
+        return dict(zip(grids, means, strict=True))
+
+    @property
+    def is_steady(self) -> bool:
+        return not any(notice.code == "unsteady-model" for notice in self.problem.notices)
 
     @property
     def is_relative(self) -> bool:
@@ -113,9 +121,7 @@ class Evaluation:
 
     def _at_bases(self, rows: Rows, names: Iterable[str]) -> dict[str, Floats]:
         bases = {name: self.plan.columns[name].base for name in names}
-        rounding = 1e-9 * np.abs(predict_unchanged(self.problem.predictor.predict, rows.frame[:100])).max(
-            axis=0
-        )
+        rounding = 1e-9 * np.abs(self.predict(rows.frame[:100])).max(axis=0)
         found = {name: mean[0] for name, mean in self._plain_means(rows, bases, "bases").items()}
         for name, mean in found.items():
             if (mean <= rounding).any():
@@ -185,7 +191,7 @@ class Evaluation:
     def prediction(self) -> Prediction:
         problem, predictor, on_scale = self.problem, self.problem.predictor, self.shown_response
         if predictor.scale == "link":
-            on_scale = predict_unchanged(predictor.predict, problem.frame, predictor.batch_rows)
+            on_scale = self.predict(problem.frame)
         means, sds = weighted.mean(on_scale, problem.weights), weighted.sd(on_scale, problem.weights)
         if self.is_relative and means.min() <= 0:
             raise PdpReportError(

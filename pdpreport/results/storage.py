@@ -3,6 +3,7 @@
 import io
 import json
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
@@ -40,8 +41,13 @@ def results_file(
     return ResultsFile("pdpreport-results", FORMAT_VERSION, passed, checks, findings, explanation)
 
 
-def read_results(path: Path) -> ResultsFile:
-    return read_with_document(path)[0]
+def read_results(path: Path, codes: Collection[str] | None = None) -> ResultsFile:
+    """With the `codes` of the findings that this release knows, a file that has another is refused."""
+    results = read_with_document(path)[0]
+    for finding in results.findings:
+        if codes is not None and finding.code not in codes:
+            raise PdpReportError(f"{str(path)!r} {_unknown(repr(finding.code))}")
+    return results
 
 
 def read_with_document(path: Path) -> tuple[ResultsFile, dict[str, Any]]:
@@ -100,9 +106,13 @@ def decode(content: bytes) -> tuple[ResultsFile, dict[str, Any]]:
     except (msgspec.ValidationError, ValueError, OverflowError) as error:
         # Leaving out a finding or a check that is unknown here could turn a failure into a pass.
         if unknown := re.match("Invalid enum value (.*)", str(error)):
-            raise PdpReportError(
-                f"holds {unknown[1]:.200}, which this pdpreport ({__version__}) does not know. Unless it was "
-                "edited, it comes from a newer version. Upgrade pdpreport."
-            ) from None
+            raise PdpReportError(_unknown(unknown[1])) from None
         raise PdpReportError(f"is damaged: {error}. {remedy}") from None
     return replace(results, explanation=migrated(results.explanation, results.format_version)), document
+
+
+def _unknown(name: str) -> str:
+    return (
+        f"holds {name:.200}, which this pdpreport ({__version__}) does not know. Unless it was edited, it "
+        "comes from a newer version. Upgrade pdpreport."
+    )

@@ -12,6 +12,8 @@ from pdpreport.results.explanation import Explanation
 from pdpreport.results.identity import results_hash
 from pdpreport.results.pieces import SourceFile
 from pdpreport.results.storage import read_results
+from pdpreport.topics import declared
+from pdpreport.topics.finding import FindingKind
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,10 @@ class History:
 
 
 def read_baseline(path: Path) -> Baseline:
-    return Baseline(read_results(path).explanation, SourceFile(path.name, _digest(path)), path.resolve())
+    codes = {kind.code for kind in declared("findings", FindingKind)}
+    return Baseline(
+        read_results(path, codes).explanation, SourceFile(path.name, _digest(path)), path.resolve()
+    )
 
 
 def keep_baselines(outputs: Iterable[Path], explanation: Explanation, known: Iterable[Path] = ()) -> None:

@@ -12,7 +12,6 @@ from pdpreport.base.arrays import Floats
 from pdpreport.compute import weighted
 from pdpreport.compute.comparing import beside
 from pdpreport.compute.distributions import Column
-from pdpreport.compute.engines.predict_engine import predict_unchanged
 from pdpreport.compute.evaluation import Evaluation
 from pdpreport.compute.record import data_fingerprints, model_fingerprint
 from pdpreport.compute.statistics.features import swept_features
@@ -98,10 +97,7 @@ def _challengers(run: Evaluation) -> Iterator[Compared]:
                 rows, {feature: grids[feature] for feature in grids if feature in challenger.reads}, "curves"
             )
             if unread := grids.keys() - theirs.keys():
-                level = weighted.mean(
-                    predict_unchanged(predictor.predict, rows.frame, predictor.batch_rows), rows.weights
-                )
-                level = np.ones_like(level) if run.is_relative else level
+                level = other.flat_level(rows)
                 theirs |= {feature: np.tile(level, (len(grids[feature]), 1)) for feature in unread}
             engine = other.engine_name
         # A challenger that is slow to call averages fewer rows, and the model is then held to the same.

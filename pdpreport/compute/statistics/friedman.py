@@ -13,7 +13,6 @@ import numpy as np
 
 from pdpreport.base.arrays import Floats
 from pdpreport.compute import weighted
-from pdpreport.compute.engines.predict_engine import predict_unchanged
 from pdpreport.compute.engines.sweep import Engine
 from pdpreport.compute.evaluation import Evaluation
 from pdpreport.compute.grids import distinct_rows
@@ -30,7 +29,7 @@ def h_statistics(
     """Total H² of each output, and the pairs from the strongest down."""
     engine, rows = run.plain_engine.working_on("H statistics"), run.rows(INTERACTION_ROWS)
     features, held = list(run.plan.grids), run.held_rows(INTERACTION_ROWS)
-    predicted = predict_unchanged(run.problem.predictor.predict, held.frame)
+    predicted = run.predict(held.frame)
 
     def size(function: Floats) -> Floats:
         root_mean_square = np.sqrt(weighted.mean(function**2, rows.weights)) / run.unit

@@ -8,7 +8,6 @@ import numpy as np
 
 from pdpreport.base.arrays import Floats
 from pdpreport.compute import weighted
-from pdpreport.compute.engines.predict_engine import predict_unchanged
 from pdpreport.compute.evaluation import Evaluation
 from pdpreport.compute.plan import SAMPLE_ROWS
 from pdpreport.compute.statistics.features import swept_features
@@ -23,7 +22,7 @@ _DRAWN = 3
 
 def compute(run: Evaluation) -> Interactions:
     run.progress("Groups and interactions", 1, 3)
-    if any(notice.code == "unsteady-model" for notice in run.problem.notices):
+    if not run.is_steady:
         return Interactions((None,) * len(run.yardstick), (), ())
     named = list(dict.fromkeys(run.settings.pairs or ()))
     total, strengths = h_statistics(run, run.once(_tested), run.yardstick)
@@ -51,7 +50,7 @@ def link_statistics(run: Evaluation) -> OnLinkScale | None:
     if linked is None:
         return None
     try:
-        spreads = weighted.sd(predict_unchanged(linked.problem.predictor.predict, rows.frame), rows.weights)
+        spreads = weighted.sd(linked.predict(rows.frame), rows.weights)
         yardstick = np.full(len(spreads), spreads.max()) if run.prediction.classes else spreads
         if not yardstick.all():
             return None

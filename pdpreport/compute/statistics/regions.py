@@ -15,7 +15,6 @@ from numpy.typing import NDArray
 from pdpreport.base.arrays import Floats, Indices
 from pdpreport.compute import weighted
 from pdpreport.compute.distributions import Column, plain
-from pdpreport.compute.engines.predict_engine import predict_unchanged
 from pdpreport.compute.evaluation import Evaluation
 from pdpreport.compute.plan import Rows
 from pdpreport.compute.statistics.features import swept_features
@@ -77,8 +76,7 @@ def compute(run: Evaluation) -> tuple[Regions, ...]:
         for name in sorted(unevenness, key=lambda name: -round(unevenness[name], 6))
         if unevenness[name] > _UNEVEN
     ]
-    is_steady = not any(notice.code == "unsteady-model" for notice in run.problem.notices)
-    if len(rows) < _FEWEST_ROWS or not names or not is_steady:
+    if len(rows) < _FEWEST_ROWS or not names or not run.is_steady:
         return ()
     link = run.once(link_statistics)
     judged, yardstick = (run.on_link_scale, np.array(link.yardstick)) if link else (run, spread)
@@ -112,9 +110,7 @@ def _spread_by_features(run: Evaluation, rows: Rows) -> Floats:
     """Without what an offset adds, beside which a real difference in shape could look small."""
     if not run.held:
         return run.yardstick
-    spread = (
-        weighted.sd(predict_unchanged(run.problem.predictor.predict, rows.frame), rows.weights) / run.unit
-    )
+    spread = weighted.sd(run.predict(rows.frame), rows.weights) / run.unit
     return np.asarray(spread.clip(_UNEVEN * run.yardstick, run.yardstick))
 
 
