@@ -51,7 +51,7 @@ def plain_template(paper: str) -> Document:
     section.page_width, section.page_height = map(Mm, _PAPER[paper])
     section.left_margin = section.right_margin = Mm(18)
     section.top_margin = section.bottom_margin = Mm(20)
-    section.header_distance = section.footer_distance = Mm(10)
+    section.header_distance, section.footer_distance = Mm(5), Mm(10)
     normal.font.name, normal.font.size = "Calibri", Pt(10)
     normal.paragraph_format.space_after, normal.paragraph_format.line_spacing = Pt(4), 1.0
     for name in _STYLES:

@@ -140,7 +140,7 @@ class Layout:
 
     def _verdict(self, verdict: b.Verdict, place: Place) -> None:
         headline = self.paragraph(place, b.Badge(verdict.headline, verdict.tone), LEAD_IN)
-        headline.runs[-1].font.size = Pt(14)
+        headline.runs[-1].bold, headline.runs[-1].font.size = True, Pt(14)
         for paragraph in [headline, *(self.paragraph(place, line) for line in verdict.lines)]:
             fields.box(paragraph, _INK[verdict.tone], _TINT[verdict.tone])
 
