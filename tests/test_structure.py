@@ -13,7 +13,7 @@ import pdpreport
 from pdpreport.config.settings import Settings
 from pdpreport.libraries import LIBRARIES
 from pdpreport.libraries.common.adapter import Adapter, Library
-from pdpreport.render.blocks import Paragraph, leaves, plain_text
+from pdpreport.render.blocks import Lines, plain_text, walk
 from pdpreport.render.formats import FORMATS
 from tests.support import html_text, run_cli
 
@@ -41,8 +41,8 @@ def test_a_new_library_is_recognised_loaded_and_called(work, monkeypatch):
 
 def test_a_new_format_gets_the_worded_document(report, tmp_path, monkeypatch):
     def write(publication):
-        blocks = leaves(publication.sections["methods"])
-        return "\n".join(plain_text(each.text) for each in blocks if isinstance(each, Paragraph)).encode()
+        (notes,) = (block for block in walk(publication.sections["methods"]) if isinstance(block, Lines))
+        return "\n".join(plain_text(text) for _, text in notes.lines).encode()
 
     monkeypatch.setitem(sys.modules, "pdpreport.render.formats.notes", SimpleNamespace(write=write))
     monkeypatch.setitem(FORMATS, ".txt", "notes")
