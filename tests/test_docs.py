@@ -10,7 +10,7 @@ from docs.generate import pages
 from pdpreport.config import limits
 from pdpreport.render.formats import FORMATS
 from pdpreport.topics import declared
-from pdpreport.topics.curves.shapes import ShapeName
+from pdpreport.topics.curves.shapes import Shape
 from pdpreport.topics.finding import FindingKind
 from pdpreport.topics.tidy import tidy_tables
 
@@ -31,7 +31,7 @@ def test_every_finding_table_format_shape_and_block_is_listed():
     names = [*(kind.code for kind in declared("findings", FindingKind)), *tidy_tables()]
     assert [name for name in names if not any(f"| `{name}` |" in text(page.name) for page in DOCS)] == []
     blocks = re.findall(r"{% block (\w+)", (ROOT / "templates" / "report.html").read_text(encoding="utf-8"))
-    listed = {"interface.md": FORMATS, "methods.md": get_args(ShapeName), "governance.md": blocks}
+    listed = {"interface.md": FORMATS, "methods.md": get_args(Shape), "governance.md": blocks}
     assert [name for page, names in listed.items() for name in names if f"`{name}`" not in text(page)] == []
 
 
