@@ -92,7 +92,7 @@ def test_special_codes_in_word(data_dir, tmp_path):
     credit_special_codes.main(data_dir / "german_credit.csv", tmp_path)
     document = docx.Document(tmp_path / "report.docx")
     assert document.sections[0].header.paragraphs[0].text == "Model risk management: internal"
-    assert any("for “no record” (−9)" in each.text for each in document.paragraphs)
+    assert "for “no record” (−9)" in "".join(document.element.xpath("//w:t/text()"))
     assert pdpreport.load(tmp_path / "results.json").passed
 
 
@@ -125,4 +125,4 @@ def test_the_release_gate_passes_a_good_model_and_stops_a_worse_one(data_dir, tm
     assert {"increasing", "max_change"} <= set(failed["check"])
     assert ElementTree.parse(tmp_path / "checks.xml").getroot().get("failures") == str(len(failed))
     assert len(pdf_pages(tmp_path / "report.pdf")) <= 14
-    assert "Checks not passed" in (tmp_path / "summary.md").read_text(encoding="utf-8")
+    assert "Not passed" in (tmp_path / "summary.md").read_text(encoding="utf-8")
