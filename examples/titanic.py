@@ -24,9 +24,11 @@ NUMBERS = ["age", "sibsp", "parch", "fare"]
 CONFIG = {
     "report": {
         "title": "Survival on the Titanic",
-        "data": "The training rows of titanic3 (T. Cason and F. Harrell; OpenML 40945).",
+        "data": "titanic3 (T. Cason and F. Harrell; OpenML 40945).",
     },
+    "settings": {"class_names": ["death", "survival"], "data_role": "train"},
     "features": {
+        "pclass": {"label": "class"},
         "age": {"unit": "years"},
         "fare": {"unit": "pounds"},
         "sibsp": {"label": "siblings and spouses"},
@@ -64,7 +66,7 @@ def main() -> None:
         f"Accuracy: {model.score(X, y):.3f} on training rows, {model.score(X_test, y_test):.3f} on test rows"
     )
 
-    report = pdpreport.explain(model, X, y, class_names=["death", "survival"], config=CONFIG)
+    report = pdpreport.explain(model, X, y, samples={"test": (X_test, y_test)}, config=CONFIG)
     report.save(given.out / "report.pdf", given.out / "report.html", given.out / "results.json")
     print(report.table("features")[["feature", "kind", "importance", "shape", "dependence", "partner"]])
 

@@ -63,7 +63,7 @@ def test_bike_sharing(data_dir, tmp_path):
     assert feature_row(report, "temp")["partner"] == "atemp"
     assert tuple(report.table("pairs").loc[0, ["feature_a", "feature_b"]]) == ("hr", "workingday")
     assert "workingday hides opposite effects" in messages(report, "opposite-effects")
-    assert "on “2012”" in messages(report, "fit-differs")
+    assert "on the “2012” rows" in messages(report, "fit-differs")
     assert report.table("regions").query("feature == 'hr'")["rule"].str.contains("workingday").all()
 
 
@@ -72,7 +72,7 @@ def test_the_validators_pack(data_dir, tmp_path):
     report, pages = pdpreport.load(tmp_path / "results.json"), pdf_pages(tmp_path / "report.pdf")
     assert set(report.table("fit")["name"]) == {"main", "held out", "scorecard", "female", "male"}
     assert report.passed
-    assert "fit alike, within chance" in " ".join(pages[0].split())
+    assert "is within chance of “scorecard”" in " ".join(pages[0].split())
     assert "Overview" in pages[1]
     assert len(pages) <= 17
 
