@@ -91,9 +91,10 @@ def test_a_challenger_and_a_segment_each_have_their_own_base(tariff):
 def test_the_pages_show_the_base_the_challenger_and_actual_over_expected(tariff, tmp_path):
     text = html_text(tariff, tmp_path)
     assert all(
-        each in text for each in ("Relativity (base: 40)", "Actual ÷ expected", "Not drawn: 40 other levels.")
+        words in text
+        for words in ("Actual ÷ predicted", "Not drawn: 40 other levels.", "age This model trees")
     )
-    assert "trees" in text.partition("Each curve is")[2][:900]
+    assert "base: 40" in tariff.plot("age").get_ylabel()
     assert "No interaction was found" in text
 
 

@@ -101,7 +101,7 @@ def test_a_moved_input_and_a_small_segment_are_named(report, tmp_path):
     assert "age (" in messages(report, "input-moved")
     text = html_text(report, tmp_path)
     assert " or tiny" in text or "tiny or " in text
-    assert "Whether the model was trained on them was not stated" in text
+    assert "Whether the model was trained on the first was not stated" in text
 
 
 def test_population_stability_by_its_formula():
@@ -143,7 +143,7 @@ def test_a_paired_interval_has_the_width_of_the_paired_formula():
     (found,) = report.table("fit_differences").itertuples()
     gaps = (y - rows.a) ** 2 - rows.n**2
     assert found.high - found.low == pytest.approx(2 * 1.96 * gaps.sem() / (2 * found.model), rel=0.1)
-    assert "“fuller” fits better than the model" in messages(report, "challenger-better")
+    assert "“fuller” is ahead of the model" in messages(report, "challenger-better")
 
 
 @pytest.mark.parametrize(

@@ -26,17 +26,17 @@ def regions(model, rows=ROWS, **settings):
 @pytest.mark.parametrize(
     ("sign", "rules"),
     [
-        (lambda rows: rows.age <= 55, {"age up to 55": ROWS.age <= 55, "age above 55": ROWS.age > 55}),
+        (lambda rows: rows.age <= 55, {"age is up to 55": ROWS.age <= 55, "age is above 55": ROWS.age > 55}),
         (
             lambda rows: rows.ward.isin([*"bd"]),
-            {"ward b or d": ROWS.ward.isin([*"bd"]), "ward a, c or e": ~ROWS.ward.isin([*"bd"])},
+            {"ward is b or d": ROWS.ward.isin([*"bd"]), "ward is a, c or e": ~ROWS.ward.isin([*"bd"])},
         ),
         (
             lambda rows: (rows.age > 55) * (1 + (rows.ward < "c")),
             {
-                "age up to 55": ROWS.age <= 55,
-                "age above 55, and ward a or b": (ROWS.age > 55) & (ROWS.ward < "c"),
-                "age above 55, and ward c, d or e": (ROWS.age > 55) & (ROWS.ward >= "c"),
+                "age is up to 55": ROWS.age <= 55,
+                "age is above 55, and ward is a or b": (ROWS.age > 55) & (ROWS.ward < "c"),
+                "age is above 55, and ward is c, d or e": (ROWS.age > 55) & (ROWS.ward >= "c"),
             },
         ),
     ],
@@ -57,16 +57,15 @@ def test_the_sentence_says_who_rises_and_who_falls(tmp_path):
         lambda rows: rows.dose * np.where(rows.age <= 55, 1, -1), ROWS, values={"dose": [0, 2]}
     )
     share = round(100 * (ROWS.age <= 55).mean())
-    assert (
-        f"rises by 2.0 for age up to 55 ({share}% of rows); it falls by 2.0 for age above 55 ({100 - share}%)"
-        in html_text(report, tmp_path)
-    )
+    text = html_text(report, tmp_path)
+    assert f"Where age is up to 55 ({share}% of rows): it rises by 2.0." in text
+    assert f"Where age is above 55 ({100 - share}% of rows): it falls by 2.0." in text
 
 
 def test_missing_values_go_to_the_side_that_they_behave_like():
     rows = ROWS.assign(age=ROWS.age.mask(ROWS.index % 9 == 0))
     found = regions(lambda rows: rows.dose * np.where(rows.age <= 55, 1, -1), rows)
-    assert set(found["rule"]) == {"age up to 55", "age above 55 or missing"}
+    assert set(found["rule"]) == {"age is up to 55", "age is above 55 or missing"}
 
 
 def test_a_side_too_small_or_too_alike_is_no_region():

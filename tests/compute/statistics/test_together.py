@@ -1,5 +1,7 @@
 """ALE, groups and interactions against closed forms."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -23,7 +25,9 @@ def test_with_correlation_and_interaction_ale_is_a_parabola_where_pd_is_flat():
     assert np.ptp(gap) < 0.03
     assert np.ptp(ale["ale"]) > 1
     assert np.ptp(rows_of(report, "pd", "a")["pd"]) < 0.1
-    assert "The curve of a may mislead" in messages(report, "ale-disagrees")
+    assert "For a and b, small moves of real rows (ALE) give another shape" in messages(
+        report, "ale-disagrees"
+    )
 
 
 def test_for_an_additive_model_ale_has_the_shape_of_pd_and_raises_no_finding():
@@ -50,7 +54,7 @@ def test_a_cluster_is_one_finding_and_is_strong_together():
 
     report = pdpreport.explain(model, rows)
     assert list(report.table("findings")["code"]).count("dependent-cluster") == 1
-    assert "The 6 features of cluster A" in messages(report, "dependent-cluster")
+    assert re.match(r"Cluster A holds \w, \w, \w and 3 more", messages(report, "dependent-cluster"))
     assert "the strongest alone shifts it by" in messages(report, "dependent-cluster")
     steps = report.table("groups").groupby("step")
     assert len(steps) == 10
@@ -79,7 +83,7 @@ def test_a_named_group_of_mixed_kinds_keeps_to_real_combinations():
 def test_a_ring_is_never_moved_through_its_empty_middle():
     turn = np.random.default_rng(0).uniform(0, 2 * np.pi, 1000)
     report = pdpreport.explain(lambda rows: rows["x"], pd.DataFrame({"x": np.cos(turn), "y": np.sin(turn)}))
-    assert "cluster A" in messages(report, "dependent-cluster")
+    assert "Cluster A holds x and y" in messages(report, "dependent-cluster")
     assert all(np.hypot(*step["value"]) > 0.6 for _, step in report.table("groups").groupby("step"))
 
 
@@ -98,7 +102,7 @@ def test_opposite_effects_are_found_and_never_called_no_effect(tmp_path):
         lambda rows: rows["x"] * rows["sign"] + rows[list("abcdefgh")].sum(axis=1), rows
     )
     assert feature_row(report, "x")["importance"] == pytest.approx(0, abs=1e-12)
-    assert "The average curve of x hides opposite effects" in messages(report, "opposite-effects")
+    assert re.search(r"sign hides opposite effects.* Likewise x\.", messages(report, "opposite-effects"))
     assert "rises for 50% of rows" in feature_row(report, "x")["summary"]
     assert "little or no effect" not in html_text(report, tmp_path)
     assert set(report.table("pairs").loc[0, ["feature_a", "feature_b"]]) == {"x", "sign"}
