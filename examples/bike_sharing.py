@@ -15,7 +15,14 @@ import pdpreport
 
 CONFIG = {
     "report": {"title": "Hourly bike rentals", "data": "Bike Sharing (Fanaee-T and Gama 2013, UCI), 2011."},
-    "features": {"hr": {"label": "hour"}, "hum": {"label": "humidity"}, "atemp": {"label": "felt temp"}},
+    "features": {
+        "hr": {"label": "hour"},
+        "hum": {"label": "humidity"},
+        "temp": {"label": "temperature (0 to 1)"},
+        "atemp": {"label": "felt temperature"},
+        "mnth": {"label": "month"},
+        "weathersit": {"label": "weather (1 is clear)"},
+    },
 }
 
 

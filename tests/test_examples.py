@@ -72,7 +72,7 @@ def test_the_validators_pack(data_dir, tmp_path):
     report, pages = pdpreport.load(tmp_path / "results.json"), pdf_pages(tmp_path / "report.pdf")
     assert set(report.table("fit")["name"]) == {"main", "held out", "scorecard", "female", "male"}
     assert report.passed
-    assert "is within chance of “scorecard”" in " ".join(pages[0].split())
+    assert "cannot be told apart from “scorecard”" in " ".join(pages[0].split())
     assert "Overview" in pages[1]
     assert len(pages) <= 17
 

@@ -31,7 +31,7 @@ def test_all_thirty_curves_equal_scikit_learns_brute_method(demo):
 
 def test_the_report_names_the_class_and_the_dependence(demo):
     first_page = " ".join(pdf_pages(demo / "report.pdf")[0].split())
-    assert "Class 1 is benign" in first_page
+    assert "class 1 is benign" in first_page
     assert "The inputs are not independent" in first_page
     report = pdpreport.load(demo / "results.json")
     radius = feature_row(report, "mean radius")

@@ -117,7 +117,7 @@ def test_a_failed_check_quotes_the_fall_between_two_values_and_says_what_would_m
     for page in ("first_page", "checks", "features"):
         assert reads_as(*said(r"The average falls by # points", run.pages[page]), 100 * (start - end))
     assert "Not passed: of 2 checks, 2 failed" in run.pages["first_page"]
-    assert "Refit with a monotone constraint on b" in run.pages["first_page"]
+    assert "Retrain with a monotone constraint on b" in run.pages["first_page"]
 
 
 def test_the_worst_sample_and_segment_are_named(run):

@@ -72,6 +72,12 @@ def _words(outcome: Outcome, labels: Labels) -> Words:
         result = f"It never {VERBS[rule.check]}s."
     elif rule.holds_for is None and all(whom != "average" for whom, _ in quoted or [outcome.breach]):
         result = f"{result} The average holds."
+    if rule.holds_for == "average" and trial.share_breaking and trial.every_row:
+        worst = labels.size(trial.every_row.violation)
+        result += (
+            f" Single rows are not held to it: {percent(trial.share_breaking)} of the {labels.rows}' own "
+            f"curves break the rule somewhere, by up to {worst}."
+        )
     is_unordered = feature is not None and feature.kind == "categorical"
     reach = (
         ""
@@ -86,10 +92,6 @@ def _words(outcome: Outcome, labels: Labels) -> Words:
     is_group = feature is None or is_unordered or feature.distinct == 2
     scope = sentences(
         f"{trial.points:,} values were tried{reach}{on_rows}.",
-        rule.holds_for == "average"
-        and trial.share_breaking
-        and f"{percent(trial.share_breaking).capitalize()} of the {labels.rows}' own curves break the rule "
-        "somewhere.",
         left_out and f"That leaves out {left_out}.",
         rule.check == "flat"
         and outcome.status == "passed"
@@ -150,10 +152,10 @@ def _remedy(outcome: Outcome, labels: Labels) -> str:
     name = str(outcome.feature)
     feature = labels.features.get(name)
     if outcome.rule.check == "flat":
-        return f"refit without {labels.mention(name)}"
+        return f"retrain without {labels.mention(name)}"
     if feature and feature.declared == outcome.rule.check:
-        return f"refit with a loss that keeps the constraint on {labels.mention(name)}"
-    return f"refit with a monotone constraint on {labels.mention(name)}"
+        return f"retrain with a loss that keeps the constraint on {labels.mention(name)}"
+    return f"retrain with a monotone constraint on {labels.mention(name)}"
 
 
 def _expectation(direction: Direction) -> CheckKind:

@@ -122,7 +122,9 @@ def _limit_on_change(
         f"no curve's {noun} since any baseline is over the limit",
         partial(_against_each, partial(_change, size)),
         partial(_change_words, verb, noun, place),
-        lambda outcome, labels: f"undo the {noun} in {labels.mentions(map(str, outcome.breaches))}",
+        lambda outcome, labels: (
+            f"retrain closer to the baseline in {labels.mentions(map(str, outcome.breaches))}"
+        ),
     )
 
 

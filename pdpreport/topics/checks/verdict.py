@@ -7,7 +7,7 @@ from pdpreport.topics.checks.outcome import Outcome
 from pdpreport.topics.checks.words import advice, check_words, rule_name
 from pdpreport.topics.review import Review
 
-_MOST_QUOTED, _MOST_TO_MEND = 2, 2
+_MOST_QUOTED, _MOST_TO_MEND = 3, 2
 
 
 def headline(review: Review) -> str:
@@ -39,7 +39,7 @@ def verdict(review: Review, where_the_rest: Text) -> Verdict:
     said: list[Text] = []
     for outcome in quoted:
         words = check_words(outcome, labels)
-        result = f" {words.result} " if notable else " "
+        result = f" {words.result} " if notable or outcome.rule.holds_for == "average" else " "
         said.append(
             [
                 [badge(outcome.status, "."), " "] if notable else "",
@@ -55,10 +55,33 @@ def verdict(review: Review, where_the_rest: Text) -> Verdict:
     )
     said += [rest] if rest else []
     said += [[f"All {len(outcomes)} checks: ", where_the_rest]] if len(outcomes) > len(quoted) > 0 else []
-    if not outcomes:
-        said = ["So the report gives evidence, and no pass or failure."]
-    tone: Tone = "bad" if not review.passed else "warning" if notable else "good" if quoted else "neutral"
+    findings = findings_sentence(review)
+    said += [findings] if findings else []
+    tone: Tone = (
+        "bad"
+        if not review.passed
+        else "warning"
+        if notable or (findings and not quoted)
+        else "good"
+        if quoted
+        else "neutral"
+    )
     return Verdict(tone, headline(review), said)
+
+
+def findings_sentence(review: Review) -> str:
+    """Those that no check decides."""
+    raised = [finding for finding in review.raised if finding.code != "check-failed"]
+    serious = [
+        finding.title[0].lower() + finding.title[1:] for finding in raised if finding.severity == "serious"
+    ]
+    cautions = sum(finding.severity == "caution" for finding in raised)
+    counts = [
+        serious and f"{plural(len(serious), 'serious finding')} ({listed(serious, 6)})",
+        cautions and plural(cautions, "caution"),
+    ]
+    said = " and ".join(count for count in counts if isinstance(count, str))
+    return f"To weigh{' besides' if review.outcomes else ''}: {said}." if said else ""
 
 
 def things_to_mend(review: Review) -> list[Text]:

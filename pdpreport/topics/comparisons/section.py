@@ -5,7 +5,18 @@ from typing import get_args
 
 from pdpreport.base.words import listed, plural, sentences
 from pdpreport.config.config_file import Detail
-from pdpreport.render.blocks import Chart, Note, Section, Table, Text, in_pairs, lines, number_table, section
+from pdpreport.render.blocks import (
+    Chart,
+    Note,
+    Section,
+    Table,
+    Text,
+    card,
+    in_pairs,
+    lines,
+    number_table,
+    section,
+)
 from pdpreport.results.evidence_types import MAIN, ComparedKind
 from pdpreport.topics import axes
 from pdpreport.topics.comparisons.changes import ChangeReading, by_shape
@@ -16,6 +27,7 @@ from pdpreport.topics.numbers import rounded
 from pdpreport.topics.review import Review
 
 _MOST_CHARTS = 2
+_LINED_UP = "The other curves are moved up or down to the same mean. Rare levels are left out."
 
 
 def comparison_sections(review: Review, detail: Detail) -> list[Section]:
@@ -31,6 +43,7 @@ def method_notes(review: Review, detail: Detail) -> dict[str, str]:
         "Comparisons": sentences(
             "sample" in kinds and f"An input has moved if its PSI is {PSI_MOVED} or more, beyond chance.",
             "challenger" in kinds and "A gap in fit has a paired bootstrap interval.",
+            kinds and "A difference in shape leaves out rare levels.",
             "segment" in kinds
             and "A segment’s curve averages its own rows, over the values that they cover.",
         )
@@ -52,8 +65,9 @@ def _section(
         _heading(kind, readings, differing, review),
         lines(*((reading.compared.name, _said(reading, review)) for reading in readings)),
         detail == "full" and _table(readings, review),
-        in_pairs(charts),
-        charts and Note("The marked gap is what remains once the two curves are brought to the same level."),
+        charts and card("Where the shapes differ most", *in_pairs(charts), Note(_LINED_UP)),
+        kind == "sample"
+        and Note("This sets the same model on other rows. It does not show that a curve is right."),
     )
 
 
@@ -67,7 +81,12 @@ def _heading(
         "segment": f"By {labels.name(str(review.explanation.settings.by))}",
     }[kind]
     moved = {one.feature for reading in readings for one in reading.moved}
-    shapes = "the curves keep their shapes"
+    if kind == "sample" and not (moved or differing):
+        return (
+            f"{'The samples' if readings[1:] else f'The “{name}” rows'} have inputs like "
+            f"{table_name(MAIN, review.explanation)}"
+        )
+    shapes = "the curves have like shapes"
     if differing:
         shapes = (
             f"{len(differing)} curves differ in shape"
@@ -84,10 +103,14 @@ def _said(reading: ComparedReading, review: Review) -> str:
         return f"Withheld, with fewer than {explanation.settings.min_rows} rows."
     known = [notice.message for notice in explanation.data.notices]
     is_model = compared.kind == "challenger"
+    shift = max((0 - one.level_shift for one in reading.changes), key=abs, default=0)
     return sentences(
         f"{compared.model}." if is_model else f"{plural(compared.rows, 'row')}.",
         compared.kind == "sample" and moved_sentence(reading, review.labels),
         differing_sentence(reading, review.labels),
+        reading.differing
+        and shift
+        and f"Its curves lie up to {review.labels.size(abs(shift))} {'higher' if shift > 0 else 'lower'}.",
         compared.also_reads and f"It also reads {listed(compared.also_reads, 8)}.",
         is_model
         and compared.pd_rows < explanation.method.pd_rows
@@ -131,13 +154,12 @@ def _chart(
     found = sorted(found, key=lambda pair: -pair[1].shape_change)[: axes.MOST_CURVES - 1]
     main = table_name(MAIN, review.explanation).removeprefix("the ").capitalize()
     name = {"sample": main, "challenger": "This model", "segment": "All rows"}[kind]
-    is_on_whole_grid = len(change.values) == len(feature.curve.values)
-    own = (
-        (change.values, change.after[output])
-        if is_on_whole_grid
-        else (feature.curve.values, feature.curve.pd[output])
-    )
-    curves = [(name, *own), *((other, one.change.values, one.change.before[output]) for other, one in found)]
+    own = change.values, change.after[output]
+    lined_up = [
+        (other, one.change.values, [point + one.level_shift for point in one.change.before[output]])
+        for other, one in found
+    ]
+    curves = [(name, *own), *lined_up]
     title = f"The curve of {labels.name(feature.name)}, beside that for {listed(other for other, _ in found)}"
     mark = change.values[worst.shape_at], f"Gap of {labels.size(worst.shape_change)}"
     return axes.overlay_chart(feature, output, curves, labels, title, mark=mark)

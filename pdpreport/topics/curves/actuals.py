@@ -45,7 +45,7 @@ class Binned:
     high: Floats
     is_thin: Flags
     is_missed: Flags
-    is_ringed: Flags  # the worst miss, unless most bins are off
+    is_ringed: Flags  # the worst miss
     is_ratio: bool  # all are over the prediction, as beside a relativity
     shares_scale: bool  # with the curve
     places: Floats  # on an axis of levels; NaN for a bin that it lacks
@@ -92,7 +92,7 @@ def binned_of(view: View, review: Review) -> Binned | None:
     if is_ratio:
         columns = [cells / np.where(columns[0] > 0, columns[0], math.nan) for cells in columns]
     is_missed = np.array([own in missed for own in bins])
-    is_ringed = np.array([own in missed[:1] and 2 * len(missed) <= len(bins) for own in bins])
+    is_ringed = np.array([own in missed[:1] for own in bins])
     places = _rows(bins, is_missed, view) if view.ruler.by_level else np.zeros(len(bins))
     middles = (
         ()
@@ -133,7 +133,7 @@ def _rows(bins: Sequence[Span], is_missed: Flags, view: View) -> Floats:
 def actuals_chart(binned: Binned, drawing: Drawing, width: float, height: float) -> Chart:
     view, labels = drawing.view, drawing.labels
     has_actuals, rows = not np.isnan(binned.actual).all(), table_name(binned.table, labels.explanation)
-    rows = "real rows" if rows == "the main table" else rows
+    rows = "real rows" if rows in ("the main table", "the rows given") else rows
     quantity = (
         "Actual ÷ predicted"
         if binned.is_ratio

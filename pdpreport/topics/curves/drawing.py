@@ -192,7 +192,7 @@ def _overlays(view: View, labels: Labels) -> Iterator[Series]:
     if gap and gap.material and feature.ale and output == feature.lead:
         values = tuple(feature.ale.values[at] for at in gap.points)
         points = [feature.ale.ale[output][at] + gap.shift for at in gap.points]
-        yield Series("ALE", values, points, 3, hollow | {"color": INK, "linewidth": 0.9})
+        yield Series("ALE", values, points, 3, hollow | {"color": INK, "linewidth": 0.7, "linestyle": "-"})
 
 
 def _reaches(view: View, labels: Labels, is_full: bool) -> Iterator[Reach]:

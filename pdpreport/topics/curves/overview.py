@@ -4,6 +4,7 @@ from pdpreport.base.words import plural, sentences
 from pdpreport.config.config_file import Detail
 from pdpreport.render.blocks import Column, Index, Link, Note, PageLink, Section, Table, Text, section, soft
 from pdpreport.topics.checks.lines import status_badge
+from pdpreport.topics.checks.outcome import telling_digits
 from pdpreport.topics.curves.charts import thumbnails
 from pdpreport.topics.curves.view import is_blank, view_of
 from pdpreport.topics.curves.words import shape_text
@@ -25,6 +26,11 @@ def overview_section(review: Review, detail: Detail) -> Section:
     outputs = [soft(f" ({labels.output_name(view.output)})") if labels.outputs[1:] else "" for view in views]
     largest = {change.change.feature: change.max_change for change in reversed(review.changes)}
     changes = dict(zip(largest, labels.sizes(largest.values()), strict=True))
+    if limit := review.explanation.config.checks.max_change:  # none may read as the limit itself
+        near = {name: size for name, size in largest.items() if len(set(labels.sizes([size, limit]))) == 1}
+        changes |= {
+            name: labels.size(size, telling_digits(size, limit), False) for name, size in near.items()
+        }
     columns: dict[Column, list[Text]] = {
         Column("Input"): [list(cell) for cell in zip(links, outputs, strict=True)],
         Column("Curve", "chart", is_minor=True): [chart or "" for chart in thumbnails(views, labels)],

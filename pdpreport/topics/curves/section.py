@@ -42,6 +42,7 @@ from pdpreport.topics.curves.readings import FeatureReading
 from pdpreport.topics.curves.shapes import FLAT_BELOW, TURN_FROM
 from pdpreport.topics.curves.view import View, is_blank, pointed_outputs, view_of
 from pdpreport.topics.dependence.charts import joint_chart
+from pdpreport.topics.dependence.reliability import marked_points
 from pdpreport.topics.dependence.words import short_trust, trust_line
 from pdpreport.topics.fit.lines import actuals_line
 from pdpreport.topics.interactions.lines import groups_line
@@ -120,6 +121,8 @@ def _guide(review: Review) -> str:
         "Each curve is the average prediction with that input set to one value and all else as it is"
         + (", over that at the input’s base." if review.labels.is_relative else "."),
         "Grey bars show where the rows lie.",
+        any(any(marked_points(feature)) for feature in explanation.features)
+        and "Amber marks values at which most of the changed rows are unlikely.",
         is_trimmed and "An input’s rarest values are drawn only where they matter.",
         "Each card has its own scale.",
         explanation.uncertainty and "A pale band shows where the curve may lie if the model is refitted.",

@@ -129,8 +129,8 @@ def _drawn(ruler: Ruler, known: Sequence[Value], pointed: Sequence[Value]) -> Va
 def is_blank(view: View, review: Review) -> bool:
     """Whether its effect is too slight for a chart to show anything."""
     reading, feature = view.reading, view.feature
-    if reading.quiet:
-        return True
+    if view.breaches or reading.quiet:
+        return not view.breaches
     is_slight = (
         feature.highest.pd - feature.lowest.pd
         <= 2 * LITTLE * review.explanation.prediction.yardstick[feature.lead]

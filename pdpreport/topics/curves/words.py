@@ -72,7 +72,9 @@ def _effect(view: View, labels: Labels, noun: str, is_brief: bool) -> str:
     if contrast and contrast.output == view.output:
         up, down = percent(contrast.share_up), percent(contrast.share_down)
         return f"{noun} rises for {up} of {labels.rows} and falls for {down}"
-    if reading.quiet:
+    if view.breaches and not view.turns and all(shown.whom != "average" for shown in view.breaches):
+        return "almost no effect on average, but single rows move"
+    if reading.quiet and not view.breaches:
         return "no effect" if reading.is_idle else "almost no effect"
     asides = [_points(view, [value], labels) for value in _odd_asides(view, labels)[:1]]
     if view.turns:
@@ -107,8 +109,8 @@ def _course(view: View, labels: Labels) -> str:
         return f"runs from {texts[0]} to {texts[1]}"
     verbs = _verbs(view, labels)
     if len(verbs) > MOST_MOVES:
-        heights = view.heights(turns)
-        return f"moves up and down between {texts[heights.argmin()]} and {texts[heights.argmax()]}"
+        low, high = (_points(view, [pick(turns, key=view.at)], labels) for pick in (min, max))
+        return f"moves up and down, between {low} and {high}"
     moves = [f"{verb} to {text}" for verb, text in zip(verbs, texts[1:], strict=True)]
     moves[0] = f"{verbs[0]} from {texts[0]} to {texts[1]}"
     return ", then ".join(filter(None, [", ".join(moves[:-1]), moves[-1]]))

@@ -126,19 +126,19 @@ def group_chart(reading: GroupReading, labels: Labels) -> Chart | None:
             ]
             return replace(axes.overlay_chart(feature, output, curves, labels, title, said), values=table)
     names = [
-        ", ".join(labels.value(name, values[name][at]) for name in members[:2]) for at in range(len(curve))
+        ", ".join(
+            f"{axes.short(labels.name(name), 9)} {labels.value(name, values[name][at])}"
+            for name in members[:2]
+        )
+        for at in range(len(curve))
     ]
 
     def draw(ax: "Axes") -> None:
         ax.plot(curve, range(len(curve)), "o")
-        ax.set_yticks(range(len(curve)), [axes.short(name, 32) for name in names])
+        ax.set_yticks(range(len(curve)), [axes.short(name, 36) for name in names])
         ax.set_ylim(len(curve) - 0.5, -0.5)
         axes.scale_for(curve, labels, output).draw(ax, by_level=True)
-        ax.set_title(
-            axes.short(
-                ", ".join(map(labels.axis_label, members[:2])) + (", and the rest" if members[2:] else ""), 56
-            )
-        )
+        ax.set_title("Typical combinations" + (", by two of their inputs" if members[2:] else ""))
         ax.set_xlabel(axes.short(axes.quantity_title(labels, output), 40))
 
     return Chart(draw, HALF_WIDTH, 18 + 3.6 * len(curve), title, said, table)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from pdpreport.base.words import plural, sentences
+from pdpreport.base.words import listed, plural, sentences
 from pdpreport.results.definitions import HIGH_FROM, MODERATE_FROM
 from pdpreport.results.verdicts import Severity
 from pdpreport.topics.dependence.groups import GroupReading
@@ -23,7 +23,7 @@ _LEADING = 5
 
 @finding(
     "independence",
-    "Independence",
+    "Inputs that are not independent",
     "serious",
     when=f"always, as the verdict: serious if one of the {_LEADING} leading features has an effect and high "
     "dependence; a caution if any is moderate or high, or if it could not be measured; else a note",
@@ -73,7 +73,7 @@ def _groups(groups: Sequence[GroupReading], review: Review, severity: Severity |
     evidence = sentences(
         f"{first.title} holds {review.labels.mentions(members[0])}.",
         group_sentence(first, review.labels),
-        groups[1:] and f"There {'are' if groups[2:] else 'is'} {len(groups) - 1} more like it.",
+        groups[1:] and f"Likewise {listed(one.title for one in groups[1:])}.",
     )
     return Found(
         evidence, list(dict.fromkeys(name for names in members for name in names)), severity=severity
@@ -118,7 +118,7 @@ def dependent_cluster(review: Review) -> Found | None:
     "caution",
     when=f"for a dependent feature, ALE and the curve differ by {percent(ALE_GAP_OF_SPREAD)} of σ and by "
     f"{percent(ALE_GAP_OF_RANGE)} of the larger range",
-    advice="For what a small change does to real rows, read the ALE line.",
+    advice="Treat the shapes of those curves as uncertain; ALE is the better guide to small changes.",
 )
 def ale_disagrees(review: Review) -> Found | None:
     found = [reading for reading in review.features if reading.ale and reading.ale.material]
@@ -130,9 +130,7 @@ def ale_disagrees(review: Review) -> Found | None:
         "curve."
     )
     are_fixed = all(is_nearly_fixed(reading.feature) for reading in found)
-    return Found(
-        said, names, "Trust neither line alone: other inputs nearly fix the value." if are_fixed else ""
-    )
+    return Found(said, names, "Treat the shapes of those curves as uncertain." if are_fixed else "")
 
 
 @finding(

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pdpreport.base.words import plural, sentences
+from pdpreport.base.words import listed, plural, sentences
 from pdpreport.config.config_file import Detail
 from pdpreport.render.blocks import (
     Card,
@@ -36,7 +36,8 @@ def independence_section(review: Review, detail: Detail) -> Section:
     named = [one for one in review.groups if one.cluster is None]
     telling = [one for one in review.groups if one.cluster is not None and one.matters]
     groups = review.groups if is_full else [*named, *telling[: _MOST_CLUSTERS + len(named) % 2]]
-    listed = dependent if is_full else dependent[:_MOST_LISTED]
+    shown = dependent if is_full else dependent[:_MOST_LISTED]
+    further = [one for one in telling if one not in groups]
     high = sum(reading.rating == "high" for reading in dependent)
     count, rest = high or len(dependent), len(dependent) - high
     heading = f"{count} of {plural(len(review.features), 'curve')} {'rest' if count > 1 else 'rests'} "
@@ -65,11 +66,12 @@ def independence_section(review: Review, detail: Detail) -> Section:
         "Independence",
         heading,
         Paragraph(said),
-        listed and _dependent_table(listed, review.labels),
-        len(listed) < len(dependent)
-        and Note(f"The {len(listed)} most important of them. The overview rates every curve."),
+        shown and _dependent_table(shown, review.labels),
+        len(shown) < len(dependent)
+        and Note(f"The {len(shown)} most important of them. The overview rates every curve."),
         is_full and association_chart(review),
         cards if is_full else in_pairs(cards),
+        further and Note(f"The full report also has {listed(one.title for one in further)}."),
     )
 
 
@@ -118,7 +120,7 @@ def _group(reading: GroupReading, review: Review, with_members: bool) -> Card:
     labels, group = review.labels, reading.group
     members = sorted(group.members, key=lambda name: labels.ranks.get(name, len(labels.ranks)))
     said = Paragraph(
-        f"It holds {labels.mentions(members, 12 if with_members else 4)}. {group_sentence(reading, labels)}"
+        f"It holds {labels.mentions(members, 12 if with_members else 8)}. {group_sentence(reading, labels)}"
     )
     table = with_members and group.pd and _members_table(reading, labels)
     return card(reading.title, group_chart(reading, labels), said, table, anchor=reading.anchor)

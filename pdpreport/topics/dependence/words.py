@@ -85,11 +85,11 @@ def group_sentence(reading: GroupReading, labels: Labels) -> str:
 
 def _instead(reading: FeatureReading, labels: Labels) -> str:
     """It never reassures: ALE comes from the same model on the same table."""
+    gap = reading.ale and reading.ale.material and labels.size(reading.ale.gap)
+    ale = f"Small moves of real rows (the ALE line) differ from it by up to {gap}. " if gap else ""
     if is_nearly_fixed(reading.feature):
-        return "They nearly fix its value, so judge them together."
-    if reading.ale and reading.ale.material:
-        return "Small moves of real rows (ALE) tell another story: for real cases, read that line."
-    return "Read it as a description of the model, not of real cases."
+        return f"{ale}Its value is nearly fixed by other inputs, so judge them together."
+    return f"{ale}Its shape is uncertain." if ale else "It describes the model, not real cases."
 
 
 def _between(name: str, ends: Values, labels: Labels) -> str:

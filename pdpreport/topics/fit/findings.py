@@ -93,9 +93,9 @@ def baseline_fit(review: Review) -> Found | None:
 )
 def challenger_better(review: Review) -> Found | None:
     lost = [gap for gap in scores.contests(review.explanation) if scores.winner(gap) == "challenger"]
-    return (
-        Found(sentences(*(contest_sentence(gap, review.explanation) for gap in lost[:3]))) if lost else None
-    )
+    evidence = sentences(*(contest_sentence(gap, review.explanation) for gap in lost[:3]))
+    is_shown = any(scores.is_held_out(gap.table, review.explanation) for gap in lost)
+    return Found(evidence, advice="" if is_shown else "Score both models on held-out rows.") if lost else None
 
 
 @finding(
@@ -145,7 +145,7 @@ def _nearly_perfect(metric: Metric) -> str:
     "caution",
     when=f"the AUC or the share explained is {scores.FIT_APART} or more lower on a sample than on the main "
     "table",
-    advice="Judge the model by the lower figure, and ask whether it is overfitted or the rows have changed.",
+    advice="Judge the model by the lower figure.",
     place="data",
 )
 def fit_differs(review: Review) -> Found | None:
@@ -158,10 +158,16 @@ def fit_differs(review: Review) -> Found | None:
     worst = min(found, key=lambda name: found[name].value, default=MAIN)
     if MAIN not in found or found[MAIN].value - found[worst].value < scores.FIT_APART:
         return None
+    has_moved = any(reading.moved for reading in review.compared if reading.compared.name == worst)
+    cause = (
+        "Inputs moved too, which may explain it."
+        if has_moved
+        else "No input moved, which points to overfitting or to a change in the outcome itself."
+    )
     return Found(
         f"The {METRICS[found[worst].name]} falls from {measure(found[MAIN].value)} on "
         f"{table_name(MAIN, explanation)} to {measure(found[worst].value)} on "
-        f"{table_name(worst, explanation)}."
+        f"{table_name(worst, explanation)}. {cause}"
     )
 
 

@@ -15,7 +15,10 @@ def actuals_line(name: str, review: Review) -> str:
         return ""
     for gap in level_gaps(review.explanation):
         if gap.table.name == misses[0].table:
-            return f"{capitalised(gap_clause(gap, review.labels))} overall."
+            return (
+                f"{capitalised(gap_clause(gap, review.labels))} overall; here most "
+                f"{miss_clause(misses[0], review.labels)}."
+            )
     count = len({miss.bin for miss in misses})
     return (
         "Off by more than chance "

@@ -6,7 +6,7 @@ import numpy as np
 
 from pdpreport.results.evidence_types import Actuals, BinFit
 from pdpreport.results.explanation import Explanation
-from pdpreport.topics.fit.scores import SLIGHT_GAP, is_held_out
+from pdpreport.topics.fit.scores import FEWEST_ROWS, SLIGHT_GAP, is_held_out
 
 FALSE_DISCOVERIES = 0.05
 _OF_PREDICTION = 0.02  # from which a miss matters, where the predictions' spread is on another scale
@@ -47,6 +47,22 @@ def find_misses(explanation: Explanation) -> tuple[Miss, ...]:
     found = filter(counts, tested)
     return tuple(
         sorted(found, key=lambda miss: -round(miss.gap / (spreads[miss.output] if spreads else 1), 9))
+    )
+
+
+def widest_gap(explanation: Explanation) -> Miss | None:
+    """On held-out rows, among the bins that are not thin."""
+    found = [
+        Miss(actuals.table, actuals.feature, fit, output)
+        for actuals in explanation.actuals
+        for fit in actuals.bins
+        for output in range(len(fit.actual))
+        if is_held_out(actuals.table, explanation) and fit.rows >= FEWEST_ROWS
+    ]
+    return max(
+        found,
+        key=lambda miss: round(miss.gap / explanation.prediction.yardstick[miss.output], 9),
+        default=None,
     )
 
 

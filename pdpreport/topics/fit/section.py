@@ -28,7 +28,7 @@ from pdpreport.topics.bin_names import bin_text
 from pdpreport.topics.comparisons.words import baseline_name
 from pdpreport.topics.data.section import data_lines
 from pdpreport.topics.fit import scores
-from pdpreport.topics.fit.misses import FALSE_DISCOVERIES, Miss
+from pdpreport.topics.fit.misses import FALSE_DISCOVERIES, Miss, widest_gap
 from pdpreport.topics.fit.words import (
     METRICS,
     baseline_fit_sentence,
@@ -38,6 +38,7 @@ from pdpreport.topics.fit.words import (
     gap_sentence,
     has_own_threshold,
     measure,
+    miss_clause,
     no_fit_sentence,
     other_task_sentence,
     table_name,
@@ -48,7 +49,11 @@ from pdpreport.topics.review import Review
 
 _MOST_MISSES, _MOST_TABLES = 5, 4
 _ONLY_IN_FULL = {"gini", "gamma_deviance", "brier", "actual_over_predicted"}
-_SCALES = {"auc": "AUC (0.5 is guessing, 1 is perfect)", "r2": "R² (0 is a constant, 1 is perfect)"}
+_SCALES = {
+    "auc": "AUC (0.5 is guessing, 1 is perfect)",
+    "r2": "R² (0 is a constant, 1 is perfect)",
+    "deviance_explained": "Deviance explained (0 is a constant; higher is better)",
+}
 _INTERVALS = {
     "Wilson": "Wilson’s",
     "Poisson": "Poisson’s, widened if the counts scatter more",
@@ -98,10 +103,8 @@ def fit_summary(review: Review) -> list[Block]:
         ),
         len(tables) < len(own) and f"Of {len(samples)} samples, those that score lowest are shown.",
     )
-    has_more = rows[1:] or tables[1:]
-    return present(
-        Heading(fit_heading(review.labels)), has_more and number_table(head, rows), said and Note(said)
-    )
+
+    return present(Heading(fit_heading(review.labels)), number_table(head, rows), said and Note(said))
 
 
 def fit_section(review: Review, detail: Detail) -> Section:
@@ -123,11 +126,12 @@ def fit_section(review: Review, detail: Detail) -> Section:
         "accuracy" in _measures_shown(fits, review, detail) and _accuracy_sentence(explanation),
         *unlike,
     )
-    gaps = scores.level_gaps(explanation)
+    gaps = (gap_sentence(gap, review.labels) for gap in scores.level_gaps(explanation)[:3])
+    misses = sentences(*gaps, _furthest(review))
     return section(
         "Fit and data",
         _misses_heading(review),
-        gaps and Paragraph(sentences(*(gap_sentence(gap, review.labels) for gap in gaps[:3]))),
+        misses and Paragraph(misses),
         _measures(fits, review, detail),
         note and Note(note),
         _contests(review, detail),
@@ -151,8 +155,8 @@ def method_notes(review: Review, detail: Detail) -> dict[str, str]:
             merged
             if merges_bins(explanation)
             else f"One with under {settings.min_rows} actuals is withheld.",
-            f"A miss passes Benjamini and Hochberg’s rule at {percent(FALSE_DISCOVERIES)}, and is not "
-            "slight.",
+            f"Of the bins called off by more than chance, up to {percent(FALSE_DISCOVERIES)} may be false "
+            "alarms (Benjamini and Hochberg 1995). Slight gaps are let pass.",
         )
     }
 
@@ -170,12 +174,24 @@ def _misses_heading(review: Review) -> str:
             f"The largest miss beyond chance is where {labels.name(miss.feature)} is "
             f"{bin_text(miss.feature, miss.bin, labels)}"
         )
-    tested = dict.fromkeys(table_name(actuals.table, explanation) for actuals in explanation.actuals)
-    return (
-        f"No bin of {'any table' if len(tested) > 1 else next(iter(tested))} is off by more than chance"
-        if tested
-        else fit_heading(labels)
-    )
+    if not explanation.actuals:
+        return fit_heading(labels)
+    if not any(scores.is_held_out(actuals.table, explanation) for actuals in explanation.actuals):
+        return "Without held-out rows, it is not known where the model misses"
+    return "On held-out rows, no group’s mean is off by more than chance"
+
+
+def _furthest(review: Review) -> str:
+    """Unless a table of misses says it."""
+    explanation, off = review.explanation, {gap.table.name for gap in scores.level_gaps(review.explanation)}
+    for miss in review.misses[:1]:
+        return f"The gap is widest {miss_clause(miss, review.labels)}." if miss.table in off else ""
+    if widest := widest_gap(explanation):
+        return (
+            f"Of the held-out bins with {scores.FEWEST_ROWS} rows or more, the furthest from its actuals is "
+            f"{miss_clause(widest, review.labels)}. That may be chance."
+        )
+    return "A model is close to its own training rows by design." if explanation.actuals else ""
 
 
 def _measures_shown(fits: Sequence[Fit], review: Review, detail: Detail) -> list[str]:
@@ -226,11 +242,11 @@ def _contests(review: Review, detail: Detail) -> Block | None:
         )
         which = f" for {gap.output}" if gap.output and review.labels.outputs[1:] else ""
         what = f"{capitalised(METRICS[gap.metric])}{which} on {table_name(gap.table, explanation)}"
-        ahead = {"model": "This model", "challenger": gap.challenger, None: "Within chance"}[
+        ahead = {"model": "This model", "challenger": gap.challenger, None: "Too close to tell"}[
             scores.winner(gap)
         ]
         rows.append([[f"{gap.challenger}: ", what], model, other, f"{low} to {high}", ahead])
-    head = ["Challenger", "This model", "Its figure", f"Gap, {percent(CONFIDENCE)} interval", "Ahead"]
+    head = ["Beside", "This model", "Challenger", f"Gap, {percent(CONFIDENCE)} interval", "Which is ahead"]
     return number_table(head, rows) if rows else None
 
 

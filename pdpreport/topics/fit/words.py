@@ -53,10 +53,13 @@ _UNMEASURED = {
 
 
 def table_name(table: str, explanation: Explanation) -> str:
-    role = explanation.settings.data_role
+    role, has_samples = (
+        explanation.settings.data_role,
+        any(other.kind == "sample" for other in explanation.compared),
+    )
     if table != MAIN:
         return f"the “{table}” rows"
-    return f"the {ROLES[role]} rows" if role else "the main table"
+    return f"the {ROLES[role]} rows" if role else "the main table" if has_samples else "the rows given"
 
 
 def measure(value: float) -> str:
@@ -92,7 +95,11 @@ def _standing(explanation: Explanation) -> str:
         how = "about the same as" if abs(gain) < FIT_FALLEN else "higher than" if gain > 0 else "lower than"
         clauses.append((change[0].name, f"scores {how} {baseline_name(explanation.comparisons[-1])}"))
     for gap in [gap for gap in contests(explanation) if is_held_out(gap.table, explanation)][:1]:
-        verbs = {"model": "fits better than", "challenger": "fits worse than", None: "is within chance of"}
+        verbs = {
+            "model": "fits better than",
+            "challenger": "fits worse than",
+            None: "cannot be told apart from",
+        }
         clauses.append((gap.table, f"{verbs[winner(gap)]} “{gap.challenger}”"))
     tables = [table_name(table, explanation) for table, _ in clauses]
     where = tables[0] if len(set(tables)) == 1 else "held-out rows"

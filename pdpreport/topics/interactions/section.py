@@ -21,13 +21,24 @@ from pdpreport.results.explanation import Pair
 from pdpreport.topics import axes
 from pdpreport.topics.checks.untestable import doubt_about
 from pdpreport.topics.interactions.charts import pair_chart
-from pdpreport.topics.interactions.lines import MOST_PAIRS, pair_anchor, regions_anchor, splitters
+from pdpreport.topics.interactions.lines import (
+    MOST_PAIRS,
+    leading_regions,
+    pair_anchor,
+    regions_anchor,
+    splitters,
+)
 from pdpreport.topics.interactions.strengths import judged_interactions, real_pairs, strongest_output
-from pdpreport.topics.interactions.words import course, explained_sentence, rule_text, scale_of_interactions
+from pdpreport.topics.interactions.words import (
+    course,
+    explained_sentence,
+    pair_sentence,
+    rule_text,
+    scale_of_interactions,
+)
 from pdpreport.topics.numbers import percent, significant
 from pdpreport.topics.review import Review
 
-_MOST_REGIONS = 2
 _LONGEST_RULE = 30  # letters that still make a line's label
 
 
@@ -40,14 +51,18 @@ def interactions_section(review: Review, detail: Detail) -> Section:
             Paragraph(f"That is because {doubt_about(None, explanation)}."),
         )
     regions = sorted(explanation.regions, key=lambda found: labels.ranks[found.feature])
-    shown, pairs = regions if is_full else _leading(regions), real_pairs(explanation)
+    shown, pairs = regions if is_full else leading_regions(review), real_pairs(explanation)
     if not is_full and explanation.settings.pairs is None:
         told = [{found.feature, other} for found in shown for other in splitters(found)]
         pairs = [pair for pair in pairs[:MOST_PAIRS] if set(pair.features) not in told]
     further = [found.feature for found in regions if found not in shown]
     said = sentences(
         explained_sentence(explanation),
-        further and f"Besides those below, groups of rows differ in {labels.mentions(further, 8)}.",
+        shown
+        and explanation.prediction.quantity == "probability"
+        and explanation.prediction.scale == "response"
+        and "Near 0% or 100%, a curve has less room to move.",
+        further and f"The effects of {labels.mentions(further, 8)} also differ by group.",
     )
     cards = [*(_regions(found, review) for found in shown), *(_pair(pair, review) for pair in pairs)]
     return section(
@@ -78,14 +93,6 @@ def method_notes(review: Review, detail: Detail) -> dict[str, str]:
     }
 
 
-def _leading(regions: list[Regions]) -> list[Regions]:
-    """One feature by another, and the other by the one, would show the same thing twice."""
-    firsts: dict[frozenset[str], Regions] = {}
-    for found in regions:
-        firsts.setdefault(frozenset([found.feature, *splitters(found)]), found)
-    return list(firsts.values())[:_MOST_REGIONS]
-
-
 def _heading(regions: list[Regions], review: Review) -> str:
     name, tested = review.labels.name, judged_interactions(review.explanation).strengths
     if regions:
@@ -98,7 +105,7 @@ def _heading(regions: list[Regions], review: Review) -> str:
         return (
             f"Of {plural(len(tested), 'pair')} tested, {listed(map(name, tested[0].features))} interact most"
         )
-    return f"No interaction was found in the {plural(len(tested), 'pair')} tested"
+    return f"The model has no interaction in the {plural(len(tested), 'pair')} tested"
 
 
 def _strengths(review: Review) -> Table | None:
@@ -159,10 +166,12 @@ def _pair(pair: Pair, review: Review) -> Card:
         ),
         pair.pd[1:] and f"Shown for {labels.output_name(output)}, where the interaction is strongest.",
     )
+    said = pair_sentence(pair, output, labels)
     heading = capitalised(" with ".join(map(labels.name, pair.features)))
     return card(
         heading,
         pair_chart(pair, output, labels),
+        said and Paragraph(said),
         note and Note(note),
         anchor=pair_anchor(pair.features, review),
     )

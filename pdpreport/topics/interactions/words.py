@@ -6,7 +6,7 @@ import numpy as np
 
 from pdpreport.base.words import listed, sentences
 from pdpreport.results.evidence_types import Condition, Region
-from pdpreport.results.explanation import Explanation, Feature
+from pdpreport.results.explanation import Explanation, Feature, Pair
 from pdpreport.results.pieces import Curve, Numbers
 from pdpreport.topics.curves.shapes import MOSTLY, trace
 from pdpreport.topics.interactions.strengths import explained_share
@@ -122,4 +122,24 @@ def _condition(condition: Condition, labels: Labels) -> str:
     ]
     return (
         f"{labels.name(name)} {' or '.join([said, *codes, *(['missing'] if condition.takes_gaps else [])])}"
+    )
+
+
+def pair_sentence(pair: Pair, output: int, labels: Labels) -> str:
+    """Where one feature's effect is largest, and where smallest, over the cells that have real rows."""
+    by = int(len(pair.values[1]) <= len(pair.values[0]))
+    ranges = np.ma.masked_array(pair.pd[output], ~np.array(pair.supported)).ptp(axis=1 - by)
+    ranges = np.ma.masked_where(
+        np.sum(pair.supported, axis=1 - by) < max(2, len(pair.values[1 - by]) / 2), ranges
+    )
+    if ranges.count() < 2:
+        return ""
+    name = pair.features[by]
+    most, least = (
+        f"{labels.size(float(ranges[at]))} where {labels.mention(name)} is "
+        f"{labels.amount(name, pair.values[by][at])}"
+        for at in (ranges.argmax(), ranges.argmin())
+    )
+    return (
+        f"As drawn, {labels.mention(pair.features[1 - by])} moves the prediction by {most}, and by {least}."
     )

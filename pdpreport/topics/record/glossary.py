@@ -30,7 +30,11 @@ _TERMS = (
         "The largest gap between two curves, once their averages are lined up.",
     ),
     ("Coverage", "[Cc]overage", "The share of actuals at or below the prediction."),
-    ("Deviance", "[Dd]eviance", "An error for counts and amounts. Lower is better."),
+    (
+        "Deviance",
+        "[Dd]eviance",
+        "An error for counts and amounts: lower is better. For the share explained, higher is.",
+    ),
     ("Gini", "Gini", "Ranking power, from 0 (chance) to 1 (perfect): twice the AUC, less 1."),
     (
         "H",

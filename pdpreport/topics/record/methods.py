@@ -14,11 +14,10 @@ _LIMITS = (
     "A curve is an average: one row may respond otherwise. A flat curve does not show that people are "
     "treated alike, since other inputs may carry the same information."
 )
-_NO_REFITS = " The model was not refitted, so it is not known which turns of a curve are only noise."
 
 
 def methods_section(review: Review, detail: Detail) -> Section:
     topics = (curves, checks, dependence, fit, comparisons, interactions)
     notes = [note for topic in topics for note in topic.method_notes(review, detail).items()]
-    limits = _LIMITS if review.explanation.uncertainty else _LIMITS + _NO_REFITS
-    return section("Methods", "Methods, and their limits", lines(*notes, ("Limits", limits)))
+
+    return section("Methods", "Methods, and their limits", lines(*notes, ("Limits", _LIMITS)))

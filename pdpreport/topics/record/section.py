@@ -1,14 +1,15 @@
 """The record and the sign-off."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 
-from pdpreport.base.words import capitalised, plural
+from pdpreport.base.words import capitalised, sentences
 from pdpreport.config.config_file import Detail
 from pdpreport.config.settings import Settings
 from pdpreport.render.blocks import Note, Paragraph, Section, Signatures, Styled, lines, section
 from pdpreport.results.explanation import Method
 from pdpreport.results.gate_types import Comparison
 from pdpreport.results.pieces import SourceFile
+from pdpreport.topics.checks.verdict import findings_sentence
 from pdpreport.topics.checks.words import checks_sentence, waiver_sentence
 from pdpreport.topics.comparisons.words import baseline_name
 from pdpreport.topics.labels import Labels
@@ -16,7 +17,7 @@ from pdpreport.topics.review import Review
 from pdpreport.topics.summary.details import reviewers
 from pdpreport.topics.summary.owner import owner_record
 
-_STATEMENT = "I have reviewed this report on the model named here, with its checks and its findings."
+_STATEMENT = "I have reviewed this report on the model named here."
 _SHORT = 12  # characters of a hash
 
 
@@ -72,17 +73,13 @@ def sign_off_section(review: Review, detail: Detail) -> Section:
         "data": (files and files.data.sha256) or record.data_fingerprint,
         "config": record.config and record.config.sha256,
     }
-    counts = Counter(finding.severity for finding in review.raised if finding.code != "check-failed")
+
     pleas = (plea for outcome in review.outcomes if outcome.status == "waived" for plea in outcome.pleas)
     waivers = dict.fromkeys(plea.waiver for plea in pleas if plea.standing == "holds")
     version = f"version {details.version}" if details.version else "version not stated"
-    findings = (
-        f"Findings, with that on independence: {counts['serious']} serious, "
-        f"{plural(counts['caution'], 'caution')}."
-    )
     attested = lines(
         ("Model", f"{details.model or details.title or explanation.prediction.model}, {version}"),
-        ("Outcome", f"{checks_sentence(review.checks)} {findings}"),
+        ("Outcome", sentences(checks_sentence(review.checks), findings_sentence(review))),
         *(("Waived", waiver_sentence(waiver, review.labels)) for waiver in waivers),
         ("Hashes", ", ".join(f"{name} {digest[:_SHORT]}" for name, digest in hashes.items() if digest)),
     )

@@ -72,7 +72,7 @@ def predicted_sentence(labels: Labels) -> str:
         not others
         and prediction.classes
         and first.name != first.label
-        and f"Class {first.label} is {first.name}.",
+        and f"The target’s class {first.label} is {first.name}.",
         labels.is_relative and "The curves are relativities: 1.20 is 20% more than at the base.",
         (prediction.scale, prediction.link) == ("link", "logit") and "Zero is a probability of one half.",
         labels.is_logarithmic and "A difference on this scale multiplies the prediction.",

@@ -33,6 +33,7 @@ _TONES: dict[Severity, Tone] = {"serious": "bad", "caution": "warning", "note": 
 def first_page(review: Review, detail: Detail) -> FirstPage:
     explanation, charts, change = review.explanation, drivers(review), parts.since_baseline(review)
     scale = f"The {review.labels.quantity(None if review.labels.outputs[1:] else 0)} as one input changes"
+    turns = "" if explanation.uncertainty else "Without refits, it is not known which turns are only noise."
     return FirstPage(
         present(
             Title(report_title(explanation), dateline(explanation), explanation.config.report.logo or ""),
@@ -43,7 +44,7 @@ def first_page(review: Review, detail: Detail) -> FirstPage:
             charts.blocks
             and [
                 charts,
-                Note(f"{scale}, averaged over the rows{', on one scale' if charts.blocks[1:] else ''}."),
+                Note(f"{scale}, averaged over the rows, without rare values. {turns}"),
             ],
             parts.independence_caveat(review),
             change and Paragraph(change),
