@@ -3,16 +3,16 @@ BIN := .venv/bin
 # A file's tests share their fixtures, so each file stays on one worker.
 PYTEST := $(BIN)/python -m pytest -n auto --dist loadfile --no-loadscope-reorder
 
-.PHONY: demo test quick lint bench docs
+.PHONY: demo test test-slow lint bench docs
 
 demo: .venv/installed-core
 	$(BIN)/pdpreport demo --dir demo
 
 test: .venv/installed-dev
-	$(PYTEST)
+	$(PYTEST) -m 'not slow'
 
-quick: .venv/installed-dev
-	$(PYTEST) -q -m 'not slow'
+test-slow: .venv/installed-dev
+	$(PYTEST) -m slow
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

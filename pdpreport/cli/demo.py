@@ -33,7 +33,6 @@ _CONFIG = {
     "settings": {"class_names": ["malignant", "benign"], "data_role": "train"},
     "features": {
         "worst area": {"expect": "decreasing", "tolerance": 0.01, "holds_for": "average"},
-        "worst concave points": {"expect": "decreasing", "tolerance": 0.01, "holds_for": "average"},
     },
 }
 

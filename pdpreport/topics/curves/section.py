@@ -308,7 +308,8 @@ def method_notes(review: Review, detail: Detail) -> dict[str, str]:
             method.engine_note,
         ),
         "Grids": _grids(explanation),
-        "Headings": sentences(
+        "Headings": is_full
+        and sentences(
             f"A heading gives the lows and highs on the grid, without turns under {percent(TURN_FROM)}",
             f"of the range or levels with under {fewest_rows(explanation)} rows{events}.",
             f"A range within {percent(FLAT_BELOW)} of the predictions’ standard deviation is flat.",

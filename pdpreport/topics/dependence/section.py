@@ -36,7 +36,7 @@ def independence_section(review: Review, detail: Detail) -> Section:
     named = [one for one in review.groups if one.cluster is None]
     telling = [one for one in review.groups if one.cluster is not None and one.matters]
     groups = review.groups if is_full else [*named, *telling[: _MOST_CLUSTERS + len(named) % 2]]
-    shown = dependent if is_full else dependent[:_MOST_LISTED]
+    shown = dependent if is_full else [] if groups else dependent[:_MOST_LISTED]
     further = [one for one in telling if one not in groups]
     high = sum(reading.rating == "high" for reading in dependent)
     count, rest = high or len(dependent), len(dependent) - high
@@ -67,7 +67,7 @@ def independence_section(review: Review, detail: Detail) -> Section:
         heading,
         Paragraph(said),
         shown and _dependent_table(shown, review.labels),
-        len(shown) < len(dependent)
+        0 < len(shown) < len(dependent)
         and Note(f"The {len(shown)} most important of them. The overview rates every curve."),
         is_full and association_chart(review),
         cards if is_full else in_pairs(cards),
