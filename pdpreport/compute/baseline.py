@@ -27,17 +27,18 @@ def baseline_counterpart(
     record: Record,
 ) -> Counterpart:
     old = baseline.record
-    spacings = {(each.grid, each.grid_points, each.percentiles) for each in (settings, baseline.settings)}
+    spacings = {(own.grid, own.grid_points, own.percentiles) for own in (settings, baseline.settings)}
     references = {
-        each.name: Reference(
-            each.kind,
-            each.curve,
-            lends_grid=len(spacings) == 1 and each.grid in SPACED,
-            has_every_level=each.grid == "levels" and len(set(each.curve.values) - {None}) == each.distinct,
-            special=tuple(code.value for code in each.special),
-            base=each.base,
+        feature.name: Reference(
+            feature.kind,
+            feature.curve,
+            lends_grid=len(spacings) == 1 and feature.grid in SPACED,
+            has_every_level=feature.grid == "levels"
+            and len(set(feature.curve.values) - {None}) == feature.distinct,
+            special=tuple(code.value for code in feature.special),
+            base=feature.base,
         )
-        for each in baseline.features
+        for feature in baseline.features
     }
     shared = old.data_parts.keys() & record.data_parts.keys()
     same_data = all(old.data_parts[part] == record.data_parts[part] for part in shared)
@@ -52,7 +53,7 @@ def baseline_counterpart(
         changes=(),
         features_added=(),
         features_removed=(),
-        undrawn_before=tuple(each.column for each in baseline.data.left_out if each.read),
+        undrawn_before=tuple(column.column for column in baseline.data.left_out if column.read),
         fit=next((fit.metrics for fit in baseline.fits if fit.kind == "main"), ()),
         same_actuals=same_data and "actuals" in shared,
         hash=results_hash(baseline),
@@ -101,20 +102,22 @@ def counterpart_on_record(stored: Explanation, comparison: Comparison) -> Counte
     features = {feature.name: feature for feature in stored.features}
     kinds = {feature.name: feature.kind for feature in stored.features}
     references = {
-        each.feature: Reference(
-            features[each.feature].kind,
-            Curve(each.values, each.before),
-            features[each.feature].grid == "baseline",
-            special=tuple(code.value for code in features[each.feature].special),
-            base=features[each.feature].base,
+        change.feature: Reference(
+            features[change.feature].kind,
+            Curve(change.values, change.before),
+            features[change.feature].grid == "baseline",
+            special=tuple(code.value for code in features[change.feature].special),
+            base=features[change.feature].base,
         )
-        for each in comparison.changes
+        for change in comparison.changes
     }
     whole = {
-        each.feature: Reference(
-            kinds.get(each.feature, "categorical"), Curve(each.values, each.before), mean=each.mean_before
+        change.feature: Reference(
+            kinds.get(change.feature, "categorical"),
+            Curve(change.values, change.before),
+            mean=change.mean_before,
         )
-        for each in comparison.whole
+        for change in comparison.whole
     }
     return Counterpart(comparison, references, None, whole)
 

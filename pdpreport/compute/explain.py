@@ -15,12 +15,12 @@ from pdpreport.compute.statistics import (
     comparison,
     constraints,
     data,
+    expectation_tests,
     features,
     fits,
     groups,
     interactions,
     regions,
-    trials,
     uncertainty,
 )
 from pdpreport.compute.statistics.ale import ALE_ROWS
@@ -59,7 +59,7 @@ def explain_problem(
             features=features.compute(run),
             groups=groups.compute(run),
             interactions=interactions.compute(run),
-            trials=trials.compute(run),
+            trials=expectation_tests.compute(run),
             constraints=constraints.compute(run),
             regions=regions.compute(run),
             comparison=comparison.compute(run),

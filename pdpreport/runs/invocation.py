@@ -49,7 +49,7 @@ def python_call(
     history: History,
     given: ComparisonSources,
 ) -> str:
-    arguments = ["model", "X", *["y"] * has_y, *["weights=weights"] * has_weights]
+    arguments = ["model", "X", *(["y"] if has_y else []), *(["weights=weights"] if has_weights else [])]
     if config is not None:
         arguments.append(
             f"config={Path(config).name!r}" if isinstance(config, str | os.PathLike) else "config=config"

@@ -131,7 +131,9 @@ def test_no_stored_mean_singles_out_a_small_group(seed, tmp_path):
     assert min(segment["rows"] for segment in results["compared"]) >= least
     assert (report.table("rating").groupby("feature")["rows"].sum() == 240).all()
     if seed < 2:
-        assert "Real rows" in html_text(pdpreport.load(tmp_path / "stored.json"), tmp_path, detail="full")
+        assert "Rows Predicted Actual" in html_text(
+            pdpreport.load(tmp_path / "stored.json"), tmp_path, detail="full"
+        )
 
 
 def test_merging_leaves_no_small_count_and_joins_only_neighbours():
@@ -168,8 +170,8 @@ def test_a_merged_level_is_named_and_keeps_its_point_on_the_curve(tmp_path):
     assert_allclose(rating["curve"][["north", "south", "depot"]], [1.5, 2.5, 10.5])
     assert rating["predicted"].dropna().index.tolist() == ["north", "south or depot"]
     text = html_text(report, tmp_path, detail="full")
-    assert "where branch is south or depot" in text
-    assert "Among the 2 levels with 5 or more rows" in text
+    assert "south or depot 40 " in text
+    assert "depot 10.500 south 2.500 north 1.500" in text
 
 
 def test_one_row_without_an_actual_is_in_every_mean_prediction():

@@ -62,7 +62,7 @@ def test_every_row_finds_the_one_that_breaks_the_rule_and_says_how_many_were_tri
 
 
 def test_past_the_limit_the_claim_names_the_number_of_rows(monkeypatch, tmp_path):
-    monkeypatch.setattr("pdpreport.compute.statistics.trials.TRIAL_PREDICTIONS", 400 * 123)
+    monkeypatch.setattr("pdpreport.compute.statistics.expectation_tests.TRIAL_PREDICTIONS", 400 * 123)
     config = {"features": {"a": {"expect": "increasing", "holds_for": "every row"}}}
     (check,) = stored(explain(lambda rows: rows.a, config=config), tmp_path)["checks"]
     assert check["status"] == "passed"

@@ -16,8 +16,8 @@ from pdpreport.compute.distributions import Column, describe_series, plain
 from pdpreport.compute.engines.predict_engine import predict_unchanged
 from pdpreport.compute.evaluation import Evaluation
 from pdpreport.compute.plan import check_expectation
+from pdpreport.compute.statistics.expectation_tests import try_rule
 from pdpreport.compute.statistics.features import swept_features
-from pdpreport.compute.statistics.trials import try_rule
 from pdpreport.config.config_file import FeatureNotes
 from pdpreport.config.limits import MAX_GRID_POINTS
 from pdpreport.config.rules import Rule

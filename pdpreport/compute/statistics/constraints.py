@@ -2,8 +2,8 @@
 
 from pdpreport.compute.evaluation import Evaluation
 from pdpreport.compute.plan import SAMPLE_ROWS
+from pdpreport.compute.statistics.expectation_tests import try_rule
 from pdpreport.compute.statistics.features import swept_features
-from pdpreport.compute.statistics.trials import try_rule
 from pdpreport.config.rules import Rule
 from pdpreport.results.gate_types import Trial
 

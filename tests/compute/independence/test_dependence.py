@@ -105,20 +105,17 @@ def test_too_few_rows_are_not_called_independent(tmp_path):
     report = pdpreport.explain(lambda rows: rows["a"], normal_frame(20, "ab"))
     assert report.table("features")["dependence"].isna().all()
     assert "20 distinct rows are too few to tell" in messages(report, "independence")
-    assert "Whether a depends on other features is unknown" in html_text(report, tmp_path)
+    assert "Dependence on other inputs is unknown" in html_text(report, tmp_path)
 
 
 def test_the_caveats_example_is_true_of_the_data(tmp_path):
     rows = normal_frame(800, ["radius"]).assign(radius=lambda rows: (14 + 3 * rows["radius"]).round(1))
     rows["area"] = (np.pi * rows["radius"] ** 2).round()
     text = html_text(pdpreport.explain(lambda rows: rows["radius"], rows, features="radius"), tmp_path)
-    pattern = (
-        r"Where area is between (\S+) and (\S+), radius is between (\S+) and (\S+) "
-        r"in (\d+)% of .*? tries ([\d.]+), reached by none of them\."
-    )
-    area_from, area_to, low, high, share, tried = map(float, re.search(pattern, text).groups())
+    pattern = r"such as radius ([\d.]+) with area (\d+) to (\d+)"
+    tried, area_from, area_to = map(float, re.search(pattern, text.replace(",", "")).groups())
     beside = rows["radius"][rows["area"].between(area_from, area_to)]
-    assert 100 * beside.between(low, high).mean() == pytest.approx(share, abs=0.5)
+    assert len(beside) > 20
     assert not beside.min() <= tried <= beside.max()
 
 

@@ -160,7 +160,7 @@ def test_a_sample_is_seeded_and_states_an_error_that_matches_its_scatter(tmp_pat
     assert report.table("pd")["pd"][0] == pytest.approx(estimates[3])
     stated = stored(report, tmp_path)["explanation"]["features"][0]["spread"]["sampling_error"]
     assert stated == pytest.approx(np.std(estimates), rel=0.2)
-    assert "a random sample of 300 of the 3,000 rows" in html_text(report, tmp_path)
+    assert "a random 300 of the 3,000 rows" in html_text(report, tmp_path)
 
 
 def test_all_rows_means_all_rows_even_beyond_the_spreads_sample():
