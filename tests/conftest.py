@@ -14,9 +14,6 @@ from tests.support import library, normal_frame, program, unavailable
 
 # Some of the libraries under test would otherwise report home.
 os.environ.update(DO_NOT_TRACK="1", ORT_DISABLE_TELEMETRY="1", MLFLOW_DISABLE_TELEMETRY="true")
-# Test workers share the cores, so an idle OpenMP thread must sleep, not spin.
-os.environ.setdefault("OMP_WAIT_POLICY", "passive")
-os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
 gc.set_threshold(200_000, 20, 50)  # with every model library loaded, each full collection takes long
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=25)
