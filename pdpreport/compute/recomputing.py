@@ -88,6 +88,10 @@ def _as_tried(stored: Explanation, problem: Problem) -> Config:
                 expect=trial.expect,
                 tolerance=trial.tolerance,
                 output=trial.asked,
-                holds_for="every row" if "every row" in trial.covers else None,
+                holds_for="any input"
+                if trial.proof
+                else "every row"
+                if "every row" in trial.covers
+                else None,
             )
     return Config(features=features)

@@ -21,6 +21,7 @@ from pdpreport.errors import PdpReportError, quoted, suggestion
 
 Direction = Literal["increasing", "decreasing", "flat"]
 Whom = Literal["average", "real rows", "every row"]
+HoldsFor = Literal[Whom, "any input"]
 LimitName = Literal["max_change", "max_unlikely_share", "max_shape_change", "max_level_shift", "max_fit_loss"]
 CheckName = Literal[Direction, LimitName]
 Detail = Literal["brief", "standard", "full"]
@@ -70,8 +71,8 @@ class FeatureNotes:
     output: str | None = _key(
         None, "The class or output that the expectation is about, if there are several."
     )
-    holds_for: Whom | None = _key(
-        None, 'Whom it is about: "average", "real rows" or "every row". Default: the first two.'
+    holds_for: HoldsFor | None = _key(
+        None, 'Whom it is about: "average", "real rows", "every row" or "any input". Default: the first two.'
     )
     max_change: Amount | None = _key(None, "Largest change of this curve, in place of that under [checks].")
     format: Format = _key("number", 'Of its values: "number", "percent", "currency" or "thousands".')

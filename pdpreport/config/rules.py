@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import get_args
 
-from pdpreport.config.config_file import CheckName, Config, Direction, FeatureNotes, Whom
+from pdpreport.config.config_file import CheckName, Config, Direction, FeatureNotes, HoldsFor, Whom
 from pdpreport.config.settings import Value
 
 
@@ -12,7 +12,7 @@ class Rule:
     check: CheckName
     feature: str | None  # None for a limit under [checks]
     limit: float  # of an expectation, its tolerance
-    holds_for: Whom | None = None
+    holds_for: HoldsFor | None = None
     output: str | None = None
     special: tuple[str, ...] = ()  # the codes that a direction leaves out
     order: tuple[Value, ...] = ()  # of the levels, along which it runs
@@ -24,6 +24,9 @@ class Rule:
 
     @property
     def whom(self) -> tuple[Whom, ...]:
+        """Those among the table's rows on whom it is tried."""
+        if self.holds_for == "any input":
+            return ("average", "every row")
         return (self.holds_for,) if self.holds_for else ("average", "real rows")
 
     def covers(self, feature: str) -> bool:
@@ -85,5 +88,11 @@ def _implies(new: Rule, old: Rule) -> bool:
         new.feature == old.feature
         and (new.check == "flat" or runs_alike)
         and new.output in (None, old.output)
-        and (new.holds_for == "every row" or set(old.whom) <= set(new.whom))
+        and _is_as_wide(new, old)
     )
+
+
+def _is_as_wide(new: Rule, old: Rule) -> bool:
+    if "any input" in (old.holds_for, new.holds_for):
+        return new.holds_for == "any input"
+    return new.holds_for == "every row" or set(old.whom) <= set(new.whom)

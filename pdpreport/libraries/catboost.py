@@ -31,6 +31,7 @@ from pdpreport.libraries.common.adapter import (
 from pdpreport.libraries.common.forest import Tree, UnreadableError, make_forest
 from pdpreport.libraries.common.links import InverseLink
 from pdpreport.libraries.common.readable import Ensemble, as_numbers
+from pdpreport.libraries.common.routes import into_columns
 from pdpreport.libraries.common.specs import ColumnSpec, Signs, named_specs, signs_of, with_splits
 
 _CLASS_LOSSES = ("Logloss", "CrossEntropy", "MultiClass", "MultiClassOneVsAll", "Focal")
@@ -195,7 +196,9 @@ def _read_trees(model: Any) -> Ensemble:
         plain = as_numbers(data, places, np.float32)
         return np.vstack([plain, _sides(model, pd.DataFrame(data), on_levels)]) if on_levels else plain
 
-    return Ensemble(forest, numbers, _INVERSE_LINKS.get(_loss(model)))
+    categories = [place for place, _, _ in on_levels]
+    follow = into_columns([*places, *categories], unordered=categories)
+    return Ensemble(forest, numbers, _INVERSE_LINKS.get(_loss(model)), follow=follow)
 
 
 def _splits_on_levels(stored: dict[str, Any], first: int) -> list[tuple[int, int, int]]:

@@ -29,6 +29,7 @@ from pdpreport.libraries.common.adapter import (
 from pdpreport.libraries.common.forest import Tree, UnreadableError, make_forest
 from pdpreport.libraries.common.links import InverseLink
 from pdpreport.libraries.common.readable import Ensemble, as_numbers, category_positions, with_codes
+from pdpreport.libraries.common.routes import into_columns
 from pdpreport.libraries.common.specs import (
     Columns,
     ColumnSpec,
@@ -197,7 +198,10 @@ def _read_trees(model: Any) -> Ensemble:
         matrix[coded] = np.trunc(matrix[coded])
         return matrix
 
-    return Ensemble(forest, numbers, _inverse_link(objective, options))
+    follow = into_columns(
+        forest.columns, missing_at=lambda at, way: (0.0,) if np.isnan(zero_as[at, 0]) else ()
+    )
+    return Ensemble(forest, numbers, _inverse_link(objective, options), follow=follow)
 
 
 def _section(text: str) -> Section:

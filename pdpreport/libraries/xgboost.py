@@ -31,6 +31,7 @@ from pdpreport.libraries.common.adapter import (
 from pdpreport.libraries.common.forest import Tree, UnreadableError, make_forest
 from pdpreport.libraries.common.links import InverseLink
 from pdpreport.libraries.common.readable import Ensemble, as_numbers, category_positions, with_codes
+from pdpreport.libraries.common.routes import Way, into_columns
 from pdpreport.libraries.common.specs import (
     Columns,
     ColumnSpec,
@@ -248,7 +249,13 @@ def _read_trees(model: Any) -> Ensemble:
             matrix[matrix == missing] = np.nan
         return matrix
 
-    return Ensemble(forest, numbers, inverse_link, tolerance=1e-5, offset_is_baseline=True)
+    def missing_at(column: int, way: Way) -> tuple[float, ...]:
+        return tuple(
+            value for value in (float(missing), 0.0 if way.is_sparse else np.nan) if not np.isnan(value)
+        )
+
+    follow = into_columns(forest.columns, missing_at=missing_at)
+    return Ensemble(forest, numbers, inverse_link, tolerance=1e-5, offset_is_baseline=True, follow=follow)
 
 
 def _learner(booster: Any) -> Any:

@@ -18,7 +18,7 @@ TOLERANCE = 1e-5
 _IN_PREDICTION_UNITS = {
     *("pd", "ale", "importance", "mean_pd", "low", "high", "lines", "unevenness", "sampling_error"),
     *("mean_up", "mean_down", "predicted", "predicted_sd", "actual", "h", "violation", "after", "mean", "sd"),
-    *("usual_sd", "before", "centred", "size"),
+    *("usual_sd", "before", "centred", "size", "step", "bound"),
 }
 _OTHER_TOLERANCE = 1e-4  # for shares, associations and the like
 

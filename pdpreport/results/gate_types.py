@@ -10,6 +10,7 @@ from pdpreport.config.config_file import Direction, Whom
 from pdpreport.config.rules import Rule
 from pdpreport.config.settings import Value
 from pdpreport.results.pieces import Change, Metric, Numbers, SourceFile
+from pdpreport.results.proof_types import Proof
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,7 @@ class Trial:
     worst_real_row: Breach | None = None  # the worst of those small moves
     covers: tuple[Whom, ...] = ()  # for whom it was tried in full
     heights: Numbers = ()  # of the average curve, at `start` and at `end`
+    proof: Proof | None = None  # for any input, if that was asked or the model declares the direction
 
     def breaches(self, whom: Whom) -> list[Breach]:
         average = Breach(self.violation, self.start, self.end, 0, None, self.output, self.heights)

@@ -9,6 +9,7 @@ from pdpreport.config.logo import LOGO_PREFIXES
 from pdpreport.results.evidence_types import Span
 from pdpreport.results.explanation import Cells, Explanation, Feature
 from pdpreport.results.pieces import ByOutput, Kind, Values
+from pdpreport.results.proof_types import Proof
 
 _OUT_OF_RANGE = "a position is out of range"
 
@@ -46,6 +47,8 @@ def _check_gate(explanation: Explanation, kinds: dict[str, Kind], labels: list[s
             _require(breach.output in (*labels, None), "an expectation names an unknown output")
             _check_values((breach.start, breach.end), kinds.get(trial.feature))
             _check_lengths([breach.heights] if breach.heights else [], 2)
+        if trial.proof:
+            _check_proof(trial.proof, trial.tolerance, kinds, trial.feature, labels)
     _require(all(trial.feature in kinds for trial in explanation.constraints), "a constraint has no feature")
     _require(bool(explanation.comparison) or not explanation.earlier, "its latest baseline is missing")
     removed = {name for baseline in baselines for name in baseline.features_removed}
@@ -57,6 +60,19 @@ def _check_gate(explanation: Explanation, kinds: dict[str, Kind], labels: list[s
         _check_lengths([change.shares or change.values], len(change.values))
         _check_lengths([change.mean_before or labels], len(labels))
         _require(not change.shares or sum(change.shares) > 0, "a change has no weight")
+
+
+def _check_proof(
+    proof: Proof, tolerance: float, kinds: dict[str, Kind], name: str, labels: list[str]
+) -> None:
+    found, is_within = proof.counterexample, proof.bound is not None and proof.bound <= tolerance
+    _require(proof.output in (labels if found else (*labels, None)), "a proof names an unknown output")
+    _require((proof.outcome == "proved") == is_within, "a proof does not follow from its bound")
+    _require(
+        (proof.outcome == "refuted") == bool(found and found.step > tolerance), "a refutation has no breach"
+    )
+    for column, value in ((name, found.start), (name, found.end), *(found.others or ())) if found else ():
+        _check_values((value,), kinds.get(column))
 
 
 def _check_evidence(explanation: Explanation, kinds: dict[str, Kind], labels: list[str]) -> None:

@@ -8,8 +8,8 @@ from pdpreport.config.config_file import (
     Config,
     ConfigSource,
     FeatureNotes,
+    HoldsFor,
     Limits,
-    Whom,
     check_feature_names,
     read_config,
 )
@@ -69,6 +69,10 @@ def _with_expectation(name: str, new: FeatureNotes, explanation: Explanation) ->
     # The config that an older file was built from says nothing of whom, and meant the average.
     if was in explanation.signed and new.holds_for is None:
         return replace(new, holds_for=old.holds_for)
+    if "any input" in (old.holds_for, new.holds_for):  # which passes only with a stored proof
+        if new.holds_for != "any input":
+            _warn(f"judged for any input of {name!r}, and redrawing keeps that")
+        return replace(new, holds_for="any input")
     is_failing = any(
         breach.violation > was.limit
         for trial in explanation.trials
@@ -80,7 +84,7 @@ def _with_expectation(name: str, new: FeatureNotes, explanation: Explanation) ->
         return new
     if new.holds_for != "every row":
         _warn(f"judged for more rows than the config's holds_for of {name!r} names, and redrawing keeps that")
-    holds_for: Whom | None = old.holds_for if "every row" in (old.holds_for, new.holds_for) else None
+    holds_for: HoldsFor | None = old.holds_for if "every row" in (old.holds_for, new.holds_for) else None
     return replace(new, holds_for=holds_for)
 
 

@@ -111,7 +111,7 @@ def test_one_members_constraint_is_not_the_ensembles(tmp_path):
         [("held", HistGradientBoostingRegressor(max_iter=2, monotonic_cst=[1, 0])), ("free", Ridge())]
     )
     assert "constrained" not in html_text(explain(model.fit(ROWS, -ROWS.a)), tmp_path)
-    assert "constrained to be increasing" in html_text(explain(model.estimators_[0]), tmp_path)
+    assert "proved to be increasing" in html_text(explain(model.estimators_[0]), tmp_path)
 
 
 LIMITS = {"checks": {"max_change": 0.1, "max_shape_change": 0.1, "max_level_shift": 0.1}}

@@ -16,6 +16,7 @@ from pdpreport.compute.engines.predict_engine import predict_unchanged
 from pdpreport.compute.evaluation import Evaluation
 from pdpreport.compute.grids import joined, trial_marks
 from pdpreport.compute.plan import SAMPLE_ROWS, Rows, expected_outputs
+from pdpreport.compute.proofs.proving import prove
 from pdpreport.config.config_file import Direction
 from pdpreport.config.rules import Rule
 from pdpreport.results.definitions import NEARBY, TRIAL_PREDICTIONS
@@ -128,7 +129,7 @@ def try_rule(run: Evaluation, rule: Rule, column: Column, averaged: Rows, is_own
     heights = average[[values.index(on_average.start), values.index(on_average.end)], output]
     added_up, worst_real_row = (None, every_row) if is_unordered else _on_real_rows(test, marks)
     first, last = plain(column.at(marks[[0, -1]]))
-    return Trial(
+    trial = Trial(
         feature=column.name,
         expect=rule.check,  # type: ignore[arg-type]
         tolerance=rule.limit,
@@ -147,6 +148,7 @@ def try_rule(run: Evaluation, rule: Rule, column: Column, averaged: Rows, is_own
         covers=("average", "real rows", "every row") if tries_all else ("average", "real rows"),
         heights=weighted.numbers(heights),
     )
+    return replace(trial, proof=prove(run, rule, column, trial)) if rule.holds_for == "any input" else trial
 
 
 def _table(run: Evaluation, most: int) -> Rows:

@@ -1,6 +1,7 @@
 """The way between a model's margin and its response."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -43,6 +44,24 @@ def softplus(margins: Floats) -> None:
 
 def signed_square(margins: Floats) -> None:
     margins *= np.abs(margins)
+
+
+@dataclass(frozen=True)
+class Chained:
+    first: InverseLink | None
+    last: InverseLink
+    sign: int  # as `direction` gives it
+
+    def __call__(self, margins: Floats) -> None:
+        for step in filter(None, [self.first, self.last]):
+            step(margins)
+
+
+def direction(link: InverseLink | None) -> int:
+    """1 if each prediction is known to rise with its own margin alone, -1 if to fall; else 0."""
+    if isinstance(link, Chained):
+        return link.sign
+    return int(link in (None, exponential, logistic, probit, softplus, signed_square))
 
 
 _INVERSES: dict[Link, InverseLink] = {

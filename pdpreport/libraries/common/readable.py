@@ -10,7 +10,8 @@ import pandas as pd
 from pdpreport.base.arrays import Floats, Indices
 from pdpreport.base.words import listed
 from pdpreport.libraries.common.forest import Forest, UnreadableError
-from pdpreport.libraries.common.links import InverseLink
+from pdpreport.libraries.common.links import Chained, InverseLink, direction
+from pdpreport.libraries.common.routes import Follow, not_followed
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class Ensemble:
     inverse_link: InverseLink | None = None
     tolerance: float = 1e-9  # how far the library's own rounding may take it, as a share of its predictions
     offset_is_baseline: bool = False  # an offset takes the baseline's place, and is not added to it
+    follow: Follow = not_followed
 
 
 @dataclass(frozen=True)
@@ -71,14 +73,10 @@ def linear(
     )
 
 
-def followed_by(ensemble: Ensemble, last: InverseLink) -> Ensemble:
-    """With a further step after its own link."""
-
-    def both(margins: Floats) -> None:
-        for step in filter(None, [ensemble.inverse_link, last]):
-            step(margins)
-
-    return replace(ensemble, inverse_link=both)
+def followed_by(ensemble: Ensemble, last: InverseLink, sign: int = 0) -> Ensemble:
+    """With a further step after its own link. `sign` is that step's direction, if it is known."""
+    first = ensemble.inverse_link
+    return replace(ensemble, inverse_link=Chained(first, last, sign * direction(first)))
 
 
 def require_separate_terms(named: Iterable[Collection[str]], columns: Iterable[Any]) -> None:

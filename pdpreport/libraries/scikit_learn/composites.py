@@ -14,10 +14,13 @@ from pdpreport.libraries.common.adapter import class_name, descends_from, predic
 from pdpreport.libraries.common.forest import UnreadableError
 from pdpreport.libraries.common.links import InverseLink
 from pdpreport.libraries.common.readable import Blend, Ensemble, Reader, blended, followed_by, linear
+from pdpreport.libraries.common.routes import into_columns
 from pdpreport.libraries.scikit_learn.ensembles import own_reader
 from pdpreport.libraries.scikit_learn.pipelines import has_own_entry, wrapped_by
+from pdpreport.libraries.scikit_learn.routes import through_steps
 
 _LINEAR_BASES = ("LinearModel", "LinearClassifierMixin", "_GeneralizedLinearRegressor", "BaseSGDRegressor")
+_RISING_INVERSES = (np.exp, np.expm1, np.exp2, np.sinh)
 # Each output column of these depends on one input column.
 _COLUMN_BY_COLUMN = {
     "Binarizer",
@@ -61,7 +64,9 @@ def _bare_reader(model: Any) -> tuple[Reader | None, bool]:
         return _of_members(
             [model.regressor_],
             lambda members: followed_by(
-                _single(members[0]), lambda values: model.inverse_func(values, out=values)
+                _single(members[0]),
+                lambda values: model.inverse_func(values, out=values),
+                int(model.inverse_func in _RISING_INVERSES),
             ),
         )
     if any(descends_from(model, base) for base in _LINEAR_BASES):
@@ -102,7 +107,8 @@ def _read_linear(model: Any) -> Ensemble:
         link = links.logistic if len(coefficients) == 1 else of_several
     elif type(getattr(getattr(model, "_base_loss", None), "link", None)).__name__ == "LogLink":
         link = links.exponential
-    return linear(np.transpose(coefficients), model.intercept_, lambda data: data, link)
+    read = linear(np.transpose(coefficients), model.intercept_, lambda data: data, link)
+    return replace(read, follow=into_columns(read.terms.columns))
 
 
 def _shared_out(margins: Floats) -> None:
@@ -116,8 +122,18 @@ def _calibrated(model: Any, members: list[Ensemble | Blend]) -> Ensemble | Blend
         # A calibrator is given the decision function where there is one, and else the probabilities.
         has_scores = hasattr(fold.estimator, "decision_function")
         scores = replace(member, inverse_link=None) if has_scores else member
-        found.append(followed_by(scores, partial(_calibrate, fold, has_scores)))
+        # Two probabilities add up to 1, so that each class's follows from its own.
+        is_single = len(member.terms.baseline) <= (1 if has_scores else 2)
+        sign = _calibrator_sign(fold) if is_single else 0
+        found.append(followed_by(scores, partial(_calibrate, fold, has_scores), sign))
     return blended(found) if found[1:] else found[0]
+
+
+def _calibrator_sign(fold: Any) -> int:
+    calibrator = fold.calibrators[0]
+    if fold.method == "isotonic":
+        return int((np.diff(calibrator.y_thresholds_) >= 0).all())
+    return int(np.sign(calibrator.beta_ if fold.method == "temperature" else -calibrator.a_))
 
 
 def _calibrate(fold: Any, has_scores: bool, scores: Floats) -> None:
@@ -166,7 +182,11 @@ def _read_behind_steps(steps: list[Any], read: Reader) -> Ensemble | Blend:
         return reduce(lambda rows, step: step.transform(rows), steps, data)
 
     def behind(ensemble: Ensemble) -> Ensemble:
-        return replace(ensemble, numbers=lambda data: ensemble.numbers(transform(data)))
+        return replace(
+            ensemble,
+            numbers=lambda data: ensemble.numbers(transform(data)),
+            follow=lambda route: ensemble.follow(through_steps(steps, route)),
+        )
 
     found = read()
     if isinstance(found, Blend):

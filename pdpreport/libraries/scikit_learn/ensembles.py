@@ -12,6 +12,7 @@ from pdpreport.libraries.common.adapter import class_name, if_own_class
 from pdpreport.libraries.common.forest import Forest, Tree, UnreadableError, make_forest
 from pdpreport.libraries.common.links import InverseLink
 from pdpreport.libraries.common.readable import Ensemble, as_numbers
+from pdpreport.libraries.common.routes import into_columns
 
 _INVERSE_LINKS: dict[str, InverseLink | None] = {
     "IdentityLink": None,
@@ -107,7 +108,10 @@ def _read_histogram_boosting(model: Any) -> Ensemble:
     def numbers(data: Any) -> Floats:
         return as_numbers(data if encoder is None else encoder.transform(data), forest.columns, np.float64)
 
-    return Ensemble(forest, numbers, _inverse_link(model))
+    is_coded = np.zeros(model.n_features_in_, bool) if encoder is None else model.is_categorical_
+    sources = np.argsort(~is_coded, kind="stable")[forest.columns]
+    follow = into_columns(sources, unordered=np.flatnonzero(is_coded).tolist())
+    return Ensemble(forest, numbers, _inverse_link(model), follow=follow)
 
 
 def _tree(member: Any, values: Floats, output: int = 0) -> Tree:
@@ -143,7 +147,12 @@ def _histogram_tree(predictor: Any, output: int) -> Tree:
 
 
 def _in_single_precision(forest: Forest, inverse_link: InverseLink | None) -> Ensemble:
-    return Ensemble(forest, lambda data: as_numbers(data, forest.columns, np.float32), inverse_link)
+    return Ensemble(
+        forest,
+        lambda data: as_numbers(data, forest.columns, np.float32),
+        inverse_link,
+        follow=into_columns(forest.columns),
+    )
 
 
 def _inverse_link(model: Any) -> InverseLink | None:

@@ -1,6 +1,7 @@
 """Every table as a sheet, after one that explains them. Text never turns into a formula."""
 
 import io
+import json
 import math
 from collections.abc import Callable, Mapping
 from datetime import datetime
@@ -118,6 +119,8 @@ def _write_table(sheet: Any, table: TidyTable, frame: pd.DataFrame, labels: Labe
 
 def _as_text(cell: Any) -> str | None:
     """Text, and the values that Excel would refuse or change. None for all others."""
+    if isinstance(cell, dict):
+        cell = json.dumps(cell, ensure_ascii=False, default=str)
     if isinstance(cell, str):
         text = printable(cell)
         return text if len(text) <= _CELL_LETTERS else text[: _CELL_LETTERS - 1] + "…"

@@ -5,13 +5,14 @@ from pdpreport.config.config_file import Direction, Whom
 from pdpreport.config.rules import Rule
 from pdpreport.results.explanation import Explanation
 from pdpreport.results.gate_types import Breach, Trial
+from pdpreport.results.proof_types import Proof
 from pdpreport.topics.checks.drawn_curves import with_drawn_curve
-from pdpreport.topics.checks.outcome import CheckKind, Outcome, Reason, Words, size_beside
+from pdpreport.topics.checks.outcome import VERBS, CheckKind, Outcome, Reason, Words, size_beside
+from pdpreport.topics.checks.proofs import proof_sentence
 from pdpreport.topics.checks.untestable import read_in_parts
 from pdpreport.topics.labels import Labels
 from pdpreport.topics.numbers import percent
 
-VERBS = {"increasing": "fall", "decreasing": "rise", "flat": "move"}
 DIRECT_USE = "That rules out direct use only: other columns may carry the same information."
 
 
@@ -28,11 +29,23 @@ def _measure(rule: Rule, trial: Trial | None, explanation: Explanation) -> Outco
     # Of equal breaches, the average curve's, which the chart shows.
     whom, worst = max(breaches, key=lambda found: float(f"{found[1].violation:.7g}"))
     reason: Reason | None = None
-    if not is_signed and not set(rule.whom) <= set(trial.covers):
+    size = worst.violation
+    if rule.holds_for == "any input":
+        size, reason = _for_any_input(trial.proof, size)
+    elif not is_signed and not set(rule.whom) <= set(trial.covers):
         reason = "set later"
     elif not is_signed and trial.points < 2:
         reason = "one value"
-    return Outcome(rule, {rule.feature: worst.violation}, reason, trial=trial, breach=(whom, worst))
+    return Outcome(rule, {rule.feature: size}, reason, trial=trial, breach=(whom, worst))
+
+
+def _for_any_input(proof: Proof | None, on_rows: float) -> tuple[float, Reason | None]:
+    """What was proved counts at its bound, and what was refuted at the largest breach that was seen."""
+    if proof is None:
+        return on_rows, "set later"
+    if proof.outcome == "undecided":
+        return on_rows, "undecided"
+    return max(on_rows, proof.counterexample.step if proof.counterexample else proof.bound or 0.0), None
 
 
 def _without_trial(rule: Rule, explanation: Explanation) -> Outcome:
@@ -68,7 +81,10 @@ def _words(outcome: Outcome, labels: Labels) -> Words:
         return Words(claim)
     feature, quoted = labels.features.get(name), quoted_breaches(outcome)
     result = sentences(*(breach_sentence(trial, *found, labels) for found in quoted or [outcome.breach]))
-    if not outcome.value:
+    if rule.holds_for == "any input":
+        is_contradicted = outcome.proof and outcome.proof.outcome == "proved" and outcome.breaches
+        result = sentences(not is_contradicted and proof_sentence(trial, labels), quoted and result)
+    elif not outcome.value:
         result = f"It never {VERBS[rule.check]}s."
     elif rule.holds_for is None and all(whom != "average" for whom, _ in quoted or [outcome.breach]):
         result = f"{result} The average holds."
@@ -86,12 +102,13 @@ def _words(outcome: Outcome, labels: Labels) -> Words:
     )
     rows = [breach.rows for breach in trial.breaches(rule.whom[-1]) if breach.rows]
     on_rows = f", on {plural(rows[0], 'row')}" if rows else ""
-    has_gaps = feature is not None and feature.missing_share > 0 and rule.check != "flat"
+    may_be_missing = rule.holds_for == "any input" or (feature is not None and feature.missing_share > 0)
+    has_gaps = may_be_missing and rule.check != "flat"
     has_codes = rule.special and (rule.check != "flat" or not trial.covers)
     left_out = listed(filter(None, [has_codes and "its special codes", has_gaps and "the missing value"]))  # type: ignore[list-item]
     is_group = feature is None or is_unordered or feature.distinct == 2
     scope = sentences(
-        f"{trial.points:,} values were tried{reach}{on_rows}.",
+        rule.holds_for != "any input" and f"{trial.points:,} values were tried{reach}{on_rows}.",
         left_out and f"That leaves out {left_out}.",
         rule.check == "flat"
         and outcome.status == "passed"
@@ -115,6 +132,7 @@ def _whom(rule: Rule, trial: Trial | None, labels: Labels) -> str:
         "average": "on average",
         "real rows": f"on {some or 'real rows'}",
         "every row": f"for each of {some}" if some else "for every row",
+        "any input": "for any input",
     }[rule.holds_for]
 
 

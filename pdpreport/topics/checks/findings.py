@@ -1,8 +1,9 @@
 """Findings on the checks, the waivers and the model's own constraints."""
 
 from pdpreport.base.words import sentences
-from pdpreport.topics.checks.expectations import breach_sentence, broken_constraint
+from pdpreport.topics.checks.expectations import breach_sentence
 from pdpreport.topics.checks.judging import cannot_fail
+from pdpreport.topics.checks.lines import how_broken
 from pdpreport.topics.checks.words import advice, check_words, waiver_sentence
 from pdpreport.topics.finding import Found, finding
 from pdpreport.topics.numbers import percent
@@ -61,7 +62,8 @@ def pass_contradicted(review: Review) -> Found | None:
     "constraint-broken",
     "A broken constraint",
     "serious",
-    when="the model declares a monotone constraint, and breaks it on average or for a row",
+    when="the model declares a monotone constraint, and breaks it on average, for a row or for a made-up "
+    "input",
     advice="Do not rely on the declared constraint: some losses and options override it.",
 )
 def constraint_broken(review: Review) -> Found | None:
@@ -70,9 +72,9 @@ def constraint_broken(review: Review) -> Found | None:
             f"The model declares that it is {trial.expect} in {review.labels.mention(trial.feature)}, and "
             "is not. "
         )
-        + breach_sentence(trial, *found, review.labels)
+        + how
         for trial in review.explanation.constraints
-        if (found := broken_constraint(trial))
+        if (how := how_broken(trial, review.labels))
     }
     return _first_of(said, review)
 

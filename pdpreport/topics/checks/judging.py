@@ -1,5 +1,6 @@
 """The owner's checks, held against the results. One passes only if it was tested, and holds."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import get_args
@@ -65,7 +66,11 @@ def _judge(outcome: Outcome, explanation: Explanation) -> Outcome:
     breaches = outcome.breaches or ({rule.feature: 0.0} if may_go_untested and not is_tested else {})
     pleas = tuple(
         pleas_for(
-            rule, breaches, explanation, lambda size: cannot_fail(replace(rule, limit=size), explanation)
+            rule,
+            breaches,
+            explanation,
+            lambda size: cannot_fail(replace(rule, limit=size), explanation),
+            _bound(outcome),
         )
     )
     status: Status = "passed" if is_tested else "not tested"
@@ -74,6 +79,13 @@ def _judge(outcome: Outcome, explanation: Explanation) -> Outcome:
     elif outcome.breaches:
         status = "failed"
     return replace(outcome, status=status, pleas=pleas)
+
+
+def _bound(outcome: Outcome) -> float:
+    """For any input, a breach that was found need not be the largest. A dropped check claims no more."""
+    if outcome.proof is None or outcome.dropped_since:
+        return 0.0
+    return math.inf if outcome.proof.bound is None else outcome.proof.bound
 
 
 def _with_doubts(outcome: Outcome, explanation: Explanation) -> Outcome:

@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 
 from pdpreport.config.config_file import Whom
-from pdpreport.render.blocks import Badge, Text, Tone
+from pdpreport.render.blocks import Badge, PageLink, Text, Tone
 from pdpreport.results.gate_types import Breach, Trial
 from pdpreport.results.verdicts import Status
-from pdpreport.topics.checks.expectations import VERBS, breach_sentence, broken_constraint, quoted_breaches
+from pdpreport.topics.checks.expectations import breach_sentence, broken_constraint, quoted_breaches
 from pdpreport.topics.checks.judging import KINDS
-from pdpreport.topics.checks.outcome import Outcome, size_beside
+from pdpreport.topics.checks.outcome import VERBS, Outcome, size_beside
+from pdpreport.topics.checks.proofs import proof_sentence, proofs_of
 from pdpreport.topics.checks.words import check_words
 from pdpreport.topics.labels import Labels
 from pdpreport.topics.review import Review
@@ -43,14 +44,24 @@ def check_line(name: str, review: Review) -> Text:
             kind = KINDS[outcome.rule.check]
             result = f"Here it is {kind.amount(float(f'{outcome.sizes[name]:.3g}'), labels)}."
         said += ["\n" if said else "", badge(outcome.status, "."), f" {words.claim}. {result}"]
-    for trial, whom, breach in _broken_constraints(name, review):
-        broken = Badge("Broken.", "bad")
-        said += [
-            "\n" if said else "",
-            broken,
-            f" The model is constrained to be {trial.expect}. {breach_sentence(trial, whom, breach, labels)}",
-        ]
-    return said
+    for trial in _constraints(name, review):
+        if how := how_broken(trial, labels):
+            broken: list[Text] = [
+                Badge("Broken.", "bad"),
+                f" The model is constrained to be {trial.expect}. {how}",
+            ]
+            said += ["\n" if said else "", *broken]
+    is_refuted = any(
+        trial.feature == name and proof.counterexample for trial, proof in proofs_of(review.explanation)
+    )
+    return [*said, " ", PageLink("checks")] if said and is_refuted else said
+
+
+def how_broken(constraint: Trial, labels: Labels) -> str:
+    """By the table's rows if they show it, and else by a made-up input. Empty if it is not."""
+    if found := broken_constraint(constraint):
+        return breach_sentence(constraint, *found, labels)
+    return proof_sentence(constraint, labels) if constraint.proof and constraint.proof.counterexample else ""
 
 
 def breaches_shown(name: str, review: Review) -> list[BreachShown]:
@@ -60,7 +71,11 @@ def breaches_shown(name: str, review: Review) -> list[BreachShown]:
         for whom, breach in quoted_breaches(outcome)
         if outcome.trial
     ]
-    found += [(*broken, False) for broken in _broken_constraints(name, review)]
+    found += [
+        (trial, *broken, False)
+        for trial in _constraints(name, review)
+        if (broken := broken_constraint(trial))
+    ]
     shown = {
         breach: BreachShown(
             whom,
@@ -95,12 +110,11 @@ def _outcomes(name: str, review: Review) -> list[Outcome]:
     ]
 
 
-def _broken_constraints(name: str, review: Review) -> list[tuple[Trial, Whom, Breach]]:
+def _constraints(name: str, review: Review) -> list[Trial]:
     """Unless a check of the owner's has failed on the same."""
     failed = {outcome.rule.check for outcome in _outcomes(name, review) if outcome.breaches}
-    trials = (
+    return [
         trial
         for trial in review.explanation.constraints
         if trial.feature == name and trial.expect not in failed
-    )
-    return [(trial, *found) for trial in trials if (found := broken_constraint(trial))]
+    ]

@@ -9,12 +9,14 @@ from pdpreport.config.rules import Rule
 from pdpreport.results.explanation import Explanation, Prediction
 from pdpreport.results.gate_types import Breach, Comparison, Trial
 from pdpreport.results.pieces import Metric
+from pdpreport.results.proof_types import Proof
 from pdpreport.results.verdicts import Status
 from pdpreport.topics.checks.waivers import Plea
 from pdpreport.topics.comparisons.changes import ChangeReading
 from pdpreport.topics.labels import Labels
 from pdpreport.topics.numbers import significant
 
+VERBS = {"increasing": "fall", "decreasing": "rise", "flat": "move"}
 # Why a check was not tested in full, or was decided without a measurement.
 Reason = Literal[
     "unread",
@@ -27,6 +29,7 @@ Reason = Literal[
     "uncompared",
     "cannot fail",
     "in doubt",
+    "undecided",
 ]
 
 
@@ -58,6 +61,10 @@ class Outcome:
     @property
     def breaches(self) -> dict[str | None, float]:
         return {name: size for name, size in self.sizes.items() if size > self.rule.limit}
+
+    @property
+    def proof(self) -> Proof | None:
+        return self.trial.proof if self.trial and self.rule.holds_for == "any input" else None
 
     @property
     def blocks_release(self) -> bool:

@@ -3,6 +3,7 @@
 import math
 
 from pdpreport.topics import tidy
+from pdpreport.topics.checks.proofs import proofs_of
 from pdpreport.topics.review import Review
 from pdpreport.topics.tidy import Rows, tidy_table
 
@@ -43,3 +44,32 @@ def checks(review: Review) -> Rows:
         passed = None if check.status in ("not applicable", "waived") else check.status == "passed"
         numbers = (math.nan if number is None else number for number in (check.value, check.limit))
         yield check.check, check.feature, passed, check.detail, check.status, *numbers
+
+
+@tidy_table(
+    "proofs",
+    "Whether an expectation, or a constraint that the model declares, holds for any input.",
+    feature=tidy.FEATURE,
+    output=("plain", "The class or output. Empty if it is about all that are shown."),
+    outcome=("plain", "Proved, refuted or undecided."),
+    step=("curve", "How far the prediction moves the wrong way between the two inputs of a refutation."),
+    before=("plain", "The first of those made-up inputs, by column."),
+    after=("plain", "The second, which differs in the feature alone."),
+    expect=("plain", "Increasing, decreasing or flat."),
+    tolerance=("curve", "The largest move that is allowed."),
+    bound=("curve", "No input moves the wrong way by more. Empty if no bound is known."),
+    reason=("plain", "Why it is undecided."),
+)
+def proofs(review: Review) -> Rows:
+    kinds = {feature.name: feature.kind for feature in review.explanation.features}
+    for trial, proof in proofs_of(review.explanation):
+        step, inputs = math.nan, list[object]([None, None])
+        if found := proof.counterexample:
+            step = found.step
+            inputs = [
+                {name: tidy.cell(value, kinds.get(name, "categorical")) for name, value in values}
+                for values in found.inputs(trial.feature)
+            ]
+        bound = math.nan if proof.bound is None else proof.bound
+        about = trial.expect, trial.tolerance, bound, proof.reason or None
+        yield trial.feature, proof.output, proof.outcome, step, *inputs, *about

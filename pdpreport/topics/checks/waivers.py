@@ -9,7 +9,7 @@ from pdpreport.config.config_file import Waiver
 from pdpreport.config.rules import Rule
 from pdpreport.results.explanation import Explanation
 
-Standing = Literal["holds", "expired", "exceeded", "unbounded"]
+Standing = Literal["holds", "expired", "exceeded", "unbounded", "unproved"]
 _ROUNDING = 1 + 1e-9
 
 
@@ -27,7 +27,9 @@ def pleas_for(
     breaches: Mapping[str | None, float],
     explanation: Explanation,
     accepts_anything: Callable[[float], bool],
+    bound: float = 0.0,
 ) -> Iterator[Plea]:
+    """`bound` is how large a breach may be that was not found."""
     # The run's own date: the report's is the owner's to set, and a redrawn report keeps its verdict.
     day = datetime.datetime.fromisoformat(explanation.record.created).date()
     for feature, size in breaches.items():
@@ -41,6 +43,8 @@ def pleas_for(
                 standing = "exceeded"
             elif accepts_anything(waiver.up_to):
                 standing = "unbounded"
+            elif bound > waiver.up_to * _ROUNDING:
+                standing = "unproved"
             yield Plea(waiver, feature, standing)
 
 

@@ -40,6 +40,8 @@ def advice(outcome: Outcome, labels: Labels) -> str:
     if outcome.status == "failed":
         return f"{capitalised(KINDS[outcome.rule.check].remedy(outcome, labels))}, or have the breach waived."
     name = rule_name(outcome.rule.check, outcome.rule.feature, labels)
+    if outcome.reason == "undecided" and not outcome.dropped_since:
+        return f"Ask {name} of every row in place of any input, or use a model that can be proved."
     return f"Make {name} testable, or {'have it waived' if outcome.dropped_since else 'remove it'}."
 
 
@@ -101,11 +103,22 @@ def _reason(outcome: Outcome, labels: Labels) -> str:
                 f"A change in {labels.mentions(outcome.names)} cannot be measured, for want of a curve, or "
                 "of the same values, in both runs."
             )
+        case "undecided" if outcome.proof:
+            return (
+                f"{'The proof' if outcome.breaches else 'It'} is undecided, because {outcome.proof.reason}."
+            )
         case "cannot fail":
             return f"The limit is so wide that nothing could break it. {_POINTS}"
         case "in doubt" if outcome.status != "failed":
             return f"It cannot be tested, because {outcome.doubt}."
     return ""
+
+
+def _unproved(outcome: Outcome, labels: Labels) -> str:
+    bound = outcome.proof and outcome.proof.bound
+    return (
+        f"a breach of {f'about {labels.size(bound, 3, trim=True)}' if bound else 'any size'} is not ruled out"
+    )
 
 
 def _pleas(outcome: Outcome, labels: Labels) -> list[str]:
@@ -125,6 +138,7 @@ def _pleas(outcome: Outcome, labels: Labels) -> list[str]:
                     "expired": f"{its} expired on {waiver.until}.",
                     "exceeded": f"{its} accepts only up to {size}.",
                     "unbounded": f"{its} would accept any breach, so it is void. {_POINTS}",
+                    "unproved": f"{its} accepts up to {size}, and {_unproved(outcome, labels)}.",
                 }[plea.standing]
             )
     unnamed = [str(name) for name in outcome.breaches if name not in {plea.feature for plea in outcome.pleas}]

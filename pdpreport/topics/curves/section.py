@@ -160,7 +160,7 @@ def _lines(view: View, review: Review, undrawn: int, is_full: bool) -> Lines | N
     return lines(
         ("Check", check_line(name, review)),
         ("Change", change_line(name, review)),
-        ("Model", words.constraint_line(view)),
+        ("Model", words.constraint_line(view, review.explanation)),
         ("Rows", words.opposite_line(reading, labels)),
         ("Refits", words.refits_line(view, labels)),
         ("Trust", trust_line(reading, labels)),
@@ -197,7 +197,7 @@ def _small_card(reading: FeatureReading, review: Review) -> Card:
     drawing = small_drawing(view, review)
     notes = [
         words.change_note(view, labels),
-        words.constraint_line(view),
+        words.constraint_line(view, review.explanation),
         short_trust(reading, labels),
         reading.feature.special and words.aside_line(view, labels),
         words.indirect_line(reading, labels),
@@ -234,7 +234,7 @@ def _quiet_card(readings: Sequence[FeatureReading], review: Review) -> Card | No
     for reading in readings:
         said = (
             check_line(reading.name, review),
-            words.constraint_line(view_of(reading, review)),
+            words.constraint_line(view_of(reading, review), review.explanation),
             words.indirect_line(reading, labels),
             (comment := review.explanation.config.notes(reading.name).comment) and f"Owner: {comment}",
         )

@@ -7,6 +7,7 @@ import numpy as np
 from pdpreport.base.words import capitalised, listed, plural, sentences, unmarked
 from pdpreport.config.settings import Value
 from pdpreport.results.evidence_types import Leg
+from pdpreport.results.explanation import Explanation
 from pdpreport.topics.bin_names import bin_text
 from pdpreport.topics.comparisons.words import baseline_name
 from pdpreport.topics.curves.readings import LITTLE, FeatureReading
@@ -257,10 +258,20 @@ def factor_line(view: View, labels: Labels) -> str:
     return f"From lowest to highest, that multiplies the prediction by {labels.factor(view.span)}."
 
 
-def constraint_line(view: View) -> str:
+def constraint_line(view: View, explanation: Explanation) -> str:
     """The line on its checks speaks of one that is broken."""
-    declared = view.feature.declared
-    return f"It is constrained to be {declared}." if declared and not view.breaches else ""
+    trials = (trial for trial in explanation.constraints if trial.feature == view.name)
+    outcome, declared = (
+        next((trial.proof.outcome for trial in trials if trial.proof), None),
+        view.feature.declared,
+    )
+    if not declared or view.breaches or outcome == "refuted":
+        return ""
+    return (
+        f"It is proved to be {declared} for any input."
+        if outcome == "proved"
+        else f"It is constrained to be {declared}."
+    )
 
 
 def thin_line(view: View, labels: Labels) -> str:

@@ -29,6 +29,7 @@ class Part:
     show: Callable[[Floats], Floats]
     outputs: int
     share: float
+    ensemble: Ensemble  # as it was read
 
 
 @dataclass(frozen=True)
@@ -122,6 +123,7 @@ def _part(problem: Problem, ensemble: Ensemble, share: float, on_margin: bool) -
         show,
         len(terms.baseline),
         share,
+        ensemble,
     )
 
 
