@@ -1,4 +1,4 @@
-"""Write the pages that come from the code's own declarations. Run `make docs`."""
+"""Write the schema, and the tables that come from the code's own declarations. Run `make docs`."""
 
 import json
 import re
@@ -20,96 +20,10 @@ from pdpreport.topics.tidy import tidy_tables
 
 # In any page, the table that follows such a mark is written from the code.
 _LIST = re.compile(r"(<!-- Written by `make docs`: (\w+) -->)\n(?:\|.*\n)*")
-CONFIG_PAGE = """\
-<!-- Written by docs/generate.py. Edit that file, then run `make docs`. -->
-# Settings and the config file
-
-A setting has one name in all three places. A flag or an argument overrides the config file.
-
-| where | example |
-|---|---|
-| Python | `explain(model, X, grid_points=100, pairs=[("age", "income")], values={{"age": [20, 40]}})` |
-| command line | `--grid-points 100 --pairs age,income --values age=20,40` |
-| config file | `grid_points = 100`, `pairs = [["age", "income"]]`, `values = {{ age = [20, 40] }}` |
-
-On the command line, repeat a flag for more pairs, groups or features. A name that holds a comma goes in
-double quotes: `--pairs 'age,"debt, net"'`. `--pairs ''` draws no pairs.
-
-## Settings
-
-{settings}
-
-## The config file
-
-`pdpreport init MODEL DATA` writes `pdpreport.toml` with every key explained. Run again, it keeps all that
-the file says and adds the features that it lacks. A config is read only when named, with `--config FILE`
-or `config=`. In Python it may also be a dict of the same shape. An unknown key or feature is an error that
-gives the nearest valid one.
-
-```toml
-[report]
-title = "Consumer credit default model"
-version = "1.0"
-reviewers = ["Model validation <validation@example.org>"]
-
-[settings]
-class_names = ["repayment", "default"]
-
-[features."months_loan_duration"]
-label = "loan duration"
-unit = "months"
-comment = "A longer loan has more time to go wrong."
-expect = "increasing"
-
-[checks]
-max_change = 0.05
-```
-
-### `[report]`
-
-{report}
-
-### `[features."name"]`
-
-{features}
-
-### `[checks]`
-
-{checks}
-
-### `[[waivers]]`
-
-Each accepts one [breach](release.md#waivers). All keys are required; a limit may leave out `feature`.
-
-{waivers}
-
-### `[[sections]]`
-
-{sections}
-
-### `[samples]` and `[challengers]`
-
-Each key is a name, and its value a file, relative to the config file. `fit` under `[settings]` names the
-function for refits, as `file.py:name`. See [comparisons](comparisons.md).
-
-The [release guide](release.md) says how expectations and checks are judged.
-"""
 
 
 def pages() -> dict[str, str]:
-    settings = [
-        f"| `{key.name}` | `--{key.name.replace('_', '-')} {key.metadata['metavar']}` | {_meaning(key)} |"
-        for key in fields(Settings)
-    ]
-    config = CONFIG_PAGE.format(
-        settings="\n".join(["| setting | flag | meaning |", "|---|---|---|", *settings]),
-        report=_keys(Details),
-        features=_keys(FeatureNotes),
-        checks=_keys(Limits),
-        waivers=_keys(Waiver),
-        sections=_keys(SectionKeys),
-    )
-    written = {"settings.md": config, "results.schema.json": json.dumps(_schema(), indent=1) + "\n"}
+    written = {"results.schema.json": json.dumps(_schema(), indent=1) + "\n"}
     lists = _lists()
     for page in sorted(Path(__file__).parent.glob("*.md")):
         text, count = _LIST.subn(
@@ -123,7 +37,17 @@ def _lists() -> dict[str, str]:
     findings = sorted(
         declared("findings", FindingKind), key=lambda kind: get_args(Severity).index(kind.severity)
     )
+    settings = [
+        [f"`{key.name}`", f"`--{key.name.replace('_', '-')} {key.metadata['metavar']}`", _meaning(key)]
+        for key in fields(Settings)
+    ]
     return {
+        "settings": _table(["setting", "flag", "meaning"], settings),
+        "report": _keys(Details),
+        "features": _keys(FeatureNotes),
+        "limits": _keys(Limits),
+        "waivers": _keys(Waiver),
+        "sections": _keys(SectionKeys),
         "findings": _table(
             ["code", "severity", "raised when", "what to do"],
             [[f"`{kind.code}`", kind.severity, kind.when, kind.advice] for kind in findings],
@@ -149,8 +73,7 @@ def _schema() -> dict[str, Any]:
 
 
 def _keys(kind: type) -> str:
-    rows = [f"| `{key.name}` | {_meaning(key)} |" for key in fields(kind)]
-    return "\n".join(["| key | meaning |", "|---|---|", *rows])
+    return _table(["key", "meaning"], [[f"`{key.name}`", _meaning(key)] for key in fields(kind)])
 
 
 def _meaning(field: Field[Any]) -> str:

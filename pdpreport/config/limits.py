@@ -1,4 +1,4 @@
-"""Sizes past which input is refused. docs/limits.md states them."""
+"""Sizes past which input is refused. docs/interface.md states them."""
 
 from collections.abc import Mapping
 

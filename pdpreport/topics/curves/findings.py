@@ -36,7 +36,7 @@ def _is_constant(review: Review) -> bool:
     "constant-prediction",
     "Constant prediction",
     "serious",
-    when="Every row gets the same prediction.",
+    when="every row gets the same prediction",
     advice="Check that the data suits the model.",
     place="overview",
 )
@@ -48,7 +48,7 @@ def constant_prediction(review: Review) -> Found | None:
     "stray-values",
     "Stray values",
     "caution",
-    when="A few rows with extreme values would make up most of a feature's importance.",
+    when="a few rows with extreme values would make up most of a feature's importance",
     advice="Check those values.",
 )
 def stray_values(review: Review) -> Found | None:
@@ -72,7 +72,7 @@ def stray_values(review: Review) -> Found | None:
     "special-values",
     "Undeclared codes",
     "caution",
-    when="A number has values that look like codes, and the config does not say whether they are.",
+    when="a number has values that [look like codes](tables.md#special-codes), and `special` is not set",
     advice="If they are codes, declare them as special in the config.",
 )
 def special_values(review: Review) -> Found | None:
@@ -92,7 +92,8 @@ def special_values(review: Review) -> Found | None:
     "opposite-effects",
     "Opposite effects",
     "caution",
-    when="Some rows rise and others fall, by far more than the curve shows.",
+    when="between two grid values some rows rise and others fall, on average by 3 times the curve's range "
+    "and 10% of σ; for a flat curve, by 4% of σ",
     advice="Do not read the flat curve as no effect.",
 )
 def opposite_effects(review: Review) -> Found | None:
@@ -107,7 +108,7 @@ def opposite_effects(review: Review) -> Found | None:
     "turns-unconfirmed",
     "Unconfirmed turns",
     "caution",
-    when=f"Refits do not confirm a rise or a fall in the heading of one of the {_LEADING} leading features.",
+    when=f"refits do not confirm a rise or a fall in the heading of one of the {_LEADING} leading features",
     advice="Treat those as possible noise: base no decision on them, or smooth the model there.",
 )
 def turns_unconfirmed(review: Review) -> Found | None:
@@ -126,7 +127,7 @@ def turns_unconfirmed(review: Review) -> Found | None:
     "refits-not-training",
     "Refits on other rows",
     "caution",
-    when="There are refits, and `data_role` says that the table is not the training data.",
+    when="there are refits, and `data_role` says that the table is not the training data",
     advice="Run the refits on the training rows.",
     place="features",
 )
@@ -144,7 +145,8 @@ def refits_not_training(review: Review) -> Found | None:
     "sampling-error",
     "Sampling error",
     "caution",
-    when=f"The curves average a sample of the rows, and a point's standard error is over {_NOISY} σ.",
+    when=f"the curves average a sample of the rows, and a point's standard error is over {percent(_NOISY)} "
+    "of σ",
     advice="Average more rows to make it smaller.",
     place="features",
 )
@@ -167,7 +169,7 @@ def sampling_error(review: Review) -> Found | None:
     "largest-effect",
     "Largest effect",
     "note",
-    when=f"Names up to three features whose importance is over {_SLIGHT} σ.",
+    when=f"a feature's importance is over {percent(_SLIGHT)} of σ; it names up to three",
     advice="Check that these are the inputs that should matter most.",
 )
 def largest_effect(review: Review) -> Found | None:
@@ -183,7 +185,7 @@ def largest_effect(review: Review) -> Found | None:
     "undrawn-effect",
     "Large effect at rare values",
     "note",
-    when="Over half of a curve's range, and 0.25 σ, lies beyond its grid. The chart is widened to hold it.",
+    when="half or more of a curve's range, and 25% of σ, lies beyond its grid",
     advice="Check that the model should go so far for such rows.",
 )
 def undrawn_effect(review: Review) -> Found | None:

@@ -34,7 +34,7 @@ def _noticed(code: str, review: Review) -> Found | None:
     "unsteady-model",
     "Unsteady model",
     "serious",
-    when="the model answers at random. Then no check of a curve passes, no curve is called flat, and "
+    when="the model answers at random; then no check of a curve passes, no curve is called flat, and "
     "interactions are not judged",
     advice="Make its predictions repeatable.",
 )
@@ -57,7 +57,7 @@ def version_mismatch(review: Review) -> Found | None:
     "outside-training",
     "Outside the training data",
     "caution",
-    when="many of a number's values lie outside what the model was fitted on",
+    when="many of a number's values lie outside the [training range](methods.md#the-training-range)",
     advice="Confirm that the table is on the scale of the training data.",
 )
 def outside_training(review: Review) -> Found | None:

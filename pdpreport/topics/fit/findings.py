@@ -23,7 +23,7 @@ from pdpreport.topics.review import Review
     "fit-implausible",
     "Implausible fit",
     "serious",
-    when="the model does clearly worse than a constant, by the loss that suits its task",
+    when="the model does clearly [worse than a constant](comparisons.md#against-a-constant)",
     advice="Check the target, its unit, any offset or exposure, and the task that is set.",
     place="data",
 )
@@ -52,7 +52,7 @@ def fit_implausible(review: Review) -> Found | None:
     "caution",
     when=f"on the main table or a sample, the mean prediction is off by over {percent(scores.LARGE_GAP)} "
     "and three standard errors; or a quantile's coverage of the main table is as far off, and that matters "
-    "to its loss. Rebalanced classes raise it too, and so may a robust loss",
+    "to its loss; rebalanced classes raise it too, and so may a robust loss",
     advice="Find out why the level is off, before the predictions are used as they are.",
     place="data",
 )
