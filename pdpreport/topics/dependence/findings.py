@@ -44,13 +44,16 @@ def independence(review: Review) -> Found:
             )
     high, moderate = ([one for one in readings if one.rating == rating] for rating in ("high", "moderate"))
     if not (worst := high or moderate):
-        marked = [one.name for one in readings if any(marked_points(one.feature)) and not one.quiet]
+        marked = [one.name for one in readings if any(marked_points(one.feature))]
         said = sentences(
             f"{changes} Here that seldom makes an unlikely row.",
-            marked and f"Still, parts of {labels.mentions(marked)} rest on such rows, and are marked.",
+            marked and f"Still, some points of {labels.mentions(marked)} rest mostly on such rows.",
             unexamined_sentence(labels),
         )
-        return Found(said, (), "The curves can be read as they are.", "note")
+        is_whole = not (marked or review.explanation.data.unexamined)
+        return Found(
+            said, (), "It does not limit how the curves are read." if is_whole else "Allow for that.", "note"
+        )
     example = next(filter(None, (unlikely_example(one.feature, labels) for one in worst)), "")
     said = sentences(
         changes,

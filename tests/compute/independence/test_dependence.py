@@ -145,4 +145,4 @@ def test_the_verdict_names_what_it_does_not_cover():
     rows = normal_frame(300, "abc").assign(b=lambda rows: rows["a"] + rows["b"] / 100, same=1)
     report = pdpreport.explain(lambda rows: rows["a"] + rows["b"], rows, fixed="b", values={"c": [0, 99]})
     assert "Dependence on b was not measured." in messages(report, "independence")
-    assert "some points drawn for c rest mostly on such rows" in messages(report, "independence")
+    assert "some points of c rest mostly on such rows" in messages(report, "independence")

@@ -118,7 +118,9 @@ def test_whole_number_weights_equal_repeated_rows():
     repeated = pdpreport.explain(mixed_model, rows.loc[rows.index.repeat(weights)], "y", **settings)
     for name in ("pd", "ale", "pairs", "interactions"):
         assert_frame_equal(weighted.table(name), repeated.table(name))
-    for name, differs in (("binned", "rows"), ("spread", "unlikely_share"), ("features", "unlikely_share")):
+    # A heading leaves out what few rows stand behind, and a weight is no row.
+    by_rows = {"binned": "rows", "spread": "unlikely_share", "features": ["unlikely_share", "summary"]}
+    for name, differs in by_rows.items():
         assert_frame_equal(*(report.table(name).drop(columns=differs) for report in (weighted, repeated)))
 
 
