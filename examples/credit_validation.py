@@ -1,4 +1,4 @@
-"""A validator's pack: a boosted model against a scorecard, on held-out loans, by sex, with refits.
+"""A validator's pack: a boosted model against its last version and a scorecard, on held-out loans, by sex, with refits.
 
     python examples/credit_validation.py german_credit.csv out/validation
 
@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 import pandas as pd
+from sklearn.base import clone
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
@@ -22,12 +23,19 @@ CONFIG = {
     "report": {
         "title": "Consumer credit default model",
         "model": "Gradient-boosted trees",
-        "version": "1.0",
+        "version": "2.0",
         "purpose": "An example: it estimates the chance that a consumer loan will go bad.",
         "data": "Statlog German Credit (H. Hofmann, UCI).",
         "reviewers": ["Model validation"],
     },
-    "settings": {"class_names": ["repayment", "default"], "data_role": "train", "by": "sex", "refits": 15},
+    "settings": {
+        "class_names": ["repayment", "default"],
+        "data_role": "train",
+        "by": "sex",
+        "refits": 15,
+        "cutoff": 0.4,  # a loan is declined from this risk up
+    },
+    "checks": {"max_flipped_share": 0.2, "min_fit": 0.7, "max_psi": 0.25},
     "features": {
         "months_loan_duration": {
             "label": "loan duration",
@@ -57,6 +65,7 @@ def main(data: Path, out: Path) -> None:
         categorical_features="from_dtype",
         monotonic_cst={"months_loan_duration": 1},
     ).fit(train, y_train)
+    earlier = clone(model).set_params(max_depth=1).fit(train, y_train)
     columns = make_column_transformer(
         (OneHotEncoder(), SCORECARD), (StandardScaler(), ["months_loan_duration", "amount", "age"])
     )
@@ -67,6 +76,7 @@ def main(data: Path, out: Path) -> None:
         train.assign(sex=sex),
         y_train,
         samples={"held out": (test, y_test)},
+        baseline_model=earlier,
         challengers={"scorecard": scorecard},
         config=CONFIG,
     )

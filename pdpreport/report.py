@@ -117,6 +117,7 @@ def explain(
     *,
     config: ConfigSource | None = None,
     baseline: Report | Location | Sequence[Report | Location] | None = None,
+    baseline_model: Any = None,
     first_release: bool = False,
     samples: Mapping[str, Any] | None = None,
     challengers: Mapping[str, Any] | None = None,
@@ -149,6 +150,7 @@ def explain(
     by: Name | None = None,
     data_role: DataRole | None = None,
     refits: int | None = None,
+    cutoff: float | None = None,
     **unknown: Never,
 ) -> Report:
     """Compute everything that a report says about `model` on the rows of `X`.
@@ -157,6 +159,8 @@ def explain(
     values or the names of columns in `X`. `config` is a pdpreport.toml file, or a dict of the same shape;
     the settings below override its [settings]. `baseline` is an earlier report or its results file, or a list
     of them, oldest first. `first_release` says that there is none yet, so that limits on change do not apply.
+    `baseline_model` is the earlier model itself, which shows whom the change affects. Alone it serves as the
+    baseline; beside `baseline` it must be the model on the latest one's record.
 
     `samples` names other tables, each alone, as (X, y) or as (X, y, weights). `challengers` names other
     models, which read their own columns from `X`. With `refits`, `fit(X, y, weights)` gives a new fitted
@@ -196,6 +200,7 @@ def explain(
         data_role: What the table is: train, validation, test or production. Default: not stated.
         refits: Times to fit the model again on half of the rows, for a band around each curve. Try 15.
             Default: 0.
+        cutoff: Prediction at or above which the decision changes. Default: the model's own, if it has one.
     """
     settings = _settings(locals())
     from pdpreport.inputs.assemble import assemble
@@ -204,7 +209,9 @@ def explain(
     from pdpreport.libraries.common.dispatch import adapt
 
     notes, checked, configured = configure(config, settings)
-    given = ComparisonSources(_named(samples, "samples"), _named(challengers, "challengers"), fit)
+    given = ComparisonSources(
+        _named(samples, "samples"), _named(challengers, "challengers"), fit, baseline_model
+    )
     earlier = baseline if isinstance(baseline, list | tuple) else () if baseline is None else (baseline,)
     history = History(tuple(map(_baseline, earlier)), first_release)
     call = python_call(checked, y is not None, weights is not None, config, history, given)
@@ -267,6 +274,7 @@ def partial_dependence(
     by: Name | None = None,
     data_role: DataRole | None = None,
     refits: int | None = None,
+    cutoff: float | None = None,
     **unknown: Never,
 ) -> pd.DataFrame:
     """Compute the "pd" table and nothing else: feature, output, value and pd.

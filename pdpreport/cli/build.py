@@ -31,6 +31,7 @@ def build(
             sources.model,
             sources.data,
             *baseline_paths,
+            named.baseline_model,
             *named.samples.values(),
             *named.challengers.values(),
         ]

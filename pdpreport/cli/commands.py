@@ -100,6 +100,9 @@ _reading = _stack(
 )
 _companions = _stack(
     click.option(
+        "--baseline-model", metavar="MODEL", help="The earlier model, to show which rows the new one affects."
+    ),
+    click.option(
         "--sample", metavar="NAME=FILE", multiple=True, help="Another table to compare with. Repeat for more."
     ),
     click.option(
@@ -251,7 +254,7 @@ def _sources(given: dict[str, Any]) -> Any:
 
     samples, challengers = (named_files(given.get(key, ()), f"--{key}") for key in ("sample", "challenger"))
     roles = given["target"], given["weight"]
-    companions = ComparisonSources(samples, challengers, given.get("fit"))
+    companions = ComparisonSources(samples, challengers, given.get("fit"), given.get("baseline_model"))
     return Sources(
         given["model"],
         given["data"],

@@ -44,6 +44,11 @@ _EXAMPLES: dict[str, Any] = {
     "max_fit_loss": 0.01,
     "max_change": 0.05,
     "max_unlikely_share": 0.3,
+    "max_flipped_share": 0.05,
+    "max_row_change": 0.1,
+    "min_fit": 0.7,
+    "max_psi": 0.25,
+    "cutoff": 0.4,
 }
 
 

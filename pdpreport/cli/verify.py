@@ -19,7 +19,7 @@ from pdpreport.render.formats import pdf
 from pdpreport.render.formats.pdf_pages import Stamp, differing_pages, read_stamp
 from pdpreport.render.publication import Publication
 from pdpreport.render.templating import check_folder
-from pdpreport.results.agreement import TOLERANCE, compare
+from pdpreport.results.agreement import BASELINE_MODEL, TOLERANCE, compare
 from pdpreport.results.explanation import Explanation, Record
 from pdpreport.results.identity import Likeness, data_likeness, likeness, model_likeness
 from pdpreport.results.migrate import (
@@ -148,10 +148,16 @@ def _not_given(stored: Explanation, given: ComparisonSources) -> list[tuple[str,
                 f"The results have no {kind} {name!r}. {suggestion(name, known) if known else ''}"
             )
     lacks_fit = stored.uncertainty and not stored.uncertainty.is_cloned and not given.fit
-    return [part for part in on_record if part not in named] + ([_REFITS] if lacks_fit else [])
+    if given.baseline_model and not stored.baseline_model:
+        raise PdpReportError("The results have no baseline model. Leave out --baseline-model.")
+    lacking = {_REFITS: lacks_fit, BASELINE_MODEL: stored.baseline_model and not given.baseline_model}
+    return [part for part in on_record if part not in named] + [part for part in lacking if lacking[part]]
 
 
 def _companions(stored: Explanation, fresh: Explanation) -> Iterator[tuple[str, Verdict]]:
+    if (was := stored.baseline_model) and (now := fresh.baseline_model) and now.file:
+        found = likeness([was.file, now.file], [was.fingerprint, now.fingerprint], (was.modules, now.modules))
+        yield "Baseline model", _source(found, was.file, now.file)
     on_record = {(old.kind, old.name): old for old in stored.compared}
     for new in fresh.compared:
         if new.file and (old := on_record.get((new.kind, new.name))):

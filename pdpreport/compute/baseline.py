@@ -61,6 +61,7 @@ def baseline_counterpart(
         file=file,
         is_whole=True,
         dropped=tuple(map(Dropped, given_up(baseline.config, config))),
+        scores=tuple(score for score in baseline.scores if score.other is None),
         sample_fits=tuple(
             SampleFit(
                 fit.name,

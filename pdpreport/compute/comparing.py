@@ -44,6 +44,7 @@ class Counterpart:
     whole: Mapping[str, Reference] = field(default_factory=dict)  # at every value that it holds
     level: Numbers | None = None  # its mean prediction; None where `whole` is what was compared before
     undrawn: frozenset[str] = frozenset()  # the inputs that its model read, without a curve
+    model_rows: int | None = None  # behind curves that this run has computed from the baseline model
 
     def common_points(self, column: Column) -> tuple[pd.Series, Indices]:
         """Its values that the run's model can be given, and where they lie in its curve."""

@@ -9,7 +9,9 @@ from pdpreport.compute.evaluation import Evaluation, evaluate
 from pdpreport.compute.independence.dependence import survey
 from pdpreport.compute.plan import SAMPLE_ROWS, Pins, plan_report
 from pdpreport.compute.statistics import (
+    affected,
     associations,
+    baseline_model,
     binned,
     compared,
     comparison,
@@ -21,6 +23,7 @@ from pdpreport.compute.statistics import (
     groups,
     interactions,
     regions,
+    scores,
     uncertainty,
 )
 from pdpreport.compute.statistics.ale import ALE_ROWS
@@ -44,6 +47,8 @@ def explain_problem(
     progress("Reading the columns", 0, 1)
     plan = plan_report(problem, settings, config, counterparts, others, pins)
     with evaluate(plan, problem, progress) as run:
+        if others.baseline_model and not counterparts:
+            run = replace(run, plan=replace(plan, counterparts=[baseline_model.counterpart(run, record)]))
         prediction = run.prediction
         # These two first: a sample, a challenger or a refit that fails should do so early.
         all_fits, bands = run.once(fits.compute), uncertainty.compute(run)
@@ -62,9 +67,13 @@ def explain_problem(
             trials=expectation_tests.compute(run),
             constraints=constraints.compute(run),
             regions=regions.compute(run),
-            comparison=comparison.compute(run),
+            comparison=baseline_model.with_its_fit(run, comparison.compute(run)),
             earlier=tuple(run.once(comparison.comparisons)[:-1]),
-            compared=compared.compute(run),
+            compared=run.once(compared.compute),
+            scores=scores.compute(run),
+            score_stability=scores.stability(run),
+            affected=affected.compute(run),
+            baseline_model=baseline_model.compute(run),
             actuals=binned.actuals(run),
             data=data.compute(run),
             method=_method(run),  # last, since it notes what the engine left to `predict`

@@ -121,6 +121,7 @@ def plan_report(
     others: ComparisonInputs | None = None,
     pins: Pins | None = None,
 ) -> Plan:
+    _check_cutoff(settings.cutoff, problem)
     check_feature_names(config, [*problem.kinds, *(column.column for column in problem.left_out)])
     others, columns = (
         others or ComparisonInputs(),
@@ -144,6 +145,19 @@ def plan_report(
     # Working these out refuses what is past a limit.
     _ = plan.cuts, [plan.pair_axes(pair) for pair in settings.pairs or ()]
     return plan
+
+
+def _check_cutoff(cutoff: float | None, problem: Problem) -> None:
+    predictor = problem.predictor
+    if cutoff is None:
+        return
+    if len(predictor.shown) > 1 and predictor.classes != 2:
+        raise PdpReportError(
+            f"A cutoff is for one class or output, and there are {quoted(predictor.shown_labels)}. "
+            "Choose one with `outputs`."
+        )
+    if predictor.quantity == "probability" and not 0 < cutoff <= 1:
+        raise PdpReportError(f"The cutoff is a probability, so it cannot be {cutoff:g}. Write 40% as 0.4.")
 
 
 def _pinned(grid: Grid, column: Column, stored: Feature | None) -> Grid:

@@ -7,12 +7,13 @@ from pdpreport.base.progress import Progress
 from pdpreport.compute.baseline import check_comparable, counterpart_on_record
 from pdpreport.compute.explain import explain_problem
 from pdpreport.compute.plan import Pins
-from pdpreport.config.config_file import DECLARED, Config, FeatureNotes
+from pdpreport.config.config_file import DECLARED, Config, FeatureNotes, Limits
 from pdpreport.config.settings import Settings
 from pdpreport.errors import PdpReportError
 from pdpreport.inputs.problem import ComparisonInputs, Problem
 from pdpreport.results.explanation import Explanation, Prediction, Record
 from pdpreport.results.migrate import is_of_this_release, merges_bins
+from pdpreport.results.score_types import BASELINE
 
 
 def settings_of(stored: Explanation) -> Settings:
@@ -34,6 +35,8 @@ def recompute(
     progress: Progress,
 ) -> Explanation:
     pins = Pins({(compared.kind, compared.name): compared.pd_rows for compared in stored.compared})
+    if baseline_rows := stored.baseline_model and stored.baseline_model.pd_rows:
+        pins = Pins({**pins.rows, (BASELINE, BASELINE): baseline_rows})
     if not is_of_this_release(stored):
         trials = {
             trial.feature: (
@@ -54,6 +57,8 @@ def recompute(
     with suppress(PdpReportError):  # with other outputs the numbers will differ, and say so
         check_comparable(problem, settings, stored)
         counterparts = [counterpart_on_record(stored, comparison) for comparison in stored.comparisons]
+    if baseline_rows and others.baseline_model:
+        counterparts = []
     config = _as_tried(stored, problem)
     return explain_problem(problem, settings, config, record, counterparts, others, progress, pins)
 
@@ -94,4 +99,8 @@ def _as_tried(stored: Explanation, problem: Problem) -> Config:
                 if "every row" in trial.covers
                 else None,
             )
-    return Config(features=features)
+    # A small table's large change is kept only for a limit on it.
+    was_limited = all(
+        affected.large_change is not None for affected in stored.affected if affected.other == BASELINE
+    )
+    return Config(features=features, checks=Limits(max_row_change=0.0 if was_limited else None))

@@ -22,7 +22,17 @@ from pdpreport.errors import PdpReportError, quoted, suggestion
 Direction = Literal["increasing", "decreasing", "flat"]
 Whom = Literal["average", "real rows", "every row"]
 HoldsFor = Literal[Whom, "any input"]
-LimitName = Literal["max_change", "max_unlikely_share", "max_shape_change", "max_level_shift", "max_fit_loss"]
+LimitName = Literal[
+    "max_change",
+    "max_unlikely_share",
+    "max_shape_change",
+    "max_level_shift",
+    "max_fit_loss",
+    "max_flipped_share",
+    "max_row_change",
+    "min_fit",
+    "max_psi",
+]
 CheckName = Literal[Direction, LimitName]
 Detail = Literal["brief", "standard", "full"]
 Format = Literal["number", "percent", "currency", "thousands"]
@@ -94,12 +104,22 @@ class Limits:
     max_fit_loss: Amount | None = _key(
         None, "Largest fall since the baseline in AUC, or in the share explained."
     )
+    max_flipped_share: Share | None = _key(
+        None, "Largest share of rows with another decision than the baseline model's, 0 to 1."
+    )
+    max_row_change: Amount | None = _key(
+        None, "Largest change from the baseline model's prediction, for 99% of the rows."
+    )
+    min_fit: Share | None = _key(None, "Lowest AUC, or share explained, on any table but the training data.")
+    max_psi: Amount | None = _key(None, "Largest PSI of the score, or of any input, in any sample.")
 
 
 @dataclass(frozen=True)
 class Waiver:
     check: CheckName = _key(MISSING, "The check, as the `checks` table names it.")
-    up_to: Amount = _key(MISSING, "The largest breach that is accepted, in the check's units.")
+    up_to: Amount = _key(
+        MISSING, "The largest breach that is accepted, in the check's units. Of min_fit, the shortfall."
+    )
     reason: str = _key(MISSING, "Why it is accepted.")
     approver: str = _key(MISSING, "Who accepted it.")
     until: datetime.date = _key(MISSING, "The last day on which it holds, as 2027-06-30.")
@@ -124,15 +144,16 @@ class Config:
 
 @dataclass(frozen=True)
 class ComparisonSources:
-    """The samples, the challengers and the function that refits. Text names a file."""
+    """The samples, the other models and the function that refits. Text names a file."""
 
     samples: Mapping[str, Any] = field(default_factory=dict)
     challengers: Mapping[str, Any] = field(default_factory=dict)
     fit: Any = None
+    baseline_model: Any = None
 
     def overridden(self, other: "ComparisonSources") -> "ComparisonSources":
         samples, challengers = {**self.samples, **other.samples}, {**self.challengers, **other.challengers}
-        return ComparisonSources(samples, challengers, other.fit or self.fit)
+        return ComparisonSources(samples, challengers, other.fit or self.fit, other.baseline_model)
 
 
 def read_config(source: ConfigSource | None) -> tuple[Config, dict[str, Any]]:

@@ -23,6 +23,11 @@ class Rule:
         return self.check in get_args(Direction)
 
     @property
+    def is_floor(self) -> bool:
+        """Its limit is the least that passes, and not the most."""
+        return self.check == "min_fit"
+
+    @property
     def whom(self) -> tuple[Whom, ...]:
         """Those among the table's rows on whom it is tried."""
         if self.holds_for == "any input":
@@ -42,6 +47,10 @@ def rules_of(config: Config) -> list[Rule]:
         *(("max_change", name, limit) for name, limit in own.items()),
         ("max_fit_loss", None, config.checks.max_fit_loss),
         ("max_unlikely_share", None, config.checks.max_unlikely_share),
+        ("max_flipped_share", None, config.checks.max_flipped_share),
+        ("max_row_change", None, config.checks.max_row_change),
+        ("min_fit", None, config.checks.min_fit),
+        ("max_psi", None, config.checks.max_psi),
     ]
     return [rule for name, notes in config.features.items() if (rule := expectation(name, notes))] + [
         Rule(check, name, limit, excepted=tuple(own) if (check, name) == ("max_change", None) else ())
@@ -79,7 +88,7 @@ def given_up(old: Config, new: Config) -> list[Rule]:
 
 
 def _implies(new: Rule, old: Rule) -> bool:
-    if new.limit > old.limit:
+    if new.limit < old.limit if old.is_floor else new.limit > old.limit:
         return False
     if not old.is_expectation:
         return new.check == old.check and (new.covers(old.feature) if old.feature else new.feature is None)

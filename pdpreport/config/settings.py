@@ -132,6 +132,12 @@ class Settings:
         "N",
         "Times to fit the model again on half of the rows, for a band around each curve. Try 15.",
     )
+    cutoff: Annotated[float, Meta(ge=-1e300, le=1e300)] | None = option(
+        None,
+        "word",
+        "X",
+        "Prediction at or above which the decision changes. Default: the model's own, if it has one.",
+    )
 
     def named_features(self) -> dict[str, Names]:
         """The features that each setting names and that must therefore have a curve."""
@@ -168,6 +174,8 @@ def make_settings(given: Mapping[str, Any]) -> Settings:
         plain[key] = _names(plain[key] if isinstance(plain[key], list) else [plain[key]])
     for key in {"pairs", "groups", "class_names", "exposure", "offset", "by"} & plain.keys():
         plain[key] = _names(plain[key])
+    if plain.get("cutoff", 0) is None:
+        raise PdpReportError("cutoff cannot be nan. Give it a value, or leave it out.")
     settings = convert(plain, Settings, "setting")
     _check_relations(settings)
     return settings

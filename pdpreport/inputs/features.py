@@ -48,7 +48,7 @@ def find_features(binding: Binding, settings: Settings) -> Features:
     for name, values in columns.items():
         spec = inputs.specs.get(name, ColumnSpec())
         kind = kind_of(values, spec, name in settings.categorical)
-        if reason := held.get(name) or _why_no_curve(values, kind, spec, name in named):
+        if reason := held.get(name) or why_no_curve(values, kind, spec, name in named):
             left_out.append(LeftOut(name, reason, name not in binding.ignored))
         else:
             kinds[name] = kind
@@ -95,7 +95,7 @@ def kind_of(values: pd.Series, spec: ColumnSpec, is_categorical: bool) -> Kind:
     return "numeric" if values.dtype.kind in "iufcm" else "categorical"
 
 
-def _why_no_curve(values: pd.Series, kind: Kind, spec: ColumnSpec, is_named: bool) -> str | None:
+def why_no_curve(values: pd.Series, kind: Kind, spec: ColumnSpec, is_named: bool) -> str | None:
     """A clause for the reviewer, or None. A column that the user has named is never taken for a label."""
     if kind == "numeric" and values.dtype.kind in "iuf" and _varies(values):
         return None

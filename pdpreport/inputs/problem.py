@@ -12,6 +12,7 @@ from pdpreport.libraries.common.readable import Reader
 from pdpreport.libraries.common.specs import ColumnSpec
 from pdpreport.results.explanation import LeftOut, Link, Quantity
 from pdpreport.results.pieces import Kind, Notice, SourceFile
+from pdpreport.results.score_types import BASELINE
 
 Predict = Callable[[pd.DataFrame], Floats]
 
@@ -93,6 +94,8 @@ class Challenger:
     also_reads: tuple[str, ...]
     on_samples: Mapping[str, Problem]  # those that have its columns, for its fit alone
     file: SourceFile | None = None
+    # The inputs that the model lacks, each with its column in the frame, and its kind if it can be swept.
+    own_inputs: Mapping[str, tuple[str, Kind | None]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -110,3 +113,8 @@ class ComparisonInputs:
     challengers: Mapping[str, Challenger] = field(default_factory=dict)
     by: tuple[pd.Series, Kind] | None = None
     refitter: Refitter | None = None
+    baseline_model: Challenger | None = None
+
+    @property
+    def models(self) -> dict[str, Challenger]:
+        return {**({BASELINE: self.baseline_model} if self.baseline_model else {}), **self.challengers}

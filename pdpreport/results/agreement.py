@@ -7,8 +7,10 @@ from typing import Any
 
 import msgspec
 
+from pdpreport.results.explanation import Explanation
 from pdpreport.results.identity import data_likeness, model_likeness
 from pdpreport.results.migrate import HELD_IN_PART, is_of_this_release, remeasured
+from pdpreport.results.score_types import BASELINE
 from pdpreport.results.storage import ResultsFile
 
 Document = dict[str, Any]
@@ -21,22 +23,24 @@ _IN_PREDICTION_UNITS = {
     *("usual_sd", "before", "centred", "size", "step", "bound"),
 }
 _OTHER_TOLERANCE = 1e-4  # for shares, associations and the like
+BASELINE_MODEL = ("baseline model", "")  # among the parts that were not given
 
 # Each pattern matches the start of a field's path. First, what a run is given or notes down.
 _COMPARED = r"changes|whole|features_added|dropped\.trial"
+_NOTED = r"record\.(created|command|versions|files)"
 _GIVEN = {
     "config|settings|first_release|signed|format_version": "the config and the settings",
-    r"record\.(created|command|versions|files)": "the record's time, command, versions and file names",
-    r"record\.(config|baseline)|compared\.file": "the hashes of files that were not given",
-    rf"(comparison|earlier)\.((?!{_COMPARED})|\w+\.(before|mean_before|levels_))": "the baseline itself",
+    _NOTED: "the record's time, command, versions and file names",
+    r"record\.(config|baseline)|(compared|baseline_model)\.file": "the hashes of files that were not given",
 }
-_FINDINGS = r"findings|(data|compared)\.notices"
+_FINDINGS = r"findings|(data|compared|baseline_model)\.notices"
 _WORDS = (
     r"checks\.(claim|detail)|data\.(notes|file_notes|\w+\.(reason|doubt))|features\.dependence\.unmeasured"
-    r"|prediction\.(model|outputs\.name)|compared\.model"
+    r"|prediction\.(model|outputs\.name)|(compared|comparison|baseline_model)\.model$"
 )
 _NAMES = (
-    r"prediction\.(model|target|outputs\.(label|name))|compared\.(notices|model|also_reads)"
+    r"prediction\.(model|target|outputs\.(label|name))|(compared|baseline_model)\.(notices|model|also_reads)"
+    r"|comparison\.(model$|(sample_fits\.metrics|fit)\.output)"
     r"|(trials|constraints|\w+\.dropped|data\.(fit|skill)|fits)\b.*\.output|data\.(weight$|unread|file_notes)"
 )
 _MACHINE = r"method\.(engine|fallbacks)|compared\.engine|data\.version_notices"
@@ -66,18 +70,15 @@ def compare(
     explanation, is_own = stored.explanation, is_of_this_release(stored.explanation)
     old, new = explanation.record, fresh.explanation.record
     same_files = model_likeness(old, new).file and data_likeness(old, new).file
-    excuses = {
-        pattern: words
-        for pattern, words in _GIVEN.items()
-        if explanation.comparison or not pattern.startswith("(comparison")
-    }
+    excuses = _GIVEN | _of_baseline(explanation, BASELINE_MODEL not in not_given)
     if not is_own:
         excuses[_FINDINGS] = "the findings, which another release chooses by other rules"
     unchecked = list(excuses.values())
     is_cloned = explanation.uncertainty and explanation.uncertainty.is_cloned
     refits = "the refits, whose clone this release refuses" if is_cloned else "the refits, for want of --fit"
+    unnamed = {"refits": refits, BASELINE_MODEL[0]: "the baseline model, for want of --baseline-model"}
     unchecked += [
-        f"the {kind} {name!r}, for want of --{kind}" if name else refits for kind, name in not_given
+        f"the {kind} {name!r}, for want of --{kind}" if name else unnamed[kind] for kind, name in not_given
     ]
 
     # These are named only where they differ.
@@ -89,10 +90,10 @@ def compare(
         excuses[_NAMES] = "names and notes that depend on how the inputs were passed"
     if not same_files or old.versions != new.versions:
         excuses[_MACHINE] = "what depends on the versions installed"
-    excuses[r"(record|compared)\.modules"] = (
+    excuses[r"(record|compared|baseline_model)\.modules"] = (
         "the list of local modules, which depends on how they were passed"
     )
-    excuses[r"record\.model_fingerprint|compared\.fingerprint"] = (
+    excuses[r"\w+\.(model_fingerprint|same_model)|(compared|baseline_model)\.fingerprint"] = (
         "the model's fingerprint, which loading it elsewhere can change"
     )
 
@@ -104,6 +105,16 @@ def compare(
         unchecked.append(f"{excuse} ({', '.join(paths)})" if excuse in (_NOT_HELD, _NOT_COMPUTED) else excuse)
     differing = (difference.part for difference in found if not difference.excuse)
     return Agreement(list(dict.fromkeys(differing)), list(dict.fromkeys(unchecked)))
+
+
+def _of_baseline(explanation: Explanation, has_model: bool) -> dict[str, str]:
+    """What stored results say of their baseline cannot be computed again, unless its model gives it."""
+    model = explanation.baseline_model if has_model else None
+    if model and model.pd_rows:
+        return {r"comparison\.created": _GIVEN[_NOTED]}
+    compared = rf"{_COMPARED}|fit|sample_fits" if model else _COMPARED
+    pattern = rf"(comparison|earlier)\.((?!{compared})|\w+\.(before|mean_before|levels_))"
+    return {pattern: "the baseline itself"} if explanation.comparison else {}
 
 
 @dataclass(frozen=True)
@@ -192,6 +203,21 @@ def _arranged(document: Document, not_given: Collection[tuple[str, str]]) -> Doc
         fit | {"differences": on_given_tables(fit.get("differences", []))} for fit in whole["fits"]
     ]
     whole["actuals"] = on_given_tables(whole.get("actuals", []))
+    absent = {name for kind, name in not_given if kind == "challenger"}
+    if BASELINE_MODEL in not_given:
+        absent, whole["baseline_model"] = {*absent, BASELINE}, None
+    for key in {"scores", "score_stability", "affected"} & whole.keys():
+        of_given = [item for item in whole[key] if item.get("other") not in absent]
+        whole[key] = on_given_tables(sorted(of_given, key=lambda item: item.get("other") or ""))
+    if whole.get("baseline_model") and whole["comparison"]:
+        measured = (
+            fit for fit in whole["comparison"]["sample_fits"] if ("sample", fit["name"]) not in not_given
+        )
+        whole["comparison"] = whole["comparison"] | {
+            "sample_fits": sorted(measured, key=lambda fit: fit["name"])
+        }
+        # Its notices name the samples on which it could not be scored.
+        whole["baseline_model"] = whole["baseline_model"] | ({"notices": []} if not_given else {})
     return whole | {"uncertainty": None} if ("refits", "") in not_given else whole
 
 

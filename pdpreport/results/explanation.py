@@ -29,6 +29,7 @@ from pdpreport.results.pieces import (
     SourceFile,
     Values,
 )
+from pdpreport.results.score_types import Affected, BaselineModel, Score, ScoreStability
 
 Quantity = Literal["value", "probability", "score", "outlier score"]
 Link = Literal["identity", "logit", "softmax", "log", "other"]
@@ -395,6 +396,10 @@ class Explanation:
     first_release: bool = False  # the run said that there is no baseline yet
     constraints: tuple[Trial, ...] = ()  # of the directions that the model itself declares
     signed: tuple[Rule, ...] = ()  # checks of an older file, which keep the verdicts of their time
+    scores: tuple[Score, ...] = ()
+    score_stability: tuple[ScoreStability, ...] = ()
+    affected: tuple[Affected, ...] = ()
+    baseline_model: BaselineModel | None = None
 
     @property
     def comparisons(self) -> tuple[Comparison, ...]:

@@ -11,6 +11,7 @@ from pdpreport.config.rules import Rule
 from pdpreport.config.settings import Value
 from pdpreport.results.pieces import Change, Metric, Numbers, SourceFile
 from pdpreport.results.proof_types import Proof
+from pdpreport.results.score_types import Score
 
 
 @dataclass(frozen=True)
@@ -103,6 +104,7 @@ class Comparison:
     held_in_part: tuple[str, ...] = ()  # of these it holds too little for their whole range, or every level
     dropped: tuple[Dropped, ...] = ()
     sample_fits: tuple[SampleFit, ...] = ()
+    scores: tuple[Score, ...] = ()  # as its results hold them, under the names of its own tables
 
     @property
     def judged(self) -> tuple[Change, ...]:

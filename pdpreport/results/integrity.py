@@ -10,6 +10,7 @@ from pdpreport.results.evidence_types import Span
 from pdpreport.results.explanation import Cells, Explanation, Feature
 from pdpreport.results.pieces import ByOutput, Kind, Values
 from pdpreport.results.proof_types import Proof
+from pdpreport.results.score_types import CELLS
 
 _OUT_OF_RANGE = "a position is out of range"
 
@@ -36,6 +37,7 @@ def check_integrity(explanation: Explanation) -> None:
     _check_joint_results(explanation, kinds, len(labels))
     _check_gate(explanation, kinds, labels)
     _check_evidence(explanation, kinds, labels)
+    _check_scores(explanation, len(labels))
 
 
 def _check_gate(explanation: Explanation, kinds: dict[str, Kind], labels: list[str]) -> None:
@@ -98,6 +100,20 @@ def _check_evidence(explanation: Explanation, kinds: dict[str, Kind], labels: li
             _check_tables([region.pd], outputs, points[found.feature])
             for condition in region.conditions:
                 _check_values(condition.values, condition.kind)
+
+
+def _check_scores(explanation: Explanation, outputs: int) -> None:
+    stored = [score for baseline in explanation.comparisons for score in baseline.scores]
+    parts = explanation.scores, stored, explanation.score_stability, explanation.affected
+    _require(all(result.output < outputs for part in parts for result in part), _OUT_OF_RANGE)
+    has_model = explanation.baseline_model is not None
+    _require(bool(explanation.comparison) or not has_model, "its baseline is missing")
+    for affected in explanation.affected:
+        cells = [(cell.before, cell.after) for cell in affected.decisions]
+        _require(cells == ([] if affected.cutoff is None else CELLS), "the decisions are incomplete")
+        _require(all(bar.lower < bar.upper for bar in affected.bars), "a bar has no width")
+        for condition in affected.group.conditions if affected.group else ():
+            _check_values(condition.values, condition.kind)
 
 
 def _check_feature(feature: Feature, kinds: dict[str, Kind], outputs: int) -> None:

@@ -62,7 +62,12 @@ def read_baseline(path: Path) -> Baseline:
 
 def keep_baselines(outputs: Iterable[Path], explanation: Explanation, known: Iterable[Path] = ()) -> None:
     """Results name no folder, so a baseline that is not among the `known` paths is told by its content."""
+    model_file = explanation.baseline_model.file if explanation.baseline_model else None
     for path in filter(Path.is_file, outputs):
+        if model_file and model_file.sha256 == _digest(path):
+            raise PdpReportError(
+                f"Writing {str(path)!r} would replace the baseline model. Choose another name."
+            )
         if any(other.is_file() and path.samefile(other) for other in known) or _holds_baseline(
             path, explanation
         ):

@@ -28,6 +28,7 @@ def command_line(
         "weight": files.weight,
         "config": config and config.name,
         "fit": given.fit and Path(given.fit).name,
+        "baseline-model": given.baseline_model and Path(given.baseline_model).name,
     }
     words += [word for flag, value in named.items() if value for word in (f"--{flag}", str(value))]
     words += [word for old in history.baselines if old.file for word in ("--baseline", old.file.name)]
@@ -56,7 +57,9 @@ def python_call(
         )
     arguments += ["baseline=baseline"] if history.baselines else []
     arguments += ["first_release=True"] if history.first_release else []
-    arguments += [f"{name}={name}" for name, value in vars(given).items() if value]
+    arguments += [
+        f"{name}={name}" for name, value in vars(given).items() if value is not None and value != {}
+    ]
     arguments += [f"{name}={getattr(settings, name)!r}" for name in _changed(settings)]
     return f"pdpreport.explain({', '.join(arguments)})"
 

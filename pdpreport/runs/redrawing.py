@@ -89,7 +89,7 @@ def _with_expectation(name: str, new: FeatureNotes, explanation: Explanation) ->
 
 
 def _stricter(key: str, old: float | None, new: float | None) -> float | None:
-    if old is None or (new is not None and new <= old):
+    if old is None or (new is not None and (new >= old if key == "min_fit" else new <= old)):
         return new
     if new is not None:
         _warn(f"judged by a stricter {key} ({old:g}), and redrawing keeps it")

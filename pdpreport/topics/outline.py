@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pdpreport.config.config_file import Detail
 from pdpreport.render.blocks import Block, Contents, Link, Section, plain_text, present
 from pdpreport.render.linking import linked
+from pdpreport.topics.affected.section import affected_section
 from pdpreport.topics.checks.section import checks_section
 from pdpreport.topics.comparisons.baselines import changes_section
 from pdpreport.topics.comparisons.section import comparison_sections
@@ -26,6 +27,7 @@ SECTIONS: dict[str, Callable[[Review, Detail], Block | Sequence[Block] | None]] 
     "findings": findings_section,
     "sections": owner_sections,
     "data": fit_section,
+    "affected": affected_section,
     "overview": overview_section,
     "features": features_section,
     "changes": changes_section,

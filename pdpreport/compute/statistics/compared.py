@@ -1,6 +1,6 @@
 """The plan's curves on each sample, of each challenger, and within each segment."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 
 import numpy as np
@@ -8,13 +8,14 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import chdtrc
 
-from pdpreport.base.arrays import Floats
+from pdpreport.base.arrays import Floats, Indices
 from pdpreport.compute import weighted
 from pdpreport.compute.comparing import beside
 from pdpreport.compute.distributions import Column
 from pdpreport.compute.evaluation import Evaluation
 from pdpreport.compute.record import data_fingerprints, model_fingerprint
 from pdpreport.compute.statistics.features import swept_features
+from pdpreport.compute.statistics.responses import flat_level
 from pdpreport.errors import PdpReportError, about
 from pdpreport.inputs.problem import Problem
 from pdpreport.results.evidence_types import Compared, Stability
@@ -72,19 +73,23 @@ def _samples(run: Evaluation) -> Iterator[Compared]:
 
 def _stability(run: Evaluation, name: str, sample: Problem) -> Stability:
     cut, column, tables = run.plan.cuts[name], run.plan.columns[name], (run.problem, sample)
+    codes = [cut.codes(column.positions(table.frame[name])) for table in tables]
+    return Stability(name, *population_stability(codes, [table.weights for table in tables], len(cut.labels)))
+
+
+def population_stability(
+    codes: Sequence[Indices], weights: Sequence[Floats], bins: int
+) -> tuple[float, float]:
+    """The index between two tables, and the chance that two draws from one population differ as much."""
     shares = np.array(
-        [
-            np.bincount(cut.codes(column.positions(table.frame[name])), table.weights, len(cut.labels))
-            / table.weights.sum()
-            for table in tables
-        ]
+        [np.bincount(own, sizes, bins) / sizes.sum() for own, sizes in zip(codes, weights, strict=True)]
     )
-    sizes = np.array([[weighted.effective_count(table.weights)] for table in tables])
+    counts = np.array([[weighted.effective_count(sizes)] for sizes in weights])
     shares = shares[:, shares.any(axis=0)]
     # An empty bin would make the index infinite, so it gets half a row, or as much as the other has.
-    main, other = np.where(shares > 0, shares, np.minimum(0.5 / sizes, shares[::-1]))
+    main, other = np.where(shares > 0, shares, np.minimum(0.5 / counts, shares[::-1]))
     psi = float(((other - main) * np.log(other / main)).sum())
-    return Stability(name, psi, float(chdtrc(max(len(main) - 1, 1), psi / (1 / sizes).sum())))
+    return psi, float(chdtrc(max(len(main) - 1, 1), psi / (1 / counts).sum()))
 
 
 def _challengers(run: Evaluation) -> Iterator[Compared]:
@@ -97,7 +102,7 @@ def _challengers(run: Evaluation) -> Iterator[Compared]:
                 rows, {feature: grids[feature] for feature in grids if feature in challenger.reads}, "curves"
             )
             if unread := grids.keys() - theirs.keys():
-                level = other.flat_level(rows)
+                level = flat_level(run, name, rows)
                 theirs |= {feature: np.tile(level, (len(grids[feature]), 1)) for feature in unread}
             engine = other.engine_name
         # A challenger that is slow to call averages fewer rows, and the model is then held to the same.

@@ -1,17 +1,16 @@
 """The fit on the main table, on each sample and segment, and of each challenger."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from pdpreport.base.arrays import Floats
-from pdpreport.compute.engines.predict_engine import predict_unchanged
 from pdpreport.compute.evaluation import Evaluation, with_actual
 from pdpreport.compute.statistics.measures import Scored, measures, paired_interval, scored_as
-from pdpreport.errors import PdpReportError, about
+from pdpreport.compute.statistics.responses import other_responses, own_responses, tables_of
 from pdpreport.inputs.problem import Challenger, Predictor, Problem
 from pdpreport.results.evidence_types import MAIN, Difference, Fit
+from pdpreport.results.score_types import BASELINE
 
 _TELLING = ("mean_predicted", "actual_over_predicted")
 
@@ -22,13 +21,8 @@ def compute(run: Evaluation) -> tuple[Fit, ...]:
         _fit(run, "main" if name == MAIN else "sample", name, rows, model) for name, rows in tables.items()
     ]
     for name, challenger in others.challengers.items():
-        problems, theirs = {MAIN: challenger.problem, **challenger.on_samples}, dict[str, Scored]()
-        for table, problem in problems.items():
-            # Its fit on a sample is an extra, which its failing there must not cost the run.
-            with about(f"The challenger {name!r}") if table == MAIN else suppress(PdpReportError):
-                response = _response(problem)[:, challenger.order]
-                theirs |= {table: _scored(problem, response)} if table in tables else {}
-        rival = _in_models_order(challenger, model)
+        theirs = _scored_as_the_model(run, name)
+        rival = in_models_order(challenger, model)
         is_comparable = (scored_as(rival), rival.quantiles) == (scored_as(model), model.quantiles)
         differences = tuple(_differences(run, name, tables, theirs, rival)) if is_comparable else ()
         if MAIN in theirs:
@@ -43,23 +37,31 @@ def compute(run: Evaluation) -> tuple[Fit, ...]:
 
 def scored_tables(run: Evaluation) -> dict[str, Scored]:
     """Those with enough actuals: fewer are withheld, as a bin's are."""
-    problems = {MAIN: (run.problem, run.response)}
-    for name, sample in run.plan.others.samples.items():
-        with about(f"The sample {name!r}"):
-            problems[name] = sample.problem, _response(sample.problem)
+    return _scored_tables(run, run.once(own_responses))
+
+
+def baseline_fits(run: Evaluation) -> Iterator[Fit]:
+    """Of the baseline model, each as the fit of a table."""
+    rival = in_models_order(run.plan.others.models[BASELINE], run.problem.predictor)
+    for table, scored in _scored_as_the_model(run, BASELINE).items():
+        fit = _fit(run, "main" if table == MAIN else "sample", table, scored, rival)
+        yield _without_telling_means(fit, run)
+
+
+def _scored_as_the_model(run: Evaluation, other: str) -> dict[str, Scored]:
+    return _scored_tables(run, run.once(other_responses)[other])
+
+
+def _scored_tables(run: Evaluation, responses: Mapping[str, Floats]) -> dict[str, Scored]:
     return {
-        name: _scored(problem, response)
-        for name, (problem, response) in problems.items()
-        if with_actual(problem).sum() >= run.settings.min_rows
+        table: _scored(problem, responses[table])
+        for table, problem in tables_of(run).items()
+        if table in responses and with_actual(problem).sum() >= run.settings.min_rows
     }
 
 
 def are_amounts(run: Evaluation) -> bool:
     return run.problem.predictor.link == "log" or run.settings.exposure is not None
-
-
-def _response(problem: Problem) -> Floats:
-    return predict_unchanged(problem.predictor.response, problem.frame, problem.predictor.batch_rows)
 
 
 def _scored(problem: Problem, response: Floats) -> Scored:
@@ -78,7 +80,7 @@ def _without_telling_means(fit: Fit, run: Evaluation) -> Fit:
     return replace(fit, metrics=tuple(metric for metric in fit.metrics if metric.name not in _TELLING))
 
 
-def _in_models_order(challenger: Challenger, model: Predictor) -> Predictor:
+def in_models_order(challenger: Challenger, model: Predictor) -> Predictor:
     """The model's outputs, with the challenger's own task and threshold."""
     own = challenger.problem.predictor
     is_turned = challenger.order == (1, 0)

@@ -52,7 +52,7 @@ def sweep_features(
     engine: Engine, rows: Rows, sample: Rows, requests: Sequence[tuple[Column, Sequence[pd.Series]]]
 ) -> Iterator[Swept]:
     """Each request is a column with its drawn grid and any further parts. `sample` lies within `rows`."""
-    plans = [merged([*parts, _whole_range(column), _stored_range(column)]) for column, parts in requests]
+    plans = [merged([*parts, _whole_range(column), stored_range(column)]) for column, parts in requests]
     grids = [values.to_frame() for values, _ in plans]
     if len(sample) == len(rows) and max(map(len, grids)) <= _HELD_AT_ONCE:
         answers = (
@@ -110,7 +110,7 @@ def _whole_range(column: Column) -> pd.Series:
     return joined(column.at(column.heaviest(IMPORTANCE_VALUES)), column.asides())
 
 
-def _stored_range(column: Column) -> pd.Series:
+def stored_range(column: Column) -> pd.Series:
     """An undeclared code is among them, so that a later release can declare it."""
     marks = stored_marks(column)
     if column.is_continuous:

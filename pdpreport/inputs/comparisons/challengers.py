@@ -16,6 +16,7 @@ from pdpreport.inputs.assemble import Assembly
 from pdpreport.inputs.binding import Binding, bind_model
 from pdpreport.inputs.comparisons.samples import columns_like
 from pdpreport.inputs.converting import convert_columns
+from pdpreport.inputs.features import kind_of, why_no_curve
 from pdpreport.inputs.matching import match_columns
 from pdpreport.inputs.one_hot import OneHot
 from pdpreport.inputs.outputs import Outputs
@@ -24,7 +25,8 @@ from pdpreport.inputs.problem import Challenger, Predictor, Problem
 from pdpreport.inputs.roles import Roles, weigh_rows
 from pdpreport.inputs.table import Table
 from pdpreport.libraries.common.adapter import Adapter
-from pdpreport.results.pieces import Notice
+from pdpreport.libraries.common.specs import ColumnSpec
+from pdpreport.results.pieces import Kind, Notice
 
 _ROWS_TRIED = 5000
 
@@ -116,7 +118,26 @@ def read_challenger(
             name for name in extra if name in binding.inputs.columns and not binding.adapter.takes_any_columns
         ),
         on_samples=on_samples,
+        own_inputs=_own_inputs(main, binding, frame, shared | extra),
     )
+
+
+def _own_inputs(
+    main: Assembly, binding: Binding, frame: pd.DataFrame, sources: Mapping[str, str]
+) -> dict[str, tuple[str, Kind | None]]:
+    roles = {binding.inputs.names.get(column) for column in replace(binding.roles, weight=None).reasons()}
+    found: dict[str, tuple[str, Kind | None]] = {}
+    for name, source in sources.items():
+        is_shared = source in main.binding.inputs.columns and source not in main.binding.ignored
+        if is_shared or name in roles | binding.ignored or name not in binding.inputs.columns:
+            continue
+        spec = binding.inputs.specs.get(name, ColumnSpec())
+        kind = kind_of(frame[source], spec, name in main.settings.categorical)
+        if not why_no_curve(frame[source], kind, spec, False):
+            found[name] = source, kind
+        elif not binding.adapter.takes_any_columns and frame[source].astype(str).nunique(dropna=False) > 1:
+            found[name] = source, None
+    return found
 
 
 def _bind(main: Assembly, adapter: Adapter, targets: Sequence[str]) -> Binding:
@@ -154,7 +175,7 @@ def _check_task(main: Outputs, own: Outputs, order: Sequence[int]) -> None:
         raise PdpReportError(
             f"Its task is {_task_words(own.task, levels)}, and the model's is "
             f"{_task_words(main.task, main.quantiles)}, so no measure is fair to both. If they predict the "
-            "same, give the challenger as a function, which takes the model's task."
+            "same, give it as a function, which takes the model's task."
         )
 
 

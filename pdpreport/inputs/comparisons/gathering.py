@@ -20,13 +20,14 @@ from pdpreport.inputs.comparisons.samples import read_sample, sample_roles
 from pdpreport.inputs.data_files.opening import read_alike
 from pdpreport.inputs.features import kind_of
 from pdpreport.inputs.model_files import load_function, load_model, source_file
-from pdpreport.inputs.problem import ComparisonInputs, Sample
+from pdpreport.inputs.problem import Challenger, ComparisonInputs, Sample
 from pdpreport.inputs.restoring import restore
 from pdpreport.inputs.table import Table, as_table
 from pdpreport.libraries.common.dispatch import adapt
 from pdpreport.libraries.common.specs import ColumnSpec
 from pdpreport.results.evidence_types import MAIN
 from pdpreport.results.pieces import Kind, SourceFile
+from pdpreport.results.score_types import BASELINE
 
 
 def gather(
@@ -42,20 +43,29 @@ def gather(
             roles = sample_roles(main, table, y, weights)
             samples[name] = Sample(read_sample(main, table, roles), file)
             tables[name] = table, roles, samples[name].problem
-    challengers = {}
-    for name, challenger in given.challengers.items():
-        with about(f"The challenger {name!r}"):
-            adapter, file = (
-                load_model(str(challenger), trust) if _is_file(challenger) else (adapt(challenger), None)
-            )
-            challengers[name] = replace(read_challenger(main, adapter, tables), file=file)
+
+    def read(model: Any, subject: str) -> Challenger:
+        with about(subject):
+            adapter, file = load_model(str(model), trust) if _is_file(model) else (adapt(model), None)
+            return replace(read_challenger(main, adapter, tables), file=file)
+
+    if given.baseline_model is not None and BASELINE in given.challengers:
+        raise PdpReportError(f"{BASELINE!r} is the baseline model's name. Give the challenger another.")
+    challengers = {name: read(model, f"The challenger {name!r}") for name, model in given.challengers.items()}
+    baseline_model = (
+        None if given.baseline_model is None else read(given.baseline_model, "The baseline model")
+    )
     refitter = None
     if main.settings.refits:
         refitter = make_refitter(main, load_function(str(given.fit)) if _is_file(given.fit) else given.fit)
     elif given.fit is not None:
         raise PdpReportError("fit is given, but no refits are asked for. Set refits to 15, or leave fit out.")
     return ComparisonInputs(
-        samples, challengers, _segmenting(main) if main.settings.by is not None else None, refitter
+        samples,
+        challengers,
+        _segmenting(main) if main.settings.by is not None else None,
+        refitter,
+        baseline_model,
     )
 
 

@@ -26,6 +26,7 @@ _SHEETS = (
     *("rating", "features", "findings", "checks", "changes", "pd", "spread", "binned", "ale", "groups"),
     *("interactions", "pairs", "link_interactions", "regions", "fit", "fit_differences", "actuals"),
     *("compared", "shifts", "stability", "uncertainty"),
+    *("calibration", "other_calibration", "lift", "score_stability", "row_changes", "decisions", "affected"),
 )
 _SHEET_ROWS = 1_048_576
 _CELL_LETTERS = 32_767

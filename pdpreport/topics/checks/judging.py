@@ -9,14 +9,14 @@ from pdpreport.config.rules import Rule, rules_of
 from pdpreport.results.explanation import Explanation
 from pdpreport.results.gate_types import Trial
 from pdpreport.results.verdicts import Status
-from pdpreport.topics.checks import expectations, limits
+from pdpreport.topics.checks import expectations, limits, row_limits
 from pdpreport.topics.checks.outcome import CheckKind, Outcome
 from pdpreport.topics.checks.untestable import doubt_about, misfit
 from pdpreport.topics.checks.waivers import is_accepted, pleas_for
 
 KINDS = {
     kind.name: kind
-    for module in (expectations, limits)
+    for module in (expectations, limits, row_limits)
     for kind in vars(module).values()
     if isinstance(kind, CheckKind)
 }
@@ -64,15 +64,11 @@ def _judge(outcome: Outcome, explanation: Explanation) -> Outcome:
     # A dropped check that can no longer be tested would otherwise bar every release.
     may_go_untested = outcome.dropped_since is not None and not misfit(explanation)
     breaches = outcome.breaches or ({rule.feature: 0.0} if may_go_untested and not is_tested else {})
-    pleas = tuple(
-        pleas_for(
-            rule,
-            breaches,
-            explanation,
-            lambda size: cannot_fail(replace(rule, limit=size), explanation),
-            _bound(outcome),
-        )
-    )
+
+    def accepts_anything(size: float) -> bool:
+        return cannot_fail(replace(rule, limit=rule.limit - size if rule.is_floor else size), explanation)
+
+    pleas = tuple(pleas_for(rule, breaches, explanation, accepts_anything, _bound(outcome)))
     status: Status = "passed" if is_tested else "not tested"
     if breaches and is_accepted(breaches, pleas):
         status = "waived" if is_tested or may_go_untested else "not tested"

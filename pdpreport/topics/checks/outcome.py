@@ -48,6 +48,7 @@ class Outcome:
     fits: tuple[Metric, Metric] | None = None  # the baseline's, and the model's
     dropped_since: Comparison | None = None  # the baseline whose check this was
     pleas: tuple[Plea, ...] = ()
+    table: str = ""  # on which its value was measured
 
     @property
     def value(self) -> float | None:
@@ -60,7 +61,11 @@ class Outcome:
 
     @property
     def breaches(self) -> dict[str | None, float]:
-        return {name: size for name, size in self.sizes.items() if size > self.rule.limit}
+        """What a waiver is held against: the size itself or, under a floor, the shortfall."""
+        limit = self.rule.limit
+        if self.rule.is_floor:
+            return {name: limit - size for name, size in self.sizes.items() if size < limit}
+        return {name: size for name, size in self.sizes.items() if size > limit}
 
     @property
     def proof(self) -> Proof | None:
@@ -93,6 +98,7 @@ class CheckKind:
     # A size in the check's units, and whether nothing could exceed it.
     amount: Callable[[float, Labels], str] = lambda size, labels: labels.size(size, 6, trim=True)
     is_unreachable: Callable[[float, Prediction], bool] = _exceeds_any_probability
+    place: str = ""  # the anchor of its evidence, where that is no curve
 
 
 def telling_digits(number: float, limit: float) -> int:

@@ -2,6 +2,7 @@
 
 from pdpreport.base.words import listed, plural, sentences
 from pdpreport.render.blocks import PageLink, Text, Tone, Verdict, strong
+from pdpreport.topics.checks.judging import KINDS
 from pdpreport.topics.checks.lines import badge
 from pdpreport.topics.checks.outcome import Outcome
 from pdpreport.topics.checks.words import advice, check_words, rule_name
@@ -100,6 +101,8 @@ def things_to_mend(review: Review) -> list[Text]:
 
 def place(outcome: Outcome, review: Review) -> str:
     """Where a reader sees it."""
+    if anchor := KINDS[outcome.rule.check].place:
+        return anchor if outcome.sizes else "checks"
     is_drawn = outcome.rule.feature or outcome.breaches
     return (review.anchor(outcome.feature) if is_drawn else "") or "checks"
 

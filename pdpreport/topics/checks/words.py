@@ -141,7 +141,11 @@ def _pleas(outcome: Outcome, labels: Labels) -> list[str]:
                     "unproved": f"{its} accepts up to {size}, and {_unproved(outcome, labels)}.",
                 }[plea.standing]
             )
-    unnamed = [str(name) for name in outcome.breaches if name not in {plea.feature for plea in outcome.pleas}]
+    unnamed = [
+        name or "the score"
+        for name in outcome.breaches
+        if name not in {plea.feature for plea in outcome.pleas}
+    ]
     if said and unnamed:
         said.append(f"No waiver names {labels.mentions(unnamed)}.")
     return list(dict.fromkeys(said))

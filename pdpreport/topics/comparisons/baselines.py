@@ -44,7 +44,9 @@ def changes_section(review: Review, detail: Detail) -> Section | None:
             f"{labels.size(moved[0].max_change)}"
         )
     said = sentences(
-        f"{capitalised(name)} was computed on {baseline.created[:10]}.",
+        f"The baseline model was tried on {model.pd_rows:,} of the same rows."
+        if (model := explanation.baseline_model) and model.pd_rows
+        else f"{capitalised(name)} was computed on {baseline.created[:10]}.",
         origin_sentence(explanation),
         *structure_sentences(baseline, labels, most=40),
     )

@@ -46,6 +46,7 @@ from pdpreport.topics.fit.words import (
 from pdpreport.topics.labels import Labels
 from pdpreport.topics.numbers import percent, power_below, rounded
 from pdpreport.topics.review import Review
+from pdpreport.topics.score.section import score_blocks
 
 _MOST_MISSES, _MOST_TABLES = 5, 4
 _ONLY_IN_FULL = {"gini", "gamma_deviance", "brier", "actual_over_predicted"}
@@ -112,7 +113,12 @@ def fit_section(review: Review, detail: Detail) -> Section:
     if not tables:
         said = Paragraph(no_fit_sentence(explanation))
         return section(
-            "Fit and data", "The fit is not scored", said, data_lines(review, detail), anchor="data"
+            "Fit and data",
+            "The fit is not scored",
+            said,
+            score_blocks(review, detail),
+            data_lines(review, detail),
+            anchor="data",
         )
     fits = [fit for fit in explanation.fits if fit.kind != "challenger" and fit.metrics]
     unlike = [
@@ -135,6 +141,7 @@ def fit_section(review: Review, detail: Detail) -> Section:
         _measures(fits, review, detail),
         note and Note(note),
         _contests(review, detail),
+        score_blocks(review, detail),
         _misses(review, detail),
         data_lines(review, detail),
         anchor="data",

@@ -8,6 +8,7 @@ from pdpreport.base.words import listed, sentences
 from pdpreport.results.evidence_types import Condition, Region
 from pdpreport.results.explanation import Explanation, Feature, Pair
 from pdpreport.results.pieces import Curve, Numbers
+from pdpreport.results.score_types import MovedGroup
 from pdpreport.topics.curves.shapes import MOSTLY, trace
 from pdpreport.topics.interactions.strengths import explained_share
 from pdpreport.topics.labels import Labels
@@ -51,7 +52,7 @@ def explained_sentence(explanation: Explanation) -> str:
     return f"{added} explain {amount} of the variance of the predictions{worst}. The rest is due to {rest}."
 
 
-def rule_text(region: Region, labels: Labels) -> str:
+def rule_text(region: Region | MovedGroup, labels: Labels) -> str:
     first, last, conditions = region.conditions[0], region.conditions[-1], region.conditions
     if first.kind != "categorical" and (first.feature, first.holds) == (last.feature, last.holds):
         conditions = (

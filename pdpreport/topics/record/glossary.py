@@ -35,7 +35,7 @@ _TERMS = (
         "[Dd]eviance",
         "An error for counts and amounts: lower is better. For the share explained, higher is.",
     ),
-    ("Gini", "Gini", "Ranking power, from 0 (chance) to 1 (perfect): twice the AUC, less 1."),
+    ("Gini", "Gini", "Ranking power: 0 is chance, and more is better. Of classes, twice the AUC, less 1."),
     (
         "H",
         r"(?<=\()H(?=\))|H statistic",
@@ -49,6 +49,7 @@ _TERMS = (
         "How far an input typically moves the prediction: its curve’s standard deviation.",
     ),
     ("Level shift", "[Ll]evel shift", "How far a whole curve has moved up or down."),
+    ("Lift", "[Ll]ift(?= of the| on the)", "The mean actual of the top-scored rows, over that of all."),
     (
         "Log loss",
         "[Ll]og loss",
@@ -66,7 +67,7 @@ _TERMS = (
     (
         "PSI",
         "PSI|(?:[Pp]opulation )?stability index",
-        "Population stability index: how far an input’s values have shifted. Zero is not at all.",
+        "Population stability index: how far an input or the score has shifted. Zero is not at all.",
     ),
     ("Quantile", r"(?<=%\s)quantile", "A 90% quantile is the value that 90% of actuals should not exceed."),
     ("R²", "R²", "The share of the variation in the actuals that the model explains. 1 is perfect."),

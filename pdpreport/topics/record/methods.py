@@ -2,6 +2,7 @@
 
 from pdpreport.config.config_file import Detail
 from pdpreport.render.blocks import Section, lines, section
+from pdpreport.topics.affected import section as affected
 from pdpreport.topics.checks import section as checks
 from pdpreport.topics.comparisons import section as comparisons
 from pdpreport.topics.curves import section as curves
@@ -17,7 +18,7 @@ _LIMITS = (
 
 
 def methods_section(review: Review, detail: Detail) -> Section:
-    topics = (curves, checks, dependence, fit, comparisons, interactions)
+    topics = (curves, checks, dependence, fit, affected, comparisons, interactions)
     notes = [note for topic in topics for note in topic.method_notes(review, detail).items()]
 
     return section("Methods", "Methods, and their limits", lines(*notes, ("Limits", _LIMITS)))

@@ -24,6 +24,8 @@ _SHORT = 12  # characters of a hash
 def record_section(review: Review, detail: Detail) -> Section:
     explanation, record = review.explanation, review.explanation.record
     files, baselines, default = record.files, explanation.comparisons, Settings()
+    model = explanation.baseline_model
+    stored = () if model and model.pd_rows else baselines
     settings = [
         f"{name} = {_setting(value)}"
         for name, value in vars(explanation.settings).items()
@@ -49,7 +51,14 @@ def record_section(review: Review, detail: Detail) -> Section:
         ),
         ("Config", _hashes(record.config)),
         *owner_record(explanation),
-        *(("Baseline", _baseline(baseline)) for baseline in baselines),
+        *(("Baseline", _baseline(baseline)) for baseline in stored),
+        (
+            "Baseline model",
+            model
+            and "\n".join(
+                [model.model, _hashes(model.file, model.fingerprint), *map(_hashes, model.modules)]
+            ),
+        ),
         ("Baseline", explanation.first_release and "None: the run was declared a first release."),
         *(("Waiver", waiver_sentence(waiver, review.labels)) for waiver in explanation.config.waivers),
         ("Versions", ", ".join(f"{name} {version}" for name, version in record.versions.items())),
@@ -60,7 +69,7 @@ def record_section(review: Review, detail: Detail) -> Section:
     note = [
         "A fingerprint is the SHA-256 of what was held in memory. Given the results and their inputs, ",
         Styled("pdpreport verify", "code"),
-        f" computes the numbers again{', but for the baseline’s' if baselines else ''}.",
+        f" computes the numbers again{', but for the baseline’s' if stored else ''}.",
     ]
     return section("Record", "Record", table, Note(note))  # type: ignore[arg-type]
 

@@ -1,6 +1,7 @@
 """The two short documents: a summary for a pull request, and the note that covers an emailed report."""
 
 from pdpreport.render.blocks import Block, Heading, Items, Paragraph, Title, present
+from pdpreport.topics.affected.section import affected_line
 from pdpreport.topics.checks.section import checks_table
 from pdpreport.topics.checks.verdict import verdict
 from pdpreport.topics.comparisons.baselines import changes_table
@@ -48,6 +49,7 @@ def _findings(review: Review, charts: Block | None) -> list[Block]:
     return present(
         parts.about_the_model(review),
         fit_summary(review),
+        (affected := affected_line(review)) and Paragraph(affected),
         Heading(drivers_heading(review)),
         charts,
         curves and Items(curves),

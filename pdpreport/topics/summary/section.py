@@ -19,6 +19,7 @@ from pdpreport.render.blocks import (
     strong,
 )
 from pdpreport.results.verdicts import Severity
+from pdpreport.topics.affected.section import affected_line
 from pdpreport.topics.checks.verdict import verdict
 from pdpreport.topics.curves.charts import drivers
 from pdpreport.topics.curves.words import drivers_heading
@@ -40,6 +41,7 @@ def first_page(review: Review, detail: Detail) -> FirstPage:
             parts.about_the_model(review),
             verdict(review, PageLink("checks")),
             fit_summary(review),
+            (affected := affected_line(review)) and Paragraph(affected),
             Heading(drivers_heading(review)),
             charts.blocks
             and [

@@ -1,0 +1,1 @@
+"""Whom the model treats otherwise than the baseline model or a challenger does."""
