@@ -1,4 +1,4 @@
-"""A validator's pack: a boosted model against its last version and a scorecard, on held-out loans, by sex, with refits.
+"""A validator's pack: a boosted model against its last version and a scorecard, on held-out loans.
 
     python examples/credit_validation.py german_credit.csv out/validation
 

@@ -1,4 +1,4 @@
-"""A tariff review: a Poisson GLM's relativities, with a boosted model laid over them, a double lift chart, and rating tables.
+"""A tariff review: a Poisson GLM's relativities, a double lift against a boosted model, and rating tables.
 
     python examples/motor_relativities.py datacar.csv out/motor
 

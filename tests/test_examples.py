@@ -75,6 +75,8 @@ def test_the_validators_pack(data_dir, tmp_path):
     assert "cannot be told apart from “scorecard”" in " ".join(pages[0].split())
     assert "Overview" in pages[1]
     assert len(pages) <= 17
+    assert report.table("decisions").query("name == 'held out' and other == 'baseline'")["rows"].sum() == 300
+    assert "“held out” rows get another decision" in " ".join(pages[0].split())
 
 
 def test_motor_relativities(data_dir, tmp_path):
@@ -82,6 +84,7 @@ def test_motor_relativities(data_dir, tmp_path):
     policies = motor_relativities.read(data_dir / "datacar.csv.gz")
     glm = motor_relativities.fit(policies)[0]
     coefficients = glm[1].coef_[:6]  # of the age bands, whose base is the third
+    assert pdpreport.load(tmp_path / "results.json").table("double_lift")["rows"].sum() == len(policies)
     rating = pd.read_excel(tmp_path / "tables.xlsx", "rating").query("feature == 'agecat'")
     assert_allclose(rating["curve"], np.exp(coefficients - coefficients[2]), rtol=1e-9)
     assert_allclose(rating["weight"], policies.groupby("agecat")["exposure"].sum())

@@ -150,11 +150,6 @@ def _sampling_errors(
     """Of the run's curves on these few rows. With them off the baseline's, a gap is that on the same rows."""
     on_few, on_all = (run.means(part, grids, "changes") for part in (rows, run.rows()))
     errors = {name: on_few[name] - on_all[name] for name in grids}
-    if not removed or run.is_relative:
-        return errors | dict.fromkeys(removed, np.zeros(1))
-    predictor = run.problem.predictor
-    few, every = (
-        weighted.mean(predict_unchanged(predictor.predict, part.frame, predictor.batch_rows), part.weights)
-        for part in (rows, run.rows())
-    )
-    return errors | dict.fromkeys(removed, few - every)
+    if removed:
+        errors |= dict.fromkeys(removed, run.flat_level(rows) - run.flat_level(run.rows()))
+    return errors
