@@ -12,7 +12,6 @@ from pdpreport.compute.baseline import undrawn_inputs
 from pdpreport.compute.comparing import Counterpart, Reference, point_shares
 from pdpreport.compute.declaring import with_base
 from pdpreport.compute.distributions import Column, describe_series, plain
-from pdpreport.compute.engines.predict_engine import predict_unchanged
 from pdpreport.compute.evaluation import Evaluation
 from pdpreport.compute.grids import joined
 from pdpreport.compute.plan import Rows
