@@ -8,7 +8,7 @@ from typing import Any, get_args
 
 import msgspec
 
-from pdpreport.config.config_file import Details, FeatureNotes, Limits, Waiver
+from pdpreport.config.config_file import Details, FeatureNotes, Waiver
 from pdpreport.config.sections import SectionKeys
 from pdpreport.config.settings import Settings
 from pdpreport.results.storage import ResultsFile
@@ -37,15 +37,10 @@ def _lists() -> dict[str, str]:
     findings = sorted(
         declared("findings", FindingKind), key=lambda kind: get_args(Severity).index(kind.severity)
     )
-    settings = [
-        [f"`{key.name}`", f"`--{key.name.replace('_', '-')} {key.metadata['metavar']}`", _meaning(key)]
-        for key in fields(Settings)
-    ]
     return {
-        "settings": _table(["setting", "flag", "meaning"], settings),
+        "settings": _keys(Settings),
         "report": _keys(Details),
         "features": _keys(FeatureNotes),
-        "limits": _keys(Limits),
         "waivers": _keys(Waiver),
         "sections": _keys(SectionKeys),
         "findings": _table(
@@ -63,7 +58,8 @@ def _lists() -> dict[str, str]:
 
 
 def _table(head: list[str], rows: list[list[str]]) -> str:
-    return "\n".join(f"| {' | '.join(row)} |" for row in (head, ["---"] * len(head), *rows))
+    first, *rest = (f"| {' | '.join(row)} |" for row in (head, *rows))
+    return "\n".join([first, "|---" * len(head) + "|", *rest])
 
 
 def _schema() -> dict[str, Any]:
