@@ -25,7 +25,7 @@ REGION_GAIN, REGION_SHARE, REGION_GAP = 0.3, 0.1, 0.25  # of the unevenness, of 
 LEG_FROM = 0.1  # of a curve's range: a smaller reversal is no turn
 PAIR_FROM = 0.01  # the H, as a share of the predictions' spread, from which a pair is drawn
 
-SCORE_BANDS, ROWS_IN_BAND = 10, 50  # at most; and the rows that each needs, while there are over two
+SCORE_BANDS, ROWS_IN_BAND = 10, 50  # at most; and the rows that each should have
 CHANGE_QUANTILES = (0.01, 0.05, 0.25, 0.5, 0.75, 0.95, 0.99)
 LARGE_CHANGE_QUANTILE = 0.99
 MOVED_GROUP_SHARE = 0.05  # of the rows, at least, in the group that moves most

@@ -2,6 +2,7 @@
 
 import datetime
 from collections.abc import Sequence, Sized
+from itertools import product
 from typing import get_args
 
 from pdpreport.config.config_file import Whom
@@ -106,6 +107,9 @@ def _check_scores(explanation: Explanation, outputs: int) -> None:
     stored = [score for baseline in explanation.comparisons for score in baseline.scores]
     parts = explanation.scores, stored, explanation.score_stability, explanation.affected
     _require(all(result.output < outputs for part in parts for result in part), _OUT_OF_RANGE)
+    own = [(score.table, score.output) for score in explanation.scores if score.other is None]
+    tables = dict.fromkeys(score.table for score in explanation.scores)
+    _require(own == list(product(tables, range(outputs))), "the model's own score is missing")
     has_model = explanation.baseline_model is not None
     _require(bool(explanation.comparison) or not has_model, "its baseline is missing")
     for affected in explanation.affected:

@@ -32,7 +32,7 @@ from pdpreport.results.score_types import (
 )
 
 _NOISE = 1e-7  # of the predictions' spread
-_FAR_RATIO, _FAR_IN_SPREADS = 0.1, 0.5
+_FAR_RATIO, _FAR_IN_SPREADS, _FAR_PROBABILITY = 0.1, 0.5, 0.1
 _MOST_BARS = 30
 _SLACK = 1 - 1e-9  # a change of just the round amount is not over it, however it was rounded
 
@@ -74,13 +74,17 @@ def _affected(run: Evaluation, table: str, other: str, output: int) -> Affected:
     position, weights, response = predictor.shown[output], problem.weights, run.once(own_responses)[table]
     new, old = response[:, position], run.once(other_responses)[other][table][:, position]
     spread = float(weighted.sd(run.response[:, position], run.problem.weights))
-    changes = np.where(np.abs(new - old) > _NOISE * spread + 1e-13 * np.abs(new), new - old, 0.0)
+    old = np.where(np.abs(new - old) > _NOISE * spread + 1e-13 * np.abs(new), old, new)
+    changes = new - old
     is_relative = predictor.quantity == "value" and are_amounts(run) and bool(min(new.min(), old.min()) > 0)
     moves = changes / old if is_relative else changes
     quantiles = _quantiles(changes, weights, min_rows)
     of_moves = _quantiles(moves, weights, min_rows) if is_relative else quantiles
     span = max(of_moves[-1], 0) - min(of_moves[0], 0)
-    far, step = _far_and_step(_FAR_RATIO if is_relative else _FAR_IN_SPREADS * spread or span or 1.0, span)
+    usual = _FAR_RATIO if is_relative else _FAR_IN_SPREADS * spread or span / 2 or 1.0
+    far, step = _far_and_step(
+        min(usual, _FAR_PROBABILITY) if predictor.quantity == "probability" else usual, span
+    )
 
     own_cutoff = _own_cutoff(predictor, position)
     other_cutoff = _own_cutoff(in_models_order(run.plan.others.models[other], predictor), position)

@@ -20,6 +20,7 @@ from pdpreport.results.definitions import ROWS_IN_BAND, SCORE_BANDS
 from pdpreport.results.evidence_types import MAIN
 from pdpreport.results.score_types import Score, ScoreBand, ScoreStability
 
+_FEW_BANDS, _FEWEST_IN_BAND = 5, 20  # a small table has thinner bands, since two would show little
 _ROUNDING = 1e-12  # of the values' size: closer ones are equal, and stay in one band
 
 
@@ -125,10 +126,10 @@ def _gini(predicted: Floats, actual: Floats, weights: Floats) -> float | None:
 
 
 def _inner_edges(values: Floats, weights: Floats, min_rows: int) -> Floats:
-    order, count = (
-        np.argsort(values),
-        int(np.clip(len(values) // max(ROWS_IN_BAND, min_rows), 2, SCORE_BANDS)),
+    count = max(
+        min(len(values) // ROWS_IN_BAND, SCORE_BANDS), min(len(values) // _FEWEST_IN_BAND, _FEW_BANDS), 2
     )
+    order = np.argsort(values)
     rising = values[order]
     # The last row of each run of equal values, but for the highest.
     ends = np.flatnonzero(np.diff(rising) > _ROUNDING * np.abs(rising[1:]))

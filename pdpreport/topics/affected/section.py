@@ -117,7 +117,7 @@ def _overall(affected: Affected, labels: Labels) -> str:
         f"{capitalised(words.mean_clause(movement, affected, labels))}.",
         not affected.bars and f"Fewer than {labels.explanation.settings.min_rows} rows move at all.",
         affected.bars
-        and affected.moved_share < 0.95
+        and affected.moved_share < 0.9
         and f"The chart leaves out the {percent(1 - affected.moved_share)} that do not move.",
         is_weighted and f"By weight, {percent(movement.flipped_share or 0)} get another decision.",
     )

@@ -93,7 +93,7 @@ def _heading(own: Sequence[Score], labels: Labels) -> str:
             band.low - 1e-9 * abs(band.low) <= band.predicted <= band.high + 1e-9 * abs(band.high)
             for band in bands
         )
-        count = f"{inside} of {plural(len(bands), 'band')} of the score {'is' if inside == 1 else 'are'}"
+        count = f"{inside} of {plural(len(bands), 'band')} of the score {'is' if 1 in (inside, len(bands)) else 'are'}"
         return f"On {where}, {count} within chance of the actuals"
     top = "" if own[1:] else _top_clause(own[0], labels)
     return f"On {where}, {top}" if top else f"The lift on {where}"
@@ -119,7 +119,7 @@ def _gini_sentence(table: str, explanation: Explanation) -> str:
     if own.gini is None:
         return ""
     theirs = listed(
-        f"{rounded(score.gini, -3)} for {name}" for name, score in others if score.gini is not None
+        f"{rounded(score.gini, -3)} for “{name}”" for name, score in others if score.gini is not None
     )
     return f"The Gini is {rounded(own.gini, -3)}{f', against {theirs}' if theirs else ''}."
 
