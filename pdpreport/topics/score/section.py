@@ -93,7 +93,10 @@ def _heading(own: Sequence[Score], labels: Labels) -> str:
             band.low - 1e-9 * abs(band.low) <= band.predicted <= band.high + 1e-9 * abs(band.high)
             for band in bands
         )
-        count = f"{inside} of {plural(len(bands), 'band')} of the score {'is' if 1 in (inside, len(bands)) else 'are'}"
+        count = (
+            f"{inside} of {plural(len(bands), 'band')} of the score "
+            f"{'is' if 1 in (inside, len(bands)) else 'are'}"
+        )
         return f"On {where}, {count} within chance of the actuals"
     top = "" if own[1:] else _top_clause(own[0], labels)
     return f"On {where}, {top}" if top else f"The lift on {where}"
