@@ -102,7 +102,7 @@ class Report:
         destination.write(self._review, silent)
 
     def __repr__(self) -> str:
-        counts = plural(len(self._review.features), "feature"), plural(len(self._review.findings), "finding")
+        counts = plural(len(self._review.readings), "feature"), plural(len(self._review.findings), "finding")
         return f"<pdpreport.Report: {', '.join(counts)}. {checks_sentence(self._review.checks)}>"
 
     def _repr_html_(self) -> str:

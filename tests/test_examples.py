@@ -23,6 +23,7 @@ from examples import (
     penguins,
     titanic,
 )
+from examples.credit import ratio
 from tests.support import assert_matches_loop, feature_row, messages, pdf_pages
 
 CREDIT = Path(__file__).parents[1] / "examples" / "credit"
@@ -97,6 +98,14 @@ def test_special_codes_in_word(data_dir, tmp_path):
     assert document.sections[0].header.paragraphs[0].text == "Model risk management: internal"
     assert "for “no record” (−9)" in "".join(document.element.xpath("//w:t/text()"))
     assert pdpreport.load(tmp_path / "results.json").passed
+
+
+def test_a_ratio_undoes_a_constraint(data_dir, tmp_path):
+    ratio.main(data_dir / "german_credit.csv", tmp_path)
+    report = pdpreport.load(tmp_path / "results.json")
+    assert set(report.table("recomputed")["feature"]) == {"amount", "months_loan_duration"}
+    assert report.table("pd").query("feature == 'months_loan_duration'")["pd"].diff().min() > -1e-12
+    assert list(report.table("checks")["status"]) == ["failed", "passed"]
 
 
 def test_governance(data_dir, tmp_path):

@@ -13,11 +13,13 @@ from pdpreport.base.words import plural
 from pdpreport.cli.arguments import Sources
 from pdpreport.cli.terminal import say, working
 from pdpreport.compute.declaring import suspect_codes
+from pdpreport.compute.derived.searching import find_ties
 from pdpreport.compute.distributions import describe_series
 from pdpreport.config.config_file import Details, FeatureNotes, Limits, Waiver
 from pdpreport.config.settings import Settings
 from pdpreport.errors import PdpReportError
 from pdpreport.inputs.problem import Problem
+from pdpreport.results.derived import Derived
 from pdpreport.runs.destination import write_files
 from pdpreport.runs.steps import configure
 
@@ -59,7 +61,16 @@ def init(sources: Sources, given: Mapping[str, Any], path: Path) -> None:
         config, settings, _ = configure(path if path.exists() else None, given)
         problem = sources.read(settings)[0].problem
     new = [name for name in problem.features if name not in config.features]
-    sections = "".join(_feature(name, problem) for name in new)
+    found = find_ties(problem.frame, problem.kinds).derived
+    # A formula of the owner's may be the same tie, taken the other way.
+    settled = {name for name, notes in config.features.items() if notes.formula is not None}
+    derived = {
+        column.feature: column for column in found if settled.isdisjoint([column.feature, *column.sources])
+    }
+    sections = "".join(_feature(name, problem, derived.get(name)) for name in new)
+    for column in derived.values():
+        remedy = "Check that it is the derived one" if column.feature in new else "Add that as its formula"
+        say(f"Found that {column.feature} = {column.formula}. {remedy}.")
     if not path.exists():
         write_files({path: (_start(settings, given) + sections).encode()})
         say(f"Wrote {path} with {plural(len(new), 'feature')}. Fill it in, then build with --config {path}.")
@@ -122,11 +133,15 @@ def _legend(kind: type) -> str:
     return "\n".join(f"#   {key.name:<10} {key.metadata['help']}" for key in fields(kind))
 
 
-def _feature(name: str, problem: Problem) -> str:
+def _feature(name: str, problem: Problem, derived: Derived | None) -> str:
     kind, predictor = problem.kinds[name], problem.predictor
     section = tomlkit.table()
     section.comment(kind)
     section.update(label="", unit="", comment="")
+    if derived:
+        section["formula"] = tomlkit.item(derived.formula).comment(
+            "as found; if that is a coincidence, write false"
+        )
     if declared := problem.declared(name):
         section["expect"] = tomlkit.item(declared).comment("as the model declares")
     else:

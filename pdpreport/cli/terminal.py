@@ -43,7 +43,7 @@ def conclude(review: Review, paths: Sequence[Path], quiet: bool, verb: str = "Ex
         rows = explanation.method.pd_rows
         sample = f" of {explanation.data.rows:,}" if rows < explanation.data.rows else ""
         say(
-            f"{verb} {plural(len(review.features), 'feature')} on {rows:,}{sample} rows "
+            f"{verb} {plural(len(review.readings), 'feature')} on {rows:,}{sample} rows "
             f"({explanation.method.engine} engine)."
         )
         if left_out := [column.column for column in explanation.data.left_out if not column.is_target]:

@@ -60,6 +60,7 @@ def baseline_counterpart(
         name=name,
         file=file,
         is_whole=True,
+        derived=baseline.derived,
         dropped=tuple(map(Dropped, given_up(baseline.config, config))),
         scores=tuple(score for score in baseline.scores if score.other is None),
         sample_fits=tuple(

@@ -10,11 +10,15 @@ from pdpreport.base.arrays import Floats, Indices
 from pdpreport.base.spelling import level_finder
 from pdpreport.compute import weighted
 from pdpreport.compute.bins import drawn_range
+from pdpreport.compute.derived.settling import ties_as_before
+from pdpreport.compute.derived.ties import Ties
 from pdpreport.compute.distributions import Column, plain
 from pdpreport.compute.grids import Grid, joined, on_axis
 from pdpreport.compute.weighted import by_output
 from pdpreport.config.settings import Value
 from pdpreport.errors import PdpReportError
+from pdpreport.inputs.problem import Problem
+from pdpreport.results.derived import followers
 from pdpreport.results.gate_types import Comparison
 from pdpreport.results.pieces import Change, Curve, Kind, Numbers, Values
 
@@ -45,6 +49,26 @@ class Counterpart:
     level: Numbers | None = None  # its mean prediction; None where `whole` is what was compared before
     undrawn: frozenset[str] = frozenset()  # the inputs that its model read, without a curve
     model_rows: int | None = None  # behind curves that this run has computed from the baseline model
+    ties: Ties = field(default_factory=Ties)  # under which the run's curves are like its own
+
+    def with_ties(self, own: Ties, problem: Problem) -> "Counterpart":
+        """Less any curve that rests on a formula which cannot be applied here."""
+        about = self.about
+        was_read = {*self.references, *about.features_removed, *about.undrawn_before}
+        ties, unusable = ties_as_before(about.derived, was_read, own, problem)
+        lost = [
+            name
+            for name in self.references
+            if name in problem.kinds and not unusable.isdisjoint(followers(about.derived, name))
+        ]
+        return replace(
+            self,
+            about=replace(about, undrawn_before=(*about.undrawn_before, *lost)),
+            references={name: old for name, old in self.references.items() if name not in lost},
+            whole={name: old for name, old in self.whole.items() if name not in lost},
+            undrawn=self.undrawn.union(lost),
+            ties=ties,
+        )
 
     def common_points(self, column: Column) -> tuple[pd.Series, Indices]:
         """Its values that the run's model can be given, and where they lie in its curve."""

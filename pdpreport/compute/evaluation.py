@@ -14,9 +14,11 @@ from numpy.typing import NDArray
 from pdpreport.base.arrays import Floats
 from pdpreport.base.progress import Progress, silent
 from pdpreport.compute import weighted
+from pdpreport.compute.derived.ties import Ties
 from pdpreport.compute.distributions import plain
-from pdpreport.compute.engines.choosing import open_engine
-from pdpreport.compute.engines.predict_engine import predict_unchanged
+from pdpreport.compute.engines.choosing import open_engine, open_predict_engine
+from pdpreport.compute.engines.following import FollowingEngine
+from pdpreport.compute.engines.predict_engine import PredictEngine, predict_unchanged
 from pdpreport.compute.engines.relative import RelativeEngine
 from pdpreport.compute.engines.sweep import Engine
 from pdpreport.compute.outliers import outlier_positions, sd_without
@@ -34,7 +36,7 @@ T = TypeVar("T")
 class Evaluation:
     plan: Plan
     problem: Problem
-    plain_engine: Engine  # which knows nothing of relativities
+    model_engine: Engine  # which sets just the columns that it is told to
     progress: Progress
     stack: ExitStack  # of what stays open until the evaluation ends
     _done: dict[object, Any] = field(default_factory=dict)
@@ -98,6 +100,33 @@ class Evaluation:
     def is_steady(self) -> bool:
         return not any(notice.code == "unsteady-model" for notice in self.problem.notices)
 
+    @cached_property
+    def plain_engine(self) -> Engine:
+        """It lets derived columns follow, and knows nothing of relativities."""
+        ties = self.plan.ties
+        return (
+            FollowingEngine(self.model_engine, lambda: self._predicting, ties)
+            if ties.ties
+            else self.model_engine
+        )
+
+    @cached_property
+    def _predicting(self) -> PredictEngine:
+        if isinstance(self.model_engine, PredictEngine):
+            return self.model_engine
+        return self.stack.enter_context(open_predict_engine(self.problem, self.settings))
+
+    def under(self, ties: Ties) -> "Evaluation":
+        """The same model and rows, with other columns following."""
+        if ties.derived == self.plan.ties.derived:
+            return self
+        return replace(self, plan=replace(self.plan, ties=ties), _done={})
+
+    @cached_property
+    def alone(self) -> "Evaluation":
+        """With none following: plain partial dependence."""
+        return self.under(Ties())
+
     @property
     def is_relative(self) -> bool:
         return self.settings.scale == "relativity"
@@ -133,9 +162,14 @@ class Evaluation:
                 )
         return found
 
-    def of_another(self, problem: Problem, **settings: Any) -> AbstractContextManager["Evaluation"]:
+    def of_another(
+        self, problem: Problem, ties: Ties | None = None, **settings: Any
+    ) -> AbstractContextManager["Evaluation"]:
         """The same plan on another model or other rows, by whichever engine suits them."""
-        return evaluate(replace(self.plan, settings=for_another(self.settings, **settings)), problem)
+        plan = replace(
+            self.plan, settings=for_another(self.settings, **settings), ties=ties or self.plan.ties
+        )
+        return evaluate(plan, problem)
 
     @cached_property
     def on_link_scale(self) -> "Evaluation | None":

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from pdpreport.base.progress import Progress
 from pdpreport.compute.comparing import Counterpart
+from pdpreport.compute.derived.settling import with_sources
 from pdpreport.compute.evaluation import Evaluation, evaluate
 from pdpreport.compute.independence.dependence import survey
 from pdpreport.compute.plan import SAMPLE_ROWS, Pins, plan_report
@@ -24,6 +25,7 @@ from pdpreport.compute.statistics import (
     interactions,
     regions,
     scores,
+    stand_ins,
     uncertainty,
 )
 from pdpreport.compute.statistics.ale import ALE_ROWS
@@ -45,6 +47,8 @@ def explain_problem(
     pins: Pins | None = None,
 ) -> Explanation:
     progress("Reading the columns", 0, 1)
+    earlier = (column for other in counterparts for column in other.about.derived)
+    problem, others = with_sources(problem, others, config, earlier)
     plan = plan_report(problem, settings, config, counterparts, others, pins)
     with evaluate(plan, problem, progress) as run:
         if others.baseline_model and not counterparts:
@@ -76,6 +80,8 @@ def explain_problem(
             baseline_model=baseline_model.compute(run),
             actuals=binned.actuals(run),
             data=data.compute(run),
+            derived=plan.ties.derived,
+            stand_ins=stand_ins.compute(run),
             method=_method(run),  # last, since it notes what the engine left to `predict`
         )
 

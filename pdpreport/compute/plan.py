@@ -13,6 +13,8 @@ from pdpreport.base.arrays import Floats, Indices
 from pdpreport.compute.bins import Cut, make_cut
 from pdpreport.compute.comparing import Counterpart
 from pdpreport.compute.declaring import declared, with_base
+from pdpreport.compute.derived.settling import settle_ties
+from pdpreport.compute.derived.ties import Ties
 from pdpreport.compute.distributions import Column, describe_series, plain
 from pdpreport.compute.grids import PAIR_POINTS, Grid, joined, make_grid, pair_axis, quick_grid, trial_marks
 from pdpreport.compute.segmenting import cut_segments
@@ -23,6 +25,7 @@ from pdpreport.config.settings import Settings
 from pdpreport.errors import PdpReportError, quoted, suggestion
 from pdpreport.inputs.problem import ComparisonInputs, Problem
 from pdpreport.results.definitions import LISTED_LEVELS
+from pdpreport.results.derived import in_others_curves
 from pdpreport.results.explanation import Feature
 
 SAMPLE_ROWS = 2_000
@@ -45,6 +48,8 @@ class Pins:
     features: Mapping[str, Feature] = field(default_factory=dict)  # for their grids and bins
     trials: Mapping[str, tuple[int, int]] = field(default_factory=dict)  # how many points and rows
     held: tuple[str, ...] | None = None  # the offset and the exposure
+    has_ties: bool = True  # false for results from before derived columns followed
+    stand_ins: tuple[str, ...] | None = None  # the columns that have them
 
 
 @dataclass(frozen=True)
@@ -59,6 +64,7 @@ class Plan:
     others: ComparisonInputs = field(default_factory=ComparisonInputs)
     segments: Mapping[str, NDArray[np.bool_]] = field(default_factory=dict)  # each one's rows
     pins: Pins = field(default_factory=Pins)
+    ties: Ties = field(default_factory=Ties)
 
     @cached_property
     def cuts(self) -> dict[str, Cut]:
@@ -81,6 +87,12 @@ class Plan:
         dropped = [old.rule for other in self.counterparts for old in other.about.dropped]
         expected = {rule.feature for rule in (*self.expectations, *dropped) if rule.is_expectation}
         return [name for name in self.columns if name in self.grids or name in expected]
+
+    @cached_property
+    def leading(self) -> list[str]:
+        """The explained features, but for those whose effect is in the curves of their sources."""
+        following = in_others_curves(self.ties.derived, self.grids)
+        return [name for name in self.grids if name not in following]
 
     def pair_axes(self, pair: tuple[str, str]) -> list[pd.Series]:
         axes = [pair_axis(self.columns[name], self.settings) for name in pair]
@@ -134,14 +146,16 @@ def plan_report(
         name: make_grid(columns[name], settings, max(LISTED_LEVELS, len(config.notes(name).order)))
         for name in problem.features
     }
+    pins = pins or Pins()
+    ties = settle_ties(problem, config) if pins.has_ties else Ties()
+    counterparts = [other.with_ties(ties, problem) for other in counterparts]
     counterparts = [other.on_bases({name: columns[name] for name in grids}) for other in counterparts]
     for counterpart in counterparts[-1:]:
         grids = {name: counterpart.shared_grid(columns[name], grid) for name, grid in grids.items()}
-    pins = pins or Pins()
     grids = {name: _pinned(grid, columns[name], pins.features.get(name)) for name, grid in grids.items()}
     by = others.by and declared(describe_series(*others.by, problem.weights), config.notes(str(settings.by)))
     segments = cut_segments(by, problem.actual, settings.min_rows) if by else {}
-    plan = Plan(settings, config, columns, grids, counterparts, others, segments, pins)
+    plan = Plan(settings, config, columns, grids, counterparts, others, segments, pins, ties)
     # Working these out refuses what is past a limit.
     _ = plan.cuts, [plan.pair_axes(pair) for pair in settings.pairs or ()]
     return plan

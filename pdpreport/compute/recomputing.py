@@ -12,7 +12,7 @@ from pdpreport.config.settings import Settings
 from pdpreport.errors import PdpReportError
 from pdpreport.inputs.problem import ComparisonInputs, Problem
 from pdpreport.results.explanation import Explanation, Prediction, Record
-from pdpreport.results.migrate import is_of_this_release, merges_bins
+from pdpreport.results.migrate import follows_ties, is_of_this_release, merges_bins
 from pdpreport.results.score_types import BASELINE
 
 
@@ -37,6 +37,7 @@ def recompute(
     pins = Pins({(compared.kind, compared.name): compared.pd_rows for compared in stored.compared})
     if baseline_rows := stored.baseline_model and stored.baseline_model.pd_rows:
         pins = Pins({**pins.rows, (BASELINE, BASELINE): baseline_rows})
+    pins = replace(pins, stand_ins=tuple(found.feature for found in stored.stand_ins))
     if not is_of_this_release(stored):
         trials = {
             trial.feature: (
@@ -46,7 +47,13 @@ def recompute(
             for trial in stored.trials
         }
         features = {feature.name: feature for feature in stored.features}
-        pins = Pins(pins.rows, features, trials, stored.interactions.held)
+        pins = replace(
+            pins,
+            features=features,
+            trials=trials,
+            held=stored.interactions.held,
+            has_ties=follows_ties(stored),
+        )
         challengers = {
             name: replace(challenger, problem=_with_task(challenger.problem, stored.prediction))
             for name, challenger in others.challengers.items()

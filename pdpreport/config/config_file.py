@@ -41,7 +41,7 @@ Share = Annotated[float, Meta(ge=0, le=1)]
 ConfigSource = str | os.PathLike[str] | Mapping[str, Any]
 
 _TOO_DEEP = f"A config may be nested at most {MAX_NESTING} deep."
-DECLARED = ("special", "order", "base")  # the keys of a feature that change its numbers
+DECLARED = ("special", "order", "base", "formula")  # the keys of a feature that change its numbers
 
 
 def _key(default: Any, text: str) -> Any:
@@ -93,6 +93,10 @@ class FeatureNotes:
         (), "A category's levels in order. With all of them, it can be expected to rise."
     )
     base: Value = _key(None, "The value whose relativity is 1. Default: the heaviest level, or the median.")
+    formula: str | bool | None = _key(
+        None,
+        'How it is computed from other columns, as "debt / income"; or false, to deny a tie that was found.',
+    )
 
 
 @dataclass(frozen=True)
@@ -293,6 +297,8 @@ def _notes(feature: str, value: Any) -> FeatureNotes:
     if "output" in given:
         given["output"] = str(given["output"])
     notes = convert(given, FeatureNotes, f"[{heading}] key")
+    if notes.formula is True:
+        raise PdpReportError(f'[{heading}] formula cannot be true. Write it out, as "debt / income".')
     if notes.expect is None and (notes.tolerance or notes.output or notes.holds_for):
         raise PdpReportError(
             f"[{heading}] has a tolerance, an output or holds_for, but no expect. Add expect."

@@ -83,6 +83,7 @@ class Problem:
 @dataclass(frozen=True)
 class Sample:
     problem: Problem  # with the main table's predictor and columns
+    table_column: Callable[[str], pd.Series]  # one that the model does not read
     file: SourceFile | None = None
 
 
@@ -114,6 +115,7 @@ class ComparisonInputs:
     by: tuple[pd.Series, Kind] | None = None
     refitter: Refitter | None = None
     baseline_model: Challenger | None = None
+    table_column: Callable[[str], tuple[pd.Series, Kind]] | None = None  # read by the model or not
 
     @property
     def models(self) -> dict[str, Challenger]:

@@ -26,7 +26,7 @@ _OTHER_TOLERANCE = 1e-4  # for shares, associations and the like
 BASELINE_MODEL = ("baseline model", "")  # among the parts that were not given
 
 # Each pattern matches the start of a field's path. First, what a run is given or notes down.
-_COMPARED = r"changes|whole|features_added|dropped\.trial"
+_COMPARED = r"changes|whole|features_added|recast|followed|dropped\.trial"
 _NOTED = r"record\.(created|command|versions|files)"
 _GIVEN = {
     "config|settings|first_release|signed|format_version": "the config and the settings",

@@ -29,3 +29,4 @@ SCORE_BANDS, ROWS_IN_BAND = 10, 50  # at most; and the rows that each should hav
 CHANGE_QUANTILES = (0.01, 0.05, 0.25, 0.5, 0.75, 0.95, 0.99)
 LARGE_CHANGE_QUANTILE = 0.99
 MOVED_GROUP_SHARE = 0.05  # of the rows, at least, in the group that moves most
+STAND_IN_FROM, MOST_STAND_INS = 0.2, 3  # the association from which an input is named as one, and how many

@@ -12,6 +12,7 @@ from msgspec import Meta
 from pdpreport.config.config_file import Config
 from pdpreport.config.rules import Rule
 from pdpreport.config.settings import ReadOptions, Scale, Settings, Task, Value
+from pdpreport.results.derived import Derived, StandIns
 from pdpreport.results.evidence_types import Actuals, Bin, Compared, Fit, Regions, Uncertainty
 from pdpreport.results.gate_types import Comparison, Trial
 from pdpreport.results.pieces import (
@@ -221,6 +222,7 @@ class Feature:
     suspected: Values = ()  # values that look like special codes, and were not declared
     base: Value = None  # of a relativity
     is_arranged: bool = False  # its levels are in an order that the config gave
+    alone: Curve | None = None  # plain partial dependence, where in `curve` derived columns follow it
 
     def is_aside(self, value: Value) -> bool:
         """Whether it lies off the feature's axis: the missing value, or a special code."""
@@ -400,6 +402,8 @@ class Explanation:
     score_stability: tuple[ScoreStability, ...] = ()
     affected: tuple[Affected, ...] = ()
     baseline_model: BaselineModel | None = None
+    derived: tuple[Derived, ...] = ()
+    stand_ins: tuple[StandIns, ...] = ()  # of the columns that are expected to be flat
 
     @property
     def comparisons(self) -> tuple[Comparison, ...]:

@@ -9,6 +9,7 @@ from typing import Literal
 from pdpreport.config.config_file import Direction, Whom
 from pdpreport.config.rules import Rule
 from pdpreport.config.settings import Value
+from pdpreport.results.derived import Derived
 from pdpreport.results.pieces import Change, Metric, Numbers, SourceFile
 from pdpreport.results.proof_types import Proof
 from pdpreport.results.score_types import Score
@@ -105,7 +106,11 @@ class Comparison:
     dropped: tuple[Dropped, ...] = ()
     sample_fits: tuple[SampleFit, ...] = ()
     scores: tuple[Score, ...] = ()  # as its results hold them, under the names of its own tables
+    derived: tuple[Derived, ...] = ()  # the baseline's
+    recast: tuple[str, ...] = ()  # compared under those formulas, which differ from the run's
+    followed: tuple[str, ...] = ()  # derived columns, whose change shows in the curves of their sources
 
     @property
     def judged(self) -> tuple[Change, ...]:
-        return self.whole if self.is_whole else self.changes
+        changes = self.whole if self.is_whole else self.changes
+        return tuple(change for change in changes if change.feature not in self.followed)

@@ -39,6 +39,8 @@ def check_integrity(explanation: Explanation) -> None:
     _check_gate(explanation, kinds, labels)
     _check_evidence(explanation, kinds, labels)
     _check_scores(explanation, len(labels))
+    groups = (group for found in explanation.stand_ins for group in found.groups)
+    _check_lengths([group.predicted for group in groups], len(labels))
 
 
 def _check_gate(explanation: Explanation, kinds: dict[str, Kind], labels: list[str]) -> None:
@@ -142,6 +144,9 @@ def _check_feature(feature: Feature, kinds: dict[str, Kind], outputs: int) -> No
     if feature.whole:
         _check_tables([feature.whole.pd], outputs, len(feature.whole.values))
         _check_values(feature.whole.values, feature.kind)
+    if feature.alone:
+        _require(feature.alone.values == values, "its plain curve has another grid")
+        _check_tables([feature.alone.pd], outputs, len(values))
     if feature.strays:
         _check_lengths([feature.strays.importance], outputs)
         _check_values((feature.strays.furthest,), feature.kind)

@@ -62,6 +62,11 @@ def merges_bins(stored: Explanation) -> bool:
     return not _written_before(stored, (0, 3))
 
 
+def follows_ties(stored: Explanation) -> bool:
+    """Earlier releases moved every column alone."""
+    return not _written_before(stored, (0, 3))
+
+
 def weight_column(stored: Explanation) -> str | None:
     """Version 0.1 named the weights only as a product with the exposure."""
     name, exposure = stored.data.weight, stored.settings.exposure

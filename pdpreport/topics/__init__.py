@@ -5,7 +5,18 @@ from importlib.util import find_spec
 from typing import TypeVar
 
 # Within a severity, findings come in this order, and then in that of their file.
-TOPICS = ("checks", "data", "fit", "score", "comparisons", "affected", "curves", "dependence", "interactions")
+TOPICS = (
+    "checks",
+    "data",
+    "fit",
+    "score",
+    "comparisons",
+    "affected",
+    "curves",
+    "derived",
+    "dependence",
+    "interactions",
+)
 
 Declared = TypeVar("Declared")
 

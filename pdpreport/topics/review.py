@@ -27,16 +27,20 @@ class Review:
 
     @cached_property
     def features(self) -> tuple[FeatureReading, ...]:
-        """From the largest effect down."""
-        return read_features(self.explanation)
+        """From the largest effect down, without those that move with their sources."""
+        return tuple(reading for reading in self.readings.values() if not reading.is_derived)
+
+    @cached_property
+    def derived(self) -> tuple[FeatureReading, ...]:
+        return tuple(reading for reading in self.readings.values() if reading.is_derived)
 
     @cached_property
     def readings(self) -> dict[str, FeatureReading]:
-        return {reading.name: reading for reading in self.features}
+        return {reading.name: reading for reading in read_features(self.explanation)}
 
     @cached_property
     def labels(self) -> Labels:
-        return Labels(self.explanation, {reading.name: reading.rank for reading in self.features})
+        return Labels(self.explanation, {reading.name: reading.rank for reading in self.readings.values()})
 
     @cached_property
     def groups(self) -> tuple[GroupReading, ...]:

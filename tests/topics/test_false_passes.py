@@ -129,6 +129,7 @@ def test_a_groups_steady_slope_does_not_hide_within_the_tolerance():
 @pytest.mark.parametrize(("holds_for", "expected"), [("real rows", "passed"), ("every row", "failed")])
 def test_a_fall_that_no_real_row_takes_is_not_held_against_real_rows(holds_for, expected):
     rows = ROWS[[]].assign(a=np.linspace(0, 1, 300), b=np.linspace(0, 1, 300))
+    rows["b"] += np.random.default_rng(0).uniform(0, 0.01, 300)  # an exact copy would follow a
 
     def model(rows):
         return rows.a - 0.02 * (rows.a > 0.1) - 8 * np.maximum(rows.a - rows.b - 0.2, 0)

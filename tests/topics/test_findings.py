@@ -306,7 +306,12 @@ def test_a_code_is_raised_by_its_cause_alone(code, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(
     ("rows", "severity"),
-    [(ROWS, "note"), (ROWS[:20], "caution"), (ROWS.assign(d=ROWS["c"]), "caution"), (tied(True), "serious")],
+    [
+        (ROWS, "note"),
+        (ROWS[:20], "caution"),
+        (ROWS.assign(d=ROWS["c"] + ROWS["d"] / 20), "caution"),
+        (tied(True), "serious"),
+    ],
 )
 def test_the_verdict_on_independence_is_serious_only_for_a_leading_feature(rows, severity):
     findings = explain(rows=rows).table("findings")

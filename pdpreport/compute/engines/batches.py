@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pdpreport.base.arrays import Indices
+from pdpreport.compute.derived.ties import Ties
 
 BATCH_CELLS = 2_000_000
 # A network or a kernel model holds many numbers for each row, and slows down once they outgrow the cache.
@@ -27,9 +28,16 @@ class Batch:
     block: slice
     grid: pd.DataFrame
     choice: Indices  # positions in the grid: (rows, choices), or (1, choices) if all rows try the same
+    ties: Ties | None = None  # of the columns that follow the grid's
 
     def frame(self, rows: pd.DataFrame) -> pd.DataFrame:
         """A new frame from the block's rows. A row's copies are adjacent, which trees predict fastest."""
+        changed = self._with_grid(rows)
+        followed = self.ties.follow(changed, self.grid.columns) if self.ties else changed
+        assert followed is not None
+        return followed
+
+    def _with_grid(self, rows: pd.DataFrame) -> pd.DataFrame:
         choices = self.choice.shape[1]
         point = np.broadcast_to(self.choice, (len(rows), choices)).ravel()
         if {*rows.dtypes, *self.grid.dtypes} == {np.dtype(float)}:  # without pandas, whose cost would show

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 from pdpreport.compute.engines.direct.direct_engine import checked_engine
 from pdpreport.compute.engines.direct.direct_model import read_model, trees_refused, why_unreadable
@@ -39,9 +40,16 @@ def open_engine(problem: Problem, settings: Settings) -> Iterator[Engine]:
         fallbacks = [Fallback(None, (), reason)] if predictor.read_trees else []
         note += f" Its {'trees' if fallbacks else 'coefficients'} were not used directly, because {reason}."
 
+    with open_predict_engine(problem, settings) as predicting:
+        yield replace(predicting, note=note, fallbacks=fallbacks)
+
+
+@contextmanager
+def open_predict_engine(problem: Problem, settings: Settings) -> Iterator[PredictEngine]:
+    predictor = problem.predictor
     if settings.scheduler:
         opened = open_cluster(settings.scheduler, predictor, problem.frame)
     else:
         opened = open_local_workers(predictor, settings.jobs)
     with opened as workers:
-        yield PredictEngine(predictor.predict, workers, note, fallbacks=fallbacks, batch=predictor.batch_rows)
+        yield PredictEngine(predictor.predict, workers, "", batch=predictor.batch_rows)

@@ -1,7 +1,7 @@
 """The engine that works for any model: call its own predict on changed rows, in bounded batches."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
@@ -9,10 +9,11 @@ import pandas as pd
 
 from pdpreport.base.arrays import Floats, Indices
 from pdpreport.base.words import sentences
+from pdpreport.compute.derived.ties import Ties
 from pdpreport.compute.engines.batches import Batch, batch_rows
 from pdpreport.compute.engines.sweep import EngineName, Move
 from pdpreport.compute.engines.workers.calls import Workers
-from pdpreport.errors import PdpReportError, cause
+from pdpreport.errors import PdpReportError, cause, quoted
 from pdpreport.inputs.calling import diagnose_failure
 from pdpreport.inputs.problem import Predict
 from pdpreport.results.explanation import Fallback
@@ -40,6 +41,7 @@ class PredictEngine:
     name: EngineName = "predict"
     fallbacks: Sequence[Fallback] = ()
     batch: int | None = None
+    ties: Ties | None = None
 
     def working_on(self, statistic: str) -> "PredictEngine":
         return self
@@ -63,7 +65,7 @@ class PredictEngine:
         blocks = _even_slices(len(rows), most)
         cuts = [_even_slices(choice.shape[1], max(1, most // len(rows))) for _, choice in moves]
         batches = (
-            _batch(block, grid, choice[block if len(choice) > 1 else slice(None), cut])
+            _batch(block, grid, choice[block if len(choice) > 1 else slice(None), cut], self.ties)
             for (grid, choice), move_cuts in zip(moves, cuts, strict=True)
             for cut in move_cuts
             for block in blocks
@@ -94,14 +96,19 @@ class PredictEngine:
         for point in np.unique(choice):
             trying = block[(choice == point).any(axis=1)]
             try:
-                _finite(self.predict(Batch(batch.block, grid, np.array([[point]])).frame(trying)))
+                _finite(self.predict(replace(batch, choice=np.array([[point]])).frame(trying)))
             except Exception as error:
                 failure = error
                 setting = " and ".join(f"{name!r} set to {grid[name].iloc[point]}" for name in grid)
                 break
+        following = quoted(self.ties.followers(*grid.columns)) if self.ties else ""
         raise PdpReportError(
-            f"The model cannot predict with {setting}. {cause(failure)} "
-            "Give the feature other `values`, or name it in `fixed`."
+            sentences(
+                f"The model cannot predict with {setting}{following and f', and {following} following'}.",
+                cause(failure),
+                "Give the feature other `values`, or name it in `fixed`.",
+                following and "If the tie is wrong, correct the `formula` or set it to false.",
+            )
         ) from failure
 
 
@@ -109,10 +116,10 @@ def _every_point(grid: pd.DataFrame) -> Move:
     return grid, np.arange(len(grid))[None]
 
 
-def _batch(block: slice, grid: pd.DataFrame, choice: Indices) -> Batch:
+def _batch(block: slice, grid: pd.DataFrame, choice: Indices, ties: Ties | None) -> Batch:
     """With only the stretch of the grid that it needs, since it may travel."""
     first = choice.min()
-    return Batch(block, grid.iloc[first : choice.max() + 1], choice - first)
+    return Batch(block, grid.iloc[first : choice.max() + 1], choice - first, ties)
 
 
 def _even_slices(count: int, most: int) -> list[slice]:

@@ -1,5 +1,6 @@
 """How far each feature depends on the others, and what that costs its curve."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -33,6 +34,12 @@ class Survey:
     def names(self) -> list[str]:
         return [feature.column.name for feature in self.features]
 
+    def without(self, names: Collection[str]) -> "Survey":
+        kept = [at for at, name in enumerate(self.names) if name not in names]
+        pairs = np.ix_(kept, kept)
+        matrix = Matrix(self.matrix.strength[pairs], self.matrix.beyond_chance[pairs])
+        return Survey(self.rows, tuple(self.features[at] for at in kept), matrix)
+
 
 def survey(run: Evaluation) -> Survey:
     problem, columns = run.problem, run.plan.columns
@@ -47,7 +54,11 @@ def measure_dependence(run: Evaluation) -> dict[str, Dependence]:
     index = {name: position for position, name in enumerate(sample.names)}
     measured = {}
     for done, (name, grid) in enumerate(grids.items(), start=1):
-        measured[name] = _measure(sample, index[name], grid.values, run.settings.min_rows)
+        # What follows the feature keeps in step with it, and so cannot make a row unlikely.
+        following = run.plan.ties.followers(name)
+        held = sample.without(following) if following else sample
+        at = held.names.index(name) if following else index[name]
+        measured[name] = _measure(held, at, grid.values, run.settings.min_rows)
         run.progress("Independence", done, len(grids))
     return measured
 

@@ -3,6 +3,7 @@
 import math
 import warnings
 
+from pdpreport.base.words import listed
 from pdpreport.compute.distributions import Column
 from pdpreport.compute.engines.direct.direct_engine import DirectEngine
 from pdpreport.compute.engines.direct.direct_model import DirectModel, read_model, why_unreadable
@@ -27,6 +28,10 @@ def prove(run: Evaluation, rule: Rule, column: Column, trial: Trial, budget: int
     label = None if outputs[1:] else predictor.shown_labels[outputs[0]]
     if column.name in (predictor.offset, predictor.divisor):
         return Proof("undecided", label, reason="the input is also the model's offset or exposure")
+    if followers := run.plan.ties.followers(column.name):
+        return Proof(
+            "undecided", label, reason=f"other inputs are computed from this one: {listed(followers)}"
+        )
     if isinstance(model := run.once(_read), str):
         return Proof("undecided", label, reason=model)
     base = run.plan.columns[column.name].base if run.is_relative else None
@@ -68,7 +73,7 @@ def _bound(claim: Claim, output: int) -> Bound:
 
 def _read(run: Evaluation) -> DirectModel | str:
     """The model's trees or coefficients, checked against its own predictions; or why there are none."""
-    problem, engine = run.problem, run.plain_engine
+    problem, engine = run.problem, run.model_engine
     if isinstance(engine, DirectEngine):
         return engine.model
     if (read := problem.predictor.read_trees or problem.predictor.read_linear) is None:

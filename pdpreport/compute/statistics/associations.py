@@ -19,14 +19,20 @@ def compute(run: Evaluation) -> Associations:
         return Associations((), (), ())
     names = [sample.names[position] for position in kept]
     strength = sample.matrix.strength[np.ix_(kept, kept)]
-    order, groups = cluster(strength * sample.matrix.beyond_chance[np.ix_(kept, kept)])
+    # A derived column moves with its sources anyway, and so needs no cluster.
+    derived = run.plan.ties.names
+    is_free = np.array([name not in derived for name in names])
+    order, groups = cluster(
+        strength * sample.matrix.beyond_chance[np.ix_(kept, kept)] * np.outer(is_free, is_free)
+    )
     clusters = [tuple(names[member] for member in sorted(group)) for group in groups]
 
     # Features can fix each other jointly, as p, q and p + q do, with no pair strong enough to cluster.
     taken = {name for members in clusters for name in members}
     for name, found in measured.items():
-        members = {name, *(partner.name for partner in found.partners)}
-        if (found.unlikely_share or 0) >= HIGH_FROM and len(members) > 1 and not members & taken:
+        members = {name, *(partner.name for partner in found.partners)} - derived
+        is_high = name not in derived and (found.unlikely_share or 0) >= HIGH_FROM
+        if is_high and len(members) > 1 and not members & taken:
             clusters.append(tuple(other for other in names if other in members))
             taken |= members
 

@@ -63,10 +63,11 @@ def counterpart(run: Evaluation, record: Record) -> Counterpart:
     )
     of_removed = {column.name: stored_range(column) for column in removed.values()}
     count = plan.pins.rows.get((BASELINE, BASELINE), run.settings.rows)
-    with about("The baseline model"), wide.of_another(old.problem, rows=count) as other:
+    ties = compared.challengers_ties(run, old)
+    with about("The baseline model"), wide.of_another(old.problem, ties, rows=count) as other:
         rows = other.rows(len(run.rows()))
         curves = other.means(
-            rows, {name: grids[name] for name in grids if name in old.reads} | of_removed, "curves"
+            rows, {name: grids[name] for name in compared.felt_by(run, old, ties)} | of_removed, "curves"
         )
         if added := grids.keys() - curves.keys():
             level = flat_level(run, BASELINE, rows)
@@ -96,7 +97,10 @@ def counterpart(run: Evaluation, record: Record) -> Counterpart:
         if name in old.also_reads or not np.allclose(curves[column.name], curves[column.name][0], 1e-12, 0)
     }
     sample = (len(run.rows()), run.settings.seed) if len(run.rows()) < len(run.problem.weights) else None
-    return Counterpart(_about(run, record, removed), drawn | gone, sample, whole | gone, model_rows=len(rows))
+    own_names = {source: name for name, (source, _) in old.own_inputs.items()}
+    derived = tuple(replace(one, feature=own_names.get(one.feature, one.feature)) for one in ties.derived)
+    known = replace(_about(run, record, removed), derived=derived)
+    return Counterpart(known, drawn | gone, sample, whole | gone, model_rows=len(rows), ties=plan.ties)
 
 
 def _fingerprint(run: Evaluation) -> ModelPrint:

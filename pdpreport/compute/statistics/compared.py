@@ -11,15 +11,20 @@ from scipy.special import chdtrc
 from pdpreport.base.arrays import Floats, Indices
 from pdpreport.compute import weighted
 from pdpreport.compute.comparing import beside
+from pdpreport.compute.derived.searching import find_ties
+from pdpreport.compute.derived.settling import borne_out
+from pdpreport.compute.derived.ties import Ties, with_others
 from pdpreport.compute.distributions import Column
 from pdpreport.compute.evaluation import Evaluation
 from pdpreport.compute.record import data_fingerprints, model_fingerprint
 from pdpreport.compute.statistics.features import swept_features
 from pdpreport.compute.statistics.responses import flat_level
 from pdpreport.errors import PdpReportError, about
-from pdpreport.inputs.problem import Problem
+from pdpreport.inputs.features import kind_of
+from pdpreport.inputs.problem import Challenger, Problem
+from pdpreport.libraries.common.specs import ColumnSpec
 from pdpreport.results.evidence_types import Compared, Stability
-from pdpreport.results.pieces import Change
+from pdpreport.results.pieces import Change, Notice
 
 _FEWEST_OF_A_SEGMENT = 200  # rows, where the run averages only a sample
 
@@ -65,10 +70,21 @@ def _samples(run: Evaluation) -> Iterator[Compared]:
                 other.engine_name,
                 changes,
                 stability=tuple(_stability(run, feature, problem) for feature in run.plan.grids),
-                notices=problem.notices,
+                notices=(*problem.notices, *_broken_formulas(run, problem)),
                 fingerprint=data_fingerprints(problem)[0],
                 file=sample.file,
             )
+
+
+def _broken_formulas(run: Evaluation, sample: Problem) -> Iterator[Notice]:
+    derived = run.plan.ties.derived
+    holding = borne_out(derived, sample.frame).names
+    for column in (column for column in derived if column.feature not in holding):
+        yield Notice(
+            "note",
+            f"Here {column.feature!r} is not {column.formula}, as it is in the main table. The curves of its "
+            "sources compute it so all the same.",
+        )
 
 
 def _stability(run: Evaluation, name: str, sample: Problem) -> Stability:
@@ -96,11 +112,11 @@ def _challengers(run: Evaluation) -> Iterator[Compared]:
     for name, challenger in run.plan.others.challengers.items():
         problem, grids = challenger.problem, _grids(run)
         count = run.plan.pins.rows.get(("challenger", name), run.settings.rows)
-        with about(f"The challenger {name!r}"), run.of_another(problem, rows=count) as other:
+        ties = challengers_ties(run, challenger)
+        with about(f"The challenger {name!r}"), run.of_another(problem, ties, rows=count) as other:
             rows, predictor = other.rows(len(run.rows())), problem.predictor
-            theirs = other.means(
-                rows, {feature: grids[feature] for feature in grids if feature in challenger.reads}, "curves"
-            )
+            read = felt_by(run, challenger, ties)
+            theirs = other.means(rows, {feature: grids[feature] for feature in read}, "curves")
             if unread := grids.keys() - theirs.keys():
                 level = flat_level(run, name, rows)
                 theirs |= {feature: np.tile(level, (len(grids[feature]), 1)) for feature in unread}
@@ -126,6 +142,23 @@ def _challengers(run: Evaluation) -> Iterator[Compared]:
             modules=model.modules,
             file=challenger.file,
         )
+
+
+def felt_by(run: Evaluation, challenger: Challenger, ties: Ties) -> list[str]:
+    """The features that it reads, or that move a column which it reads."""
+    reads = challenger.reads | (ties.names - run.plan.ties.names)
+    return [name for name in run.plan.grids if not reads.isdisjoint([name, *ties.followers(name)])]
+
+
+def challengers_ties(run: Evaluation, challenger: Challenger) -> Ties:
+    """With any columns of its own that are computed from the model's."""
+    frame, own = challenger.problem.frame, run.plan.ties
+    further = [name for name in frame if name not in run.problem.frame and frame[name].dtype.kind in "biufO"]
+    if not further or not run.plan.pins.has_ties:
+        return own
+    kinds = {name: kind_of(frame[name], ColumnSpec(), False) for name in further}
+    found = find_ties(frame, {**run.problem.kinds, **kinds}).ties
+    return with_others(own.ties, (tie for tie in found if tie.about.feature in further))
 
 
 def _segments(run: Evaluation) -> Iterator[Compared]:

@@ -1,6 +1,6 @@
 """The run's curves beside each baseline's: where they are drawn, and at every value that can be judged."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -12,6 +12,7 @@ from pdpreport.compute import weighted
 from pdpreport.compute.baseline import undrawn_inputs
 from pdpreport.compute.comparing import Counterpart, Reference, joined_curves
 from pdpreport.compute.declaring import declared
+from pdpreport.compute.derived.ties import Ties
 from pdpreport.compute.distributions import Column, describe_series, plain
 from pdpreport.compute.engines.predict_engine import predict_unchanged
 from pdpreport.compute.evaluation import Evaluation
@@ -22,6 +23,7 @@ from pdpreport.config.config_file import FeatureNotes
 from pdpreport.config.limits import MAX_GRID_POINTS
 from pdpreport.config.rules import Rule
 from pdpreport.errors import PdpReportError
+from pdpreport.results.derived import in_others_curves
 from pdpreport.results.gate_types import Comparison, Dropped, Trial
 from pdpreport.results.pieces import Change, Curve, Values
 
@@ -36,22 +38,40 @@ def comparisons(run: Evaluation) -> list[Comparison]:
     rules = dict.fromkeys(old.rule for other in plan.counterparts for old in other.about.dropped)
     trials = {rule: _old_form(run, rule) for rule in rules}
     completed = (other if other.level is None else _completed(run, other) for other in plan.counterparts)
-    return [
-        replace(
-            other.about,
-            same_sample=other.sample == sample,
-            changes=tuple(
-                other.change(plan.columns[feature.name], plan.grids[feature.name].values, at_shared[index])
-                for feature, at_shared in run.once(swept_features)
-                if feature.name in other.references
-            ),
-            features_added=tuple(name for name in plan.grids if name not in other.references),
-            features_removed=tuple(name for name in other.references if name not in plan.grids),
-            whole=tuple(_over_whole_range(run, other)),
-            dropped=tuple(Dropped(old.rule, trials[old.rule]) for old in other.about.dropped),
+    found = []
+    for index, other in enumerate(completed):
+        recast = tuple(name for name in plan.grids if _moves(name, other.ties) != _moves(name, plan.ties))
+        alike = run.under(other.ties)
+        drawn = {feature.name: at_shared[index] for feature, at_shared in run.once(swept_features)}
+        drawn |= _swept(
+            alike,
+            {name: other.common_points(plan.columns[name])[0] for name in recast if name in other.references},
         )
-        for index, other in enumerate(completed)
-    ]
+        whole = tuple(_over_whole_range(run, other, alike, recast))
+        compared = {change.feature for change in whole if change.values and change.feature in plan.grids}
+        gone = (old for old in other.about.derived if old.feature not in run.problem.kinds)
+        found.append(
+            replace(
+                other.about,
+                same_sample=other.sample == sample,
+                changes=tuple(
+                    other.change(plan.columns[name], grid.values, drawn[name])
+                    for name, grid in plan.grids.items()
+                    if name in other.references
+                ),
+                features_added=tuple(name for name in plan.grids if name not in other.references),
+                features_removed=tuple(name for name in other.references if name not in plan.grids),
+                whole=whole,
+                dropped=tuple(Dropped(old.rule, trials[old.rule]) for old in other.about.dropped),
+                recast=recast,
+                followed=in_others_curves([*other.ties.derived, *gone], compared),
+            )
+        )
+    return found
+
+
+def _moves(name: str, ties: Ties) -> set[tuple[str, str]]:
+    return {(column.feature, column.formula) for column in ties.behind(name).derived}
 
 
 def _old_form(run: Evaluation, rule: Rule) -> Trial | None:
@@ -154,12 +174,15 @@ def _shared(column: Column, values: Values, other: Counterpart, drawn: Values) -
     return replace(old, curve=joined_curves(curve, _flat(new, np.array(old.mean)))), not unknown
 
 
-def _over_whole_range(run: Evaluation, other: Counterpart) -> Iterator[Change]:
+def _over_whole_range(
+    run: Evaluation, other: Counterpart, alike: Evaluation, recast: Collection[str]
+) -> Iterator[Change]:
     # The levels that came or went are listed with the drawn curves.
     references = {name: replace(old, has_every_level=False) for name, old in other.whole.items()}
     wide, columns = replace(other, references=references), run.plan.columns
     grids = {name: wide.common_points(columns[name])[0] for name in other.whole if name in run.plan.grids}
-    after = _curves_at(run, grids)
+    after = _curves_at(run, {name: grid for name, grid in grids.items() if name not in recast})
+    after |= _swept(alike, {name: grid for name, grid in grids.items() if name in recast})
     for name, old in other.whole.items():
         if name in grids:
             change = wide.change(columns[name], grids[name], after[name])
@@ -171,14 +194,22 @@ def _over_whole_range(run: Evaluation, other: Counterpart) -> Iterator[Change]:
 
 def _curves_at(run: Evaluation, grids: Mapping[str, pd.Series]) -> dict[str, Floats]:
     """On an unchanged table, the run has all these points already."""
-    found, rows = {}, run.rows()
+    found = {}
     for name, grid in grids.items():
         curve = run.once(_own_curves)[name]
         places = {value: at for at, value in enumerate(curve.values)}
         if set(values := plain(grid)) <= places.keys():
             found[name] = np.array(curve.pd).T[[places[value] for value in values]]
-    rest = [name for name in grids if name not in found]
-    means = run.engine.working_on("changes").means(
-        rows.frame, rows.weights, [grids[name].to_frame() for name in rest]
-    )
-    return found | dict(zip(rest, means, strict=True))
+    return found | _swept(run, {name: grid for name, grid in grids.items() if name not in found})
+
+
+def _swept(run: Evaluation, grids: Mapping[str, pd.Series]) -> dict[str, Floats]:
+    """A baseline may share no value with the run."""
+    found = {
+        name: np.empty((0, len(run.problem.predictor.shown))) for name, grid in grids.items() if grid.empty
+    }
+    if rest := {name: grid.to_frame() for name, grid in grids.items() if name not in found}:
+        rows = run.rows()
+        means = run.engine.working_on("changes").means(rows.frame, rows.weights, list(rest.values()))
+        found |= zip(rest, means, strict=True)
+    return found

@@ -17,7 +17,8 @@ def compute(run: Evaluation) -> tuple[Trial, ...]:
         for feature, _ in run.once(swept_features)
         if feature.declared
     )
-    return tuple(_tried(run, rule) for rule in rules)
+    # A constraint is about one input, with all others as they are.
+    return tuple(_tried(run.alone, rule) for rule in rules)
 
 
 def _tried(run: Evaluation, rule: Rule) -> Trial:

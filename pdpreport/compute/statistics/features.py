@@ -43,6 +43,8 @@ def swept_features(run: Evaluation) -> list[tuple[Feature, list[Floats]]]:
 
     lines = np.sort(np.random.default_rng(settings.seed).permutation(len(sample))[: settings.ice_lines])
     factor = error_factor(len(sample), len(run.rows()), len(run.problem.weights))
+    followed = {name: grid.values for name, grid in grids.items() if run.plan.ties.followers(name)}
+    alone = run.alone.means(run.rows(), followed, "curves") if followed else {}
     found, engine = [], run.engine.working_on("curves")
     for swept in sweep_features(engine, run.rows(), sample, requests):
         column, name, notes = swept.column, swept.column.name, run.plan.config.notes(swept.column.name)
@@ -80,6 +82,7 @@ def swept_features(run: Evaluation) -> list[tuple[Feature, list[Floats]]]:
             suspected=suspect_codes(column) if notes.special != {} else (),
             base=base,
             is_arranged=bool(notes.order),
+            alone=Curve(values, weighted.by_output(alone[name])) if name in alone else None,
         )
         found.append((feature, at_shared))
         run.progress("Partial dependence", len(found), len(grids))

@@ -38,7 +38,8 @@ def h_statistics(
     alone = [(name,) for name in features]
     one_way = dict(zip(features, _at_own_values(engine, rows, alone), strict=True))
     whole = weighted.centred(predicted, rows.weights)
-    missed = size(whole - sum(_at_own_values(engine, held, alone) if run.held else one_way.values()))
+    parts = dict(zip(features, _at_own_values(engine, held, alone), strict=True)) if run.held else one_way
+    missed = size(whole - sum(parts[name] for name in run.plan.leading))
     total = tuple(
         float((miss / full) ** 2) if full else None for miss, full in zip(missed, size(whole), strict=True)
     )

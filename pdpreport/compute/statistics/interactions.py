@@ -62,7 +62,8 @@ def link_statistics(run: Evaluation) -> OnLinkScale | None:
 def _tested(run: Evaluation) -> list[tuple[str, str]]:
     named = list(dict.fromkeys(run.settings.pairs or ()))
     known = {frozenset(pair) for pair in named}
-    leading = _leading([feature for feature, _ in run.once(swept_features)], run.yardstick)
+    features = [feature for feature, _ in run.once(swept_features) if feature.name in run.plan.leading]
+    leading = _leading(features, run.yardstick)
     return named + [pair for pair in combinations(leading, 2) if set(pair) not in known]
 
 

@@ -36,7 +36,7 @@ def compute(run: Evaluation) -> tuple[Regions, ...]:
     names = [
         name
         for name in sorted(unevenness, key=lambda name: -round(unevenness[name], 6))
-        if unevenness[name] > _UNEVEN
+        if unevenness[name] > _UNEVEN and name in run.plan.leading
     ]
     if len(rows) < _FEWEST_ROWS or not names or not run.is_steady:
         return ()
@@ -61,7 +61,8 @@ def compute(run: Evaluation) -> tuple[Regions, ...]:
             and _are_parallel_in_logit(own)
         ):
             continue
-        others = {other: at for other, at in positions.items() if other != name}
+        moved = {name, *run.plan.ties.followers(name)}
+        others = {other: at for other, at in positions.items() if other not in moved}
         paths = _paths(run, _centred(own), rows.weights, others, ranks, REGION_GAP * yardstick[output])
         if paths:
             found.append((name, output, paths))

@@ -38,7 +38,12 @@ def compute(run: Evaluation) -> Uncertainty | None:
     # All that travels to a worker is the table, the grids and the way to fit.
     settings = for_another(run.settings, jobs=1, scheduler=None, rows=len(run.rows()))
     plan = Plan(
-        settings, Config(), {name: run.plan.columns[name] for name in run.plan.grids}, run.plan.grids, ()
+        settings,
+        Config(),
+        {name: run.plan.columns[name] for name in run.plan.grids},
+        run.plan.grids,
+        (),
+        ties=run.plan.ties,
     )
     task, refits = partial(_refit_curves, refitter, plan, replace(run.problem, specs={})), []
     run.progress("Refits", 0, count)

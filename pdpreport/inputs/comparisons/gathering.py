@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,7 @@ from pdpreport.errors import PdpReportError, about, suggestion
 from pdpreport.inputs.assemble import Assembly
 from pdpreport.inputs.comparisons.challengers import read_challenger
 from pdpreport.inputs.comparisons.refitting import make_refitter
-from pdpreport.inputs.comparisons.samples import read_sample, sample_roles
+from pdpreport.inputs.comparisons.samples import read_sample, sample_roles, unread_column
 from pdpreport.inputs.data_files.opening import read_alike
 from pdpreport.inputs.features import kind_of
 from pdpreport.inputs.model_files import load_function, load_model, source_file
@@ -41,7 +42,9 @@ def gather(
         with about(f"The sample {name!r}"):
             table, y, weights, file = _table(sample, main, reading)
             roles = sample_roles(main, table, y, weights)
-            samples[name] = Sample(read_sample(main, table, roles), file)
+            samples[name] = Sample(
+                read_sample(main, table, roles), partial(unread_column, main, table, roles), file
+            )
             tables[name] = table, roles, samples[name].problem
 
     def read(model: Any, subject: str) -> Challenger:
@@ -60,13 +63,8 @@ def gather(
         refitter = make_refitter(main, load_function(str(given.fit)) if _is_file(given.fit) else given.fit)
     elif given.fit is not None:
         raise PdpReportError("fit is given, but no refits are asked for. Set refits to 15, or leave fit out.")
-    return ComparisonInputs(
-        samples,
-        challengers,
-        _segmenting(main) if main.settings.by is not None else None,
-        refitter,
-        baseline_model,
-    )
+    by = _column(main, str(main.settings.by)) if main.settings.by is not None else None
+    return ComparisonInputs(samples, challengers, by, refitter, baseline_model, partial(_column, main))
 
 
 def _is_file(given: Any) -> bool:
@@ -95,8 +93,8 @@ def _table(given: Any, main: Assembly, reading: ReadOptions) -> tuple[Table, Any
     return as_table(rows), y, weights, None
 
 
-def _segmenting(main: Assembly) -> tuple[pd.Series, Kind]:
-    inputs, problem, wanted = main.binding.inputs, main.problem, str(main.settings.by)
+def _column(main: Assembly, wanted: str) -> tuple[pd.Series, Kind]:
+    inputs, problem = main.binding.inputs, main.problem
     name = name_finder([*dict.fromkeys([*problem.kinds, *inputs.table.names])])(wanted)
     if name is None:
         raise PdpReportError(

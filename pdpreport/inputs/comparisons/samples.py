@@ -18,6 +18,7 @@ from pdpreport.inputs.problem import Problem
 from pdpreport.inputs.restoring import restore
 from pdpreport.inputs.roles import Roles, Weighting, find_roles, weigh_rows
 from pdpreport.inputs.table import Table
+from pdpreport.libraries.common.specs import ColumnSpec
 from pdpreport.results.pieces import Notice
 
 
@@ -40,6 +41,13 @@ def read_sample(main: Assembly, table: Table, roles: Roles) -> Problem:
         actual=actual_values(roles, weighting, binding.adapter, binding.outputs),
         notices=(*weighting.notices, *notices),
     )
+
+
+def unread_column(main: Assembly, table: Table, roles: Roles, name: str) -> pd.Series:
+    if (found := name_finder(table.names)(name)) is None:
+        raise PdpReportError(f"It has no column {name!r}, which a formula reads.")
+    _, weighting, _ = columns_like(main.binding, table, roles, weigh_rows(roles, len(table.frame)))
+    return weighting.select(restore(table.frame[found], ColumnSpec(), table).values)
 
 
 def _no_actuals(binding: Binding, table: Table) -> Notice:

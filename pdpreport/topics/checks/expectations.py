@@ -3,6 +3,7 @@
 from pdpreport.base.words import capitalised, listed, plural, sentences
 from pdpreport.config.config_file import Direction, Whom
 from pdpreport.config.rules import Rule
+from pdpreport.results.derived import followers
 from pdpreport.results.explanation import Explanation
 from pdpreport.results.gate_types import Breach, Trial
 from pdpreport.results.proof_types import Proof
@@ -10,6 +11,7 @@ from pdpreport.topics.checks.drawn_curves import with_drawn_curve
 from pdpreport.topics.checks.outcome import VERBS, CheckKind, Outcome, Reason, Words, size_beside
 from pdpreport.topics.checks.proofs import proof_sentence
 from pdpreport.topics.checks.untestable import read_in_parts
+from pdpreport.topics.derived.words import moved_clause, unconfirmed_tie
 from pdpreport.topics.labels import Labels
 from pdpreport.topics.numbers import percent
 
@@ -19,6 +21,8 @@ DIRECT_USE = "That rules out direct use only: other columns may carry the same i
 def _measure(rule: Rule, trial: Trial | None, explanation: Explanation) -> Outcome:
     if trial is None:
         return _without_trial(rule, explanation)
+    if unconfirmed_tie(trial.feature, explanation):
+        return Outcome(rule, reason="unconfirmed tie")
     is_signed = rule in explanation.signed
     # A dropped check may have had other codes than the chart, which would then be no evidence on it.
     if not is_signed and set(rule.special) == set(explanation.config.notes(trial.feature).special or ()):
@@ -74,8 +78,8 @@ def _words(outcome: Outcome, labels: Labels) -> Words:
     within = f"within {labels.size(rule.limit, 6, trim=True)}" if rule.limit else "with no tolerance"
     which = f" for {rule.output}" if rule.output else ""
     claim = (
-        f"The curve of {labels.mention(name)} should be {rule.check}{which} {_whom(rule, trial, labels)}, "
-        f"{within}"
+        f"The curve of {labels.mention(name)}{moved_clause(name, labels)} should be {rule.check}{which} "
+        f"{_whom(rule, trial, labels)}, {within}"
     )
     if not (trial and outcome.breach):
         return Words(claim)
@@ -168,9 +172,11 @@ def broken_constraint(trial: Trial) -> tuple[Whom, Breach] | None:
 
 def _remedy(outcome: Outcome, labels: Labels) -> str:
     name = str(outcome.feature)
-    feature = labels.features.get(name)
+    feature, following = labels.features.get(name), followers(labels.explanation.derived, name)
     if outcome.rule.check == "flat":
-        return f"retrain without {labels.mention(name)}"
+        return f"retrain without {labels.mentions([name, *following])}"
+    if following:
+        return f"retrain so that {labels.mentions(following)} cannot work against {labels.mention(name)}"
     if feature and feature.declared == outcome.rule.check:
         return f"retrain with a loss that keeps the constraint on {labels.mention(name)}"
     return f"retrain with a monotone constraint on {labels.mention(name)}"

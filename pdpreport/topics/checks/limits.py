@@ -7,6 +7,7 @@ from functools import partial
 from pdpreport.base.words import sentences
 from pdpreport.config.config_file import CheckName
 from pdpreport.config.rules import Rule
+from pdpreport.results.derived import in_others_curves
 from pdpreport.results.explanation import Explanation
 from pdpreport.results.gate_types import Comparison, Trial
 from pdpreport.topics.checks.outcome import CheckKind, Outcome, Reason, Words, size_beside, telling_digits
@@ -46,7 +47,9 @@ def _against_each(
 def _change(
     size: Callable[[ChangeReading], float], rule: Rule, baseline: Comparison, explanation: Explanation
 ) -> Outcome:
-    changes = [change for change in baseline.judged if rule.covers(change.feature)]
+    # A derived column is judged by itself only under a limit of its own.
+    judged = baseline.whole if rule.feature in baseline.followed else baseline.judged
+    changes = [change for change in judged if rule.covers(change.feature)]
     readings = sorted(read_changes(changes, explanation.prediction), key=size)
     if not readings:
         return Outcome(rule, reason="nothing to measure", baseline=baseline)
@@ -85,6 +88,7 @@ def _change_words(
     in_part = dict.fromkeys(name for old in baselines for name in old.held_in_part if rule.covers(name))
     curveless = [column.column for column in labels.explanation.data.left_out if column.read]
     unjudged = [name for name in curveless if rule.covers(name) and name not in outcome.names]
+    followed = dict.fromkeys(name for old in baselines for name in old.followed if not rule.feature)
     shrunk = dict.fromkeys(
         one.feature
         for old in baselines
@@ -104,6 +108,7 @@ def _change_words(
         in_part
         and f"For {labels.mentions(in_part)}, the baseline holds too little for the whole range or every "
         "level, so only its stored values were judged.",
+        followed and f"A change in {labels.mentions(followed)} counts through the curves of its sources.",
         unjudged and f"It leaves out {labels.mentions(unjudged)}, for want of a curve.",
         shrunk and f"It leaves out the levels of {labels.mentions(shrunk)} that the table no longer has.",
     )
@@ -191,7 +196,8 @@ MAX_FIT_LOSS = CheckKind(
 
 def _unlikely_share(rule: Rule, _: Trial | None, explanation: Explanation) -> Outcome:
     shares: dict[str | None, float] = {}
-    for feature in explanation.features:
+    derived = in_others_curves(explanation.derived, [feature.name for feature in explanation.features])
+    for feature in (feature for feature in explanation.features if feature.name not in derived):
         if feature.dependence.unlikely_share is None:
             return Outcome(rule, reason="nothing to measure", names=(feature.name,))
         shares[feature.name] = feature.dependence.unlikely_share

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from pdpreport.config.config_file import Whom
 from pdpreport.render.blocks import Badge, PageLink, Text, Tone
+from pdpreport.results.derived import followers
 from pdpreport.results.gate_types import Breach, Trial
 from pdpreport.results.verdicts import Status
 from pdpreport.topics.checks.expectations import breach_sentence, broken_constraint, quoted_breaches
@@ -46,9 +47,12 @@ def check_line(name: str, review: Review) -> Text:
         said += ["\n" if said else "", badge(outcome.status, "."), f" {words.claim}. {result}"]
     for trial in _constraints(name, review):
         if how := how_broken(trial, labels):
+            alone = (
+                "With this input moved alone, the" if followers(review.explanation.derived, name) else "The"
+            )
             broken: list[Text] = [
                 Badge("Broken.", "bad"),
-                f" The model is constrained to be {trial.expect}. {how}",
+                f" {alone} model is constrained to be {trial.expect}. {how}",
             ]
             said += ["\n" if said else "", *broken]
     is_refuted = any(
@@ -74,7 +78,8 @@ def breaches_shown(name: str, review: Review) -> list[BreachShown]:
     found += [
         (trial, *broken, False)
         for trial in _constraints(name, review)
-        if (broken := broken_constraint(trial))
+        # With followers, the curve that is drawn is not the one that was constrained.
+        if (broken := broken_constraint(trial)) and not followers(review.explanation.derived, name)
     ]
     shown = {
         breach: BreachShown(

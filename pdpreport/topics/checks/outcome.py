@@ -30,6 +30,7 @@ Reason = Literal[
     "cannot fail",
     "in doubt",
     "undecided",
+    "unconfirmed tie",
 ]
 
 

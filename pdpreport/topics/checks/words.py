@@ -10,6 +10,8 @@ from pdpreport.topics.checks.expectations import DIRECT_USE
 from pdpreport.topics.checks.judging import KINDS
 from pdpreport.topics.checks.outcome import Outcome, Words
 from pdpreport.topics.comparisons.words import baseline_name
+from pdpreport.topics.derived.stand_ins import stand_ins_sentence
+from pdpreport.topics.derived.words import unconfirmed_sentence
 from pdpreport.topics.fit.words import why_no_fit_loss
 from pdpreport.topics.labels import Labels
 
@@ -25,7 +27,9 @@ def check_words(outcome: Outcome, labels: Labels) -> Words:
     )
     # What was measured would read as a pass, so it stands only where it decides or is waived.
     is_shown = outcome.status != "not tested" or outcome.breaches or outcome.reason == "uncompared"
-    result = sentences(is_shown and own.result, _reason(outcome, labels), *_pleas(outcome, labels))
+    is_all_clear = outcome.rule.check == "flat" and outcome.status in ("passed", "waived")
+    stand_ins = is_all_clear and stand_ins_sentence(str(outcome.rule.feature), labels)
+    result = sentences(is_shown and own.result, _reason(outcome, labels), stand_ins, *_pleas(outcome, labels))
     return Words(own.claim + dropped, result, own.scope if is_shown else "")
 
 
@@ -40,6 +44,8 @@ def advice(outcome: Outcome, labels: Labels) -> str:
     if outcome.status == "failed":
         return f"{capitalised(KINDS[outcome.rule.check].remedy(outcome, labels))}, or have the breach waived."
     name = rule_name(outcome.rule.check, outcome.rule.feature, labels)
+    if outcome.reason == "unconfirmed tie":
+        return f"Settle the formula, so that {name} can be tested."
     if outcome.reason == "undecided" and not outcome.dropped_since:
         return f"Ask {name} of every row in place of any input, or use a model that can be proved."
     return f"Make {name} testable, or {'have it waived' if outcome.dropped_since else 'remove it'}."
@@ -77,6 +83,8 @@ def _reason(outcome: Outcome, labels: Labels) -> str:
         case "no curve":
             reasons = {column.column: column.reason for column in explanation.data.left_out}
             return f"The column has no curve: {reasons.get(str(name))}."
+        case "unconfirmed tie":
+            return unconfirmed_sentence(str(name), labels)
         case "one value":
             return "There is only one value to try, so it cannot fail."
         case "set later" if outcome.dropped_since:
@@ -101,7 +109,7 @@ def _reason(outcome: Outcome, labels: Labels) -> str:
         case "uncompared":
             return (
                 f"A change in {labels.mentions(outcome.names)} cannot be measured, for want of a curve, or "
-                "of the same values, in both runs."
+                "of the same values or formulas, in both runs."
             )
         case "undecided" if outcome.proof:
             return (

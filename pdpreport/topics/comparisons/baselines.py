@@ -107,11 +107,12 @@ def _versions_chart(reading: ChangeReading, labels: Labels) -> Chart:
     name, output, baselines = reading.change.feature, reading.output, labels.explanation.comparisons
     # Of too many versions the oldest is kept, since it is the furthest back that was validated.
     drawn = baselines[:1] + baselines[1:][2 - axes.MOST_CURVES :]
+    is_recast = any(name in old.recast and reading.change in old.judged for old in baselines)
     curves = [
         (capitalised(baseline_name(baseline)), change.values, change.before[output])
         for baseline in reversed(drawn)
         for change in baseline.judged
-        if change.feature == name
+        if change.feature == name and (name in baseline.recast) == is_recast
     ]
     own = "This model", reading.change.values, reading.change.after[output]
     title, mark = (

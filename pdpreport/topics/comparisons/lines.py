@@ -1,5 +1,6 @@
 """What a feature's card says of the change since the baseline."""
 
+from pdpreport.base.words import sentences
 from pdpreport.topics.comparisons.changes import ChangeReading, is_large
 from pdpreport.topics.comparisons.words import baseline_name, change_clause
 from pdpreport.topics.review import Review
@@ -21,8 +22,9 @@ def change_line(name: str, review: Review) -> str:
     baseline, reading = review.explanation.comparison, change_shown(name, review)
     if baseline and name in baseline.features_added and name not in baseline.undrawn_before:
         return f"New since {baseline_name(baseline)}."
-    return (
-        f"Moved since {baseline_name(baseline)}, most {change_clause(reading, review.labels)}."
-        if baseline and reading
-        else ""
+    if not (baseline and reading):
+        return ""
+    return sentences(
+        f"Moved since {baseline_name(baseline)}, most {change_clause(reading, review.labels)}.",
+        name in baseline.recast and "That is with the baseline’s formulas, unlike this chart.",
     )

@@ -100,6 +100,9 @@ def origin_sentence(explanation: Explanation) -> str:
         baseline.same_data
         and not baseline.same_sample
         and "The curves average another sample of the rows, which by itself moves them.",
+        baseline.recast
+        and "To compare like with like, derived inputs follow as they did in the baseline, and not as "
+        "drawn here.",
     )
 
 

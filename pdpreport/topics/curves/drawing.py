@@ -17,6 +17,7 @@ from pdpreport.topics.axes import Scale
 from pdpreport.topics.checks.lines import BreachShown
 from pdpreport.topics.comparisons.words import baseline_name
 from pdpreport.topics.curves.view import View, breach_direction
+from pdpreport.topics.derived.words import ALONE, differs_alone
 from pdpreport.topics.labels import Labels
 from pdpreport.topics.numbers import percent
 from pdpreport.topics.review import Review
@@ -176,7 +177,7 @@ def _overlays(view: View, labels: Labels) -> Iterator[Series]:
                 for value, at, point in zip(change.values, places, change.before[output], strict=True):
                     if value in view.values or (is_grid and view.ruler.ends[0] <= at <= view.ruler.ends[1]):
                         before[value] = point
-        if before:
+        if before and view.name not in baseline.recast:
             style = hollow | {"color": RULE if age else GREY, "linewidth": 1.1}
             name = capitalised(baseline_name(baseline).removeprefix("the "))
             yield Series(name, tuple(before), list(before.values()), 1 + age, style, is_baseline=True)
@@ -188,6 +189,14 @@ def _overlays(view: View, labels: Labels) -> Iterator[Series]:
         for change in (change for change in challenger.changes if change.feature == view.name):
             style = hollow | {"color": SERIES[look], "linewidth": 1.2}
             yield Series(challenger.name, change.values, change.before[output], look, style)
+    if feature.alone and differs_alone(feature, output, explanation):
+        yield Series(
+            ALONE,
+            feature.alone.values,
+            feature.alone.pd[output],
+            4,
+            hollow | {"color": RULE, "linewidth": 1.1},
+        )
     gap = view.reading.ale
     if gap and gap.material and feature.ale and output == feature.lead:
         values = tuple(feature.ale.values[at] for at in gap.points)

@@ -54,6 +54,9 @@ def overview_section(review: Review, detail: Detail) -> Section:
         "Importance is how far an input’s curve typically lies from its mean. The curves share one scale.",
         any(reading.rating in ("moderate", "high") for reading in readings)
         and "Beside the dependence is the share of unlikely rows behind the curve.",
+        review.derived
+        and "Computed from these, and so not listed: "
+        f"{labels.mentions(reading.name for reading in review.derived)}.",
         changes and "Change is the largest since the baseline, at any value.",
     )
     return section(

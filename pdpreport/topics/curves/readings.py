@@ -1,9 +1,10 @@
 """Each feature as the report presents it, ranked by effect."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from pdpreport.results.derived import in_others_curves
 from pdpreport.results.explanation import Contrast, Explanation, Feature, Prediction
 from pdpreport.topics.curves.shapes import Shape, classify, opposite_effects
 from pdpreport.topics.dependence.reliability import AleGap, Rating, compare_ale, rate
@@ -23,6 +24,7 @@ class FeatureReading:
     ale: AleGap | None
     quiet: bool  # nothing to see: no effect on average, on any row, or in the tails
     is_idle: bool  # it changes no prediction at all
+    is_derived: bool = False  # its effect is in the curves of its sources, so it ranks after all others
 
     @property
     def name(self) -> str:
@@ -39,10 +41,17 @@ def read_features(explanation: Explanation) -> tuple[FeatureReading, ...]:
         feature.name: round(feature.usual_importance[feature.lead] / yardstick[feature.lead], 7)
         for feature in explanation.features
     }
-    ranked = sorted(explanation.features, key=lambda feature: -strengths[feature.name])
-    return tuple(
+    derived = in_others_curves(explanation.derived, strengths)
+    ranked = sorted(
+        explanation.features, key=lambda feature: (feature.name in derived, -strengths[feature.name])
+    )
+    readings = (
         _read(feature, rank, strengths[feature.name], explanation.prediction, explanation.data.is_steady)
         for rank, feature in enumerate(ranked, start=1)
+    )
+    return tuple(
+        replace(reading, is_derived=True, ale=None, contrast=None) if reading.name in derived else reading
+        for reading in readings
     )
 
 

@@ -44,6 +44,8 @@ from pdpreport.topics.curves.view import View, is_blank, pointed_outputs, view_o
 from pdpreport.topics.dependence.charts import joint_chart
 from pdpreport.topics.dependence.reliability import marked_points
 from pdpreport.topics.dependence.words import short_trust, trust_line
+from pdpreport.topics.derived.section import derived_card
+from pdpreport.topics.derived.words import following_line, formula_line
 from pdpreport.topics.fit.lines import actuals_line
 from pdpreport.topics.interactions.lines import groups_line
 from pdpreport.topics.labels import Labels
@@ -65,12 +67,22 @@ def features_section(review: Review, detail: Detail) -> Section:
     large = {reading.name for reading in drawn} if detail == "full" else _large(drawn, review)
     names = {reading.name for reading in drawn}
     quiet = [reading for reading in review.features if reading.name not in names]
+    missed = {
+        name for finding in review.raised if finding.code == "actuals-miss" for name in finding.features[:1]
+    }
+    derived = {
+        reading.name: reading
+        for reading in review.derived
+        if detail == "full" or reading.name in missed or breaches_shown(reading.name, review)
+    }
     return section(
         "Features",
         f"How the prediction moves with {'each input' if review.features[1:] else 'its input'}",
         drawn and Note(_guide(review)),
         *(_large_cards(reading, review, detail == "full") for reading in drawn if reading.name in large),
         in_pairs([_small_card(reading, review) for reading in drawn if reading.name not in large]),
+        derived_card(review, derived, detail == "full"),
+        *(_large_cards(reading, review, detail == "full") for reading in derived.values()),
         _quiet_card([reading for reading in quiet if not reading.is_idle], review),
         _quiet_card([reading for reading in quiet if reading.is_idle], review),
     )
@@ -118,7 +130,9 @@ def _guide(review: Review) -> str:
         feature.histogram.share_below + feature.histogram.share_above for feature in explanation.features
     )
     return sentences(
-        "Each curve is the average prediction with that input set to one value and all else as it is"
+        "Each curve is the average prediction with that input set to one value"
+        + (", any that are computed from it following," if explanation.derived else "")
+        + " and all else as it is"
         + (", over that at the input’s base." if review.labels.is_relative else "."),
         "Grey bars show where the rows lie.",
         any(any(marked_points(feature)) for feature in explanation.features)
@@ -159,11 +173,12 @@ def _lines(view: View, review: Review, undrawn: int, is_full: bool) -> Lines | N
     reading, name, labels = view.reading, view.name, review.labels
     return lines(
         ("Check", check_line(name, review)),
+        ("With it", following_line(name, labels)),
         ("Change", change_line(name, review)),
         ("Model", words.constraint_line(view, review.explanation)),
         ("Rows", words.opposite_line(reading, labels)),
         ("Refits", words.refits_line(view, labels)),
-        ("Trust", trust_line(reading, labels)),
+        ("Trust", formula_line(name, labels) or trust_line(reading, labels)),
         ("Actuals", actuals_line(name, review)),
         ("Groups", groups_line(name, review)),
         ("Extremes", words.far_line(view, labels)),
@@ -196,6 +211,7 @@ def _small_card(reading: FeatureReading, review: Review) -> Card:
     view, labels, name = view_of(reading, review), review.labels, reading.name
     drawing = small_drawing(view, review)
     notes = [
+        following_line(name, labels),
         words.change_note(view, labels),
         words.constraint_line(view, review.explanation),
         short_trust(reading, labels),

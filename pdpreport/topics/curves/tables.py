@@ -6,11 +6,13 @@ from itertools import repeat
 
 import pandas as pd
 
+from pdpreport.base.words import sentences, unmarked
 from pdpreport.results.definitions import BAND, CONFIDENCE
 from pdpreport.results.pieces import Curve, Kind
 from pdpreport.topics.curves.rating_table import rating_rows
 from pdpreport.topics.curves.view import view_of
 from pdpreport.topics.curves.words import description
+from pdpreport.topics.derived.words import formula_line
 from pdpreport.topics.numbers import percent
 from pdpreport.topics.review import Review
 from pdpreport.topics.tidy import (
@@ -49,12 +51,13 @@ _UNLIKELY: Meaning = ("share", "The share of the rows behind the curve that look
     summary=("plain", "The curve in words."),
 )
 def features(review: Review) -> Rows:
-    for reading in review.features:
+    for reading in review.readings.values():
         feature, found = reading.feature, reading.feature.dependence
         partner = found.partners[0].name if found.partners else None
         share = math.nan if found.unlikely_share is None else found.unlikely_share
         judged = reading.importance, reading.shape, reading.rating, partner, share
         summary = description(view_of(reading, review), review.labels)
+        summary = sentences(summary, unmarked(formula_line(feature.name, review.labels)))
         yield feature.name, feature.kind, *judged, None, feature.missing_share, summary
     for column in review.explanation.data.left_out:
         yield column.column, None, math.nan, None, None, None, math.nan, column.reason, math.nan, None
@@ -62,7 +65,7 @@ def features(review: Review) -> Rows:
 
 @tidy_table(
     "pd",
-    "The curves: the average prediction with a feature set to one value in every row.",
+    "The curves: the average prediction with a feature set to one value in every row, and all else as it is.",
     feature=FEATURE,
     output=OUTPUT,
     value=VALUE,
@@ -71,7 +74,9 @@ def features(review: Review) -> Rows:
 def curves(review: Review) -> Rows:
     found = review.explanation.features
     kinds = {feature.name: feature.kind for feature in found}
-    return curve_rows({feature.name: feature.curve for feature in found}, kinds, review.labels.outputs)
+    return curve_rows(
+        {feature.name: feature.alone or feature.curve for feature in found}, kinds, review.labels.outputs
+    )
 
 
 def pd_table(found: Mapping[str, Curve], kinds: Mapping[str, Kind], outputs: Sequence[str]) -> pd.DataFrame:

@@ -76,7 +76,8 @@ def view_of(reading: FeatureReading, review: Review, output: int | None = None) 
     output = feature.lead if output is None else output
     breaches = [shown for shown in breaches_shown(feature.name, review) if shown.output == output]
     change = change_shown(feature.name, review)
-    change = change if change and change.output == output else None
+    is_recast = explanation.comparison and feature.name in explanation.comparison.recast
+    change = change if change and change.output == output and not is_recast else None
     known = _known_points(feature, change, breaches, output, explanation)
     heights = {value: point[output] for value, point in known.items() if not math.isnan(point[output])}
     pointed = [

@@ -267,10 +267,11 @@ def constraint_line(view: View, explanation: Explanation) -> str:
     )
     if not declared or view.breaches or outcome == "refuted":
         return ""
+    subject = "Moved alone, it" if view.feature.alone else "It"
     return (
-        f"It is proved to be {declared} for any input."
+        f"{subject} is proved to be {declared} for any input."
         if outcome == "proved"
-        else f"It is constrained to be {declared}."
+        else f"{subject} is constrained to be {declared}."
     )
 
 
@@ -320,6 +321,8 @@ def refits_line(view: View, labels: Labels) -> str:
 
 def indirect_line(reading: FeatureReading, labels: Labels) -> str:
     """A flat curve on a column such as sex must not read as proof that its groups are treated alike."""
+    if any(found.feature == reading.name for found in labels.explanation.stand_ins):
+        return ""  # its check says so
     feature, least = reading.feature, fewest_rows(labels.explanation)
     levels = [own for own in feature.bins if (own.role == "level" or own.parts) and own.rows >= least]
     is_group = feature.kind == "categorical" or feature.distinct == 2

@@ -33,6 +33,10 @@ _LEADING = 5
 def independence(review: Review) -> Found:
     readings, labels = review.features, review.labels
     changes = "Each curve changes one input and leaves the others as they are."
+    if review.explanation.derived:
+        changes = (
+            "Each curve changes one input, with any computed from it, and leaves the others as they are."
+        )
     for reading in readings:
         if reading.rating is None:
             said = (

@@ -7,6 +7,7 @@ from pdpreport.topics.checks import section as checks
 from pdpreport.topics.comparisons import section as comparisons
 from pdpreport.topics.curves import section as curves
 from pdpreport.topics.dependence import section as dependence
+from pdpreport.topics.derived import section as derived
 from pdpreport.topics.fit import section as fit
 from pdpreport.topics.interactions import section as interactions
 from pdpreport.topics.review import Review
@@ -18,7 +19,7 @@ _LIMITS = (
 
 
 def methods_section(review: Review, detail: Detail) -> Section:
-    topics = (curves, checks, dependence, fit, affected, comparisons, interactions)
+    topics = (curves, derived, checks, dependence, fit, affected, comparisons, interactions)
     notes = [note for topic in topics for note in topic.method_notes(review, detail).items()]
 
     return section("Methods", "Methods, and their limits", lines(*notes, ("Limits", _LIMITS)))

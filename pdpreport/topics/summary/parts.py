@@ -39,7 +39,7 @@ def about_the_model(review: Review) -> Lines:
         f"{counted}; {listed(samples)}." if samples else f"{counted}.",
         not role and f"Whether the model was trained on {'the first' if samples else 'them'} was not stated.",
     )
-    inputs = len(review.features) + sum(column.read for column in data.left_out)
+    inputs = len(review.readings) + sum(column.read for column in data.left_out)
     said = {
         "Purpose": details.purpose,
         "Owner": details.owner,

@@ -12,7 +12,7 @@ from pdpreport.compute.evaluation import evaluate
 from pdpreport.compute.independence.dependence import measure_dependence
 from pdpreport.compute.plan import plan_report
 from pdpreport.compute.statistics import associations
-from pdpreport.config.config_file import Config
+from pdpreport.config.config_file import Config, FeatureNotes
 from pdpreport.config.settings import make_settings
 from pdpreport.inputs.assemble import make_problem
 from tests.support import feature_row, html_text, messages, normal_frame, rows_of
@@ -22,7 +22,8 @@ def diagnose(rows, **given):
     """Dependence needs no model, and skipping the sweeps lets the tests cover many seeds."""
     settings = make_settings(given)
     problem = make_problem(lambda rows: np.zeros(len(rows)), rows, None, None, settings)
-    with evaluate(plan_report(problem, settings, Config()), problem) as run:
+    config = Config(features=dict.fromkeys(rows, FeatureNotes(formula=False)))  # copies too are moved alone
+    with evaluate(plan_report(problem, settings, config), problem) as run:
         return run.once(measure_dependence), [set(cluster) for cluster in associations.compute(run).clusters]
 
 
@@ -111,7 +112,10 @@ def test_too_few_rows_are_not_called_independent(tmp_path):
 def test_the_caveats_example_is_true_of_the_data(tmp_path):
     rows = normal_frame(800, ["radius"]).assign(radius=lambda rows: (14 + 3 * rows["radius"]).round(1))
     rows["area"] = (np.pi * rows["radius"] ** 2).round()
-    text = html_text(pdpreport.explain(lambda rows: rows["radius"], rows, features="radius"), tmp_path)
+    config = {"features": {"area": {"formula": False}}}
+    text = html_text(
+        pdpreport.explain(lambda rows: rows["radius"], rows, features="radius", config=config), tmp_path
+    )
     pattern = r"such as radius ([\d.]+) with area (\d+) to (\d+)"
     tried, area_from, area_to = map(float, re.search(pattern, text.replace(",", "")).groups())
     beside = rows["radius"][rows["area"].between(area_from, area_to)]
