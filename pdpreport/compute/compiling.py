@@ -51,3 +51,16 @@ lowest_bit = _instruction(lambda builder, word: builder.cttz(word, ir.Constant(i
 opaque = _instruction(
     lambda builder, word: builder.asm(ir.FunctionType(word.type, [word.type]), "", "=r,0", [word], False)
 )
+
+
+def _multiply_add(context: Any, first: Any, second: Any, addend: Any) -> Any:
+    def emit(_context: Any, builder: Any, _types: Any, numbers: Any) -> Any:
+        kind = ir.FunctionType(ir.DoubleType(), [ir.DoubleType()] * 3)
+        return builder.call(
+            builder.module.declare_intrinsic("llvm.fmuladd", [ir.DoubleType()], kind), numbers
+        )
+
+    return numba.float64(numba.float64, numba.float64, numba.float64), emit
+
+
+multiply_add = cast(Callable[[float, float, float], float], intrinsic(_multiply_add))

@@ -62,7 +62,7 @@ def _standard_error(curves: Floats, weights: Floats) -> float:
 def _contrast(curves: Floats, weights: Floats, output: int, rounding: float) -> Contrast | None:
     points = np.unique(np.linspace(0, curves.shape[1] - 1, _CONTRAST_POINTS).round().astype(np.intp))
     gaps = weighted.centred(curves[:, points] - curves[:, :1], weights)
-    covariance = np.einsum("i,ij,ik->jk", weights / weights.sum(), gaps, gaps, optimize=True)
+    covariance = (gaps.T * (weights / weights.sum())) @ gaps
     variance = np.diag(covariance)
     disagreement = np.sqrt(np.abs(variance[:, None] + variance - 2 * covariance))
     if disagreement.max() <= rounding:

@@ -32,9 +32,9 @@ def probit(margins: Floats) -> None:
     ndtr(margins, out=margins)
 
 
-def softmax(margins: Floats) -> None:
+def softmax(margins: Floats, exponentiate: InverseLink = exponential) -> None:
     margins -= margins.max(axis=1, keepdims=True)
-    np.exp(margins, out=margins)
+    exponentiate(margins)
     margins /= margins.sum(axis=1, keepdims=True)
 
 

@@ -1,11 +1,13 @@
 """Tables for the engines' tests, and the comparison of an engine with plain calls of the model."""
 
 from contextlib import contextmanager
+from unittest import mock
 
 import numpy as np
 import pandas as pd
 
 from pdpreport.compute.engines.choosing import open_engine
+from pdpreport.compute.engines.direct import tree_passes
 from pdpreport.config.settings import make_settings
 from pdpreport.inputs.assemble import make_problem
 
@@ -63,9 +65,10 @@ def own_predictions(model):
 
 @contextmanager
 def opened(model, frame, **settings):
+    """With the kernels that a large table gets. Tests of the public functions meet those of a small one."""
     checked = make_settings(settings)
     problem = make_problem(model, frame, None, None, checked)
-    with open_engine(problem, checked) as engine:
+    with mock.patch.object(tree_passes, "WALKED_PATHS", 0), open_engine(problem, checked) as engine:
         yield problem, engine
 
 

@@ -18,6 +18,7 @@ from sklearn.linear_model import LinearRegression
 
 import pdpreport
 from pdpreport.compute.engines.direct import direct_engine, tree_passes
+from pdpreport.libraries.common import links
 from pdpreport.libraries.common.forest import DamagedError, Tree, make_forest
 from pdpreport.libraries.scikit_learn import ensembles
 from tests.compute.engines.support import (
@@ -194,6 +195,27 @@ def test_small_blocks_and_passes_give_the_same(monkeypatch, bitset_nodes):
             )
 
 
+def test_a_small_table_needs_none_of_the_kernels_for_large_ones(table, monkeypatch):
+    for name in ("mark", "descend", "scatter", "compiled"):
+        monkeypatch.delattr(tree_passes, name)
+    frame, signal = table
+    model = HistGradientBoostingClassifier(max_iter=5).fit(frame, target(signal, "binary"))
+    found = pdpreport.partial_dependence(model, frame, engine="trees", grid_points=4)
+    assert_matches_loop(found, lambda rows: model.predict_proba(rows)[:, 1], frame)
+
+
+@pytest.mark.parametrize("link", [links.exponential, links.logistic, links.softmax])
+def test_compiled_links_agree_with_numpy_to_the_last_bits(link):
+    random = np.random.default_rng(0)
+    ends = [0, np.inf, -np.inf, np.nan, 1e300, -1e300]
+    margins = np.r_[random.uniform(-760, 760, 3000), random.normal(size=3000), ends].reshape(2, 3, -1)
+    expected = margins.copy()
+    with np.errstate(all="ignore"):
+        link(expected)
+        tree_passes.compiled(link)(margins)
+    np.testing.assert_allclose(margins, expected, rtol=1e-15, atol=1e-322)
+
+
 def test_long_grids(table, forest):
     points = np.random.default_rng(0).normal(size=(2, 3000))
     grids = [pd.DataFrame({"smooth": points[0]}), pd.DataFrame({"smooth": points[0], "sparse": points[1]})]
@@ -201,7 +223,8 @@ def test_long_grids(table, forest):
 
 
 @pytest.mark.parametrize("scale", ["response", "link"])
-def test_means_are_the_same_to_the_last_bit_for_any_jobs(scale):
+def test_means_are_the_same_to_the_last_bit_for_any_jobs(scale, monkeypatch):
+    monkeypatch.setattr(tree_passes, "WALKED_PATHS", 0)
     frame, signal = numeric_table(0, rows=9000)
     model = HistGradientBoostingClassifier(max_iter=5).fit(frame, target(signal, "binary"))
     weights = np.random.default_rng(0).exponential(size=len(frame))

@@ -45,7 +45,7 @@ class DirectModel:
         if adjustments is not None:
             margins += adjustments[0]
         if part.inverse_link:
-            part.inverse_link(margins)
+            part.solver.fastest(part.inverse_link)(margins)
         if adjustments is not None:
             margins /= adjustments[1]
         return margins
@@ -116,7 +116,7 @@ def _part(problem: Problem, ensemble: Ensemble, share: float, on_margin: bool) -
         return np.clip(chosen, 0, 1, out=chosen) if is_probability else chosen  # rounding can pass the ends
 
     return Part(
-        _solver(terms),
+        _solver(terms, len(problem.frame)),
         find_ownership(encode, problem.frame),
         encode,
         inverse_link,
@@ -127,12 +127,12 @@ def _part(problem: Problem, ensemble: Ensemble, share: float, on_margin: bool) -
     )
 
 
-def _solver(terms: Forest | Linear) -> Solver:
+def _solver(terms: Forest | Linear, rows: int) -> Solver:
     if isinstance(terms, Linear):
         return LinearSolver(terms)
     from pdpreport.compute.engines.direct.tree_passes import TreeSolver  # loads numba
 
-    return TreeSolver(terms)
+    return TreeSolver(terms, rows)
 
 
 def why_unreadable(error: Exception) -> str:

@@ -8,6 +8,7 @@ import numpy as np
 
 from pdpreport.base.arrays import Floats, Indices
 from pdpreport.compute.engines.direct.passes import PIECE_VALUES, Piece
+from pdpreport.libraries.common.links import InverseLink
 from pdpreport.libraries.common.readable import Linear
 
 _BLOCK_ROWS = 1_024
@@ -25,6 +26,9 @@ class LinearSolver:
         return LinearPass(
             self, owned, added, [np.arange(*ends) for ends in pairwise(starts)], int(starts[-1])
         )
+
+    def fastest(self, link: InverseLink) -> InverseLink:
+        return link
 
     def plain_margins(self, numbers: Floats) -> Floats:
         return (self.added(numbers, slice(None)) + self.terms.baseline[:, None])[None]

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Protocol
 
 from pdpreport.base.arrays import Floats, Indices
+from pdpreport.libraries.common.links import InverseLink
 
 # Some cells, some of a block's rows, and those rows' margins there: (cells, outputs, rows).
 Piece = tuple[slice, slice, Floats]
@@ -35,6 +36,9 @@ class Solver(Protocol):
 
     def plan(self, owner: Indices, points: Floats, sizes: Sequence[int]) -> Pass:
         """Grid g has sizes[g] points: the first of `points` (columns, points) in the columns that it owns."""
+
+    def fastest(self, link: InverseLink) -> InverseLink:
+        """The quickest way to apply this link to its margins."""
 
     def plain_margins(self, numbers: Floats) -> Floats:
         """Of rows as they are: (1, outputs, rows)."""

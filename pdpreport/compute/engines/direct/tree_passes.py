@@ -1,4 +1,4 @@
-"""Passes over a model's trees: by row bitsets, or for very large trees by the detour walk."""
+"""Passes over a model's trees: by row bitsets, or for few rows or very large trees by the detour walk."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -11,22 +11,34 @@ from numpy.typing import NDArray
 
 from pdpreport.base.arrays import Floats, Indices
 from pdpreport.compute.engines.direct.kernels.bitsets import descend, mark, scatter
+from pdpreport.compute.engines.direct.kernels.links import compiled
 from pdpreport.compute.engines.direct.kernels.row_sets import ROWS, WORDS
 from pdpreport.compute.engines.direct.kernels.splits import find_reach
 from pdpreport.compute.engines.direct.kernels.walk import climb, walk
 from pdpreport.compute.engines.direct.passes import PIECE_VALUES, Piece
 from pdpreport.libraries.common.forest import Forest
+from pdpreport.libraries.common.links import InverseLink
 
 # Bitsets visit every node for a block of rows at once; the walk visits a few nodes for each row.
 BITSET_NODES_PER_TREE, BITSET_DEPTH = 8_000, 64
 BITSETS_HELD = 250_000  # for distinct thresholds, and for detours
+WALKED_PATHS = 100_000  # rows times trees, up to which the walk costs a report only tenths of a second more
 WALKED_VALUES = 160_000  # of rows' own curves at a time: about what a core's cache holds
 
 
 @dataclass(frozen=True)
 class TreeSolver:
     forest: Forest
+    table_rows: int
     block_rows: int = ROWS
+
+    @property
+    def repays_compiling(self) -> bool:
+        """The walk is compiled in any case, for the self-check. The faster kernels take seconds more."""
+        return self.table_rows * len(self.forest.roots) > WALKED_PATHS
+
+    def fastest(self, link: InverseLink) -> InverseLink:
+        return compiled(link) if self.repays_compiling else link
 
     def plan(self, owner: Indices, points: Floats, sizes: Sequence[int]) -> "TreePass":
         return TreePass(self, owner, *_reach(self.forest, owner, points, sizes))
@@ -59,7 +71,7 @@ class TreeSolver:
         is_small = (
             len(forest.nodes) <= BITSET_NODES_PER_TREE * len(forest.roots) and forest.depth <= BITSET_DEPTH
         )
-        return is_small and len(self.thresholds[0]) <= BITSETS_HELD
+        return self.repays_compiling and is_small and len(self.thresholds[0]) <= BITSETS_HELD
 
 
 @dataclass(frozen=True)
