@@ -93,7 +93,7 @@ def values_of(problem: Problem, parts: Sequence[Part], name: str, min_rows: int,
     if is_number(problem, name):
         inside, *outside = _numbers(problem, parts, name)
         values = pd.Series(inside, name=name, dtype=float)
-        if is_usual:
+        if is_usual or name in (problem.predictor.offset, problem.predictor.divisor):
             return values
         with np.errstate(invalid="raise"):  # a number that a logarithm turns into a gap would refute little
             values = with_accepted(problem, values, map(list, outside))

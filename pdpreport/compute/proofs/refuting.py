@@ -1,6 +1,6 @@
 """Two made-up inputs that break a rule. The trees point to them, and the model's own predict decides."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -20,6 +20,7 @@ from pdpreport.results.proof_types import Counterexample
 
 _ROUNDS, _CHANGES = 6, 1_000  # of climbing, and the values tried in each
 _MOST_AIMS = 4
+_DRAWN, _POINTS, _CLIMBS = 64, 100, 2  # random inputs, the values tried for each, and how many are improved
 _SINGLE_PRECISION = 2 * float(np.finfo(np.float32).eps)
 
 
@@ -104,10 +105,15 @@ def refute(claim: Claim, output: int, min_rows: int, noise: float) -> Counterexa
         inputs = _Inputs(claim, output, _axis(claim, values.pop(name)), values, noise)
         if len(inputs.axis) < 2:
             continue
-        pair = _climbed(inputs, max(map(inputs.worst_along, _starts(inputs)), key=lambda pair: pair.step))
+        starts = _largest_first(map(inputs.worst_along, _starts(inputs)))
+        pair = _largest_first(_climbed(inputs, start) for start in starts[:_CLIMBS])[0]
         if pair.step > claim.rule.limit:
             return _counterexample(inputs, pair)
     return None
+
+
+def _largest_first(pairs: Iterable[_Pair]) -> list[_Pair]:
+    return sorted(pairs, key=lambda pair: -float(f"{pair.step:.7g}"))
 
 
 def _axis(claim: Claim, values: pd.Series) -> pd.Series:
@@ -122,7 +128,7 @@ def _axis(claim: Claim, values: pd.Series) -> pd.Series:
 
 
 def _starts(inputs: _Inputs) -> Iterator[Indices]:
-    """The most ordinary input, and the worst that a search of the trees finds."""
+    """The most ordinary input, the worst that a search of the trees finds, and the worst of a random few."""
     claim = inputs.claim
     yield np.zeros(len(inputs.others), np.intp)
     found = [aim for part in claim.model.parts for aim in aims(claim, part, inputs.output)]
@@ -131,6 +137,13 @@ def _starts(inputs: _Inputs) -> Iterator[Indices]:
             shared := _searched(inputs, aim, forest)
         ):
             yield np.array(shared[: len(inputs.others)], np.intp)
+    counts = [len(values) for values in inputs.others.values()]
+    drawn = np.random.default_rng(0).integers(counts, size=(_DRAWN, len(counts)))
+    curves = inputs.curves(drawn, np.arange(0, len(inputs.axis), len(inputs.axis) // _POINTS + 1)).T
+    sizes = np.max(
+        [np.nan_to_num(falls(sign * curves)).max(axis=0) for sign in SIGNS[claim.rule.check]], axis=0
+    )
+    yield drawn[_rounded(sizes).argmax()]
 
 
 def _searched(inputs: _Inputs, aim: Aim, forest: Forest) -> list[int]:

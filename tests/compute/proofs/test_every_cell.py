@@ -1,6 +1,8 @@
 """Proofs of small random models, held against the model's own prediction in every cell of its trees."""
 
 import itertools
+from contextlib import contextmanager
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -23,6 +25,8 @@ from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, OrdinalEnc
 from pdpreport.compute.evaluation import evaluate
 from pdpreport.compute.plan import plan_report
 from pdpreport.compute.proofs import proving
+from pdpreport.compute.proofs.bounds import bound_of
+from pdpreport.compute.proofs.claims import SIGNS, Claim
 from pdpreport.compute.statistics.expectation_tests import try_rule
 from pdpreport.config.config_file import Config
 from pdpreport.config.rules import Rule
@@ -183,41 +187,46 @@ def largest_move(cells, axis, expect):
     return (np.maximum.accumulate(curves) - curves).max()
 
 
-def check_against_cells(name, seed, claims):
+@contextmanager
+def opened(name, seed):
     model, frame = fitted(name, seed)
     output = seed % len(model.classes_) if hasattr(model, "predict_proba") else 0
-    label = str(output) if hasattr(model, "predict_proba") else None
-    cells, settings = (
-        every_cell(name, model, frame, output),
-        make_settings({"jobs": 1, "outputs": label and [label]}),
+    settings = make_settings(
+        {"jobs": 1, "outputs": [str(output)] if hasattr(model, "predict_proba") else None}
     )
-    problem = make_problem(model, frame, None, None, settings)
-    outcomes = []
+    problem, cells = make_problem(model, frame, None, None, settings), every_cell(name, model, frame, output)
+
+    def worst(feature, expect):
+        return largest_move(cells, list(frame).index(feature), expect)
+
     with evaluate(plan_report(problem, settings, Config()), problem) as run:
-        for feature, expect in claims:
-            worst, column = largest_move(cells, list(frame).index(feature), expect), run.plan.columns[feature]
-            trial = try_rule(run, Rule(expect, feature, 0.0), column, run.rows(8))
-            # Without the rows' breach, which would hide a bound that is too low.
-            trial = type(trial)(**vars(trial) | {"every_row": type(trial.every_row)(0.0, 0, 0, 1)})
-            for tolerance in {0.0, 0.98 * worst, 1.02 * worst} if worst > 1e-5 else [0.0]:
-                proof = proving.prove(run, Rule(expect, feature, tolerance, "any input"), column, trial)
-                case = (
-                    f"{name}, seed {seed}: {feature} {expect} within {tolerance}, at worst {worst}: {proof}"
-                )
-                assert proof.bound is None or proof.bound >= worst - 1e-5, case
-                if name in EXACT:
-                    assert proof.outcome == ("refuted" if worst > tolerance + 1e-5 else "proved"), case
-                if found := proof.counterexample:
-                    assert_confirmed(found, model, frame, feature, expect, output)
-                    assert found.step > tolerance, case
-                outcomes.append((proof.outcome, worst > tolerance + 1e-5))
-    assert ("proved", True) not in outcomes
-    return outcomes
+        yield SimpleNamespace(name=name, model=model, frame=frame, output=output, run=run, worst=worst)
+
+
+def assert_bounds_hold(case, budget=proving.BUDGET):
+    """Nothing is proved but by a bound, so none may be below the truth."""
+    run = case.run
+    for feature, expect in [*itertools.product(NUMBERS, SIGNS), ("region", "flat")]:
+        worst, column = case.worst(feature, expect), run.plan.columns[feature]
+        for tolerance in (0.0, 1.02 * worst):
+            claim = Claim(
+                run.problem, run.plain_engine.model, Rule(expect, feature, tolerance), column, None, budget
+            )
+            size = bound_of(claim, 0).size
+            assert size >= worst - 1e-5, (feature, expect, tolerance)
+            if case.name in EXACT and budget == proving.BUDGET:
+                assert size <= max(worst, tolerance) + 1e-5, (feature, expect, tolerance)
+
+
+def assert_refuted(case, feature, expect):
+    tolerance = case.worst(feature, expect) * (0.98 if case.name in EXACT else 0.2)
+    rule, run = Rule(expect, feature, tolerance, "any input"), case.run
+    found = try_rule(run, rule, run.plan.columns[feature], run.rows(8)).proof.counterexample
+    assert found.step > tolerance
+    assert_confirmed(found, case.model, case.frame, feature, expect, case.output)
 
 
 def assert_confirmed(found, model, frame, feature, expect, output):
-    if found.others is None:
-        return
     rows = pd.DataFrame(map(dict, found.inputs(feature))).astype(dict.fromkeys(NUMBERS, float))
     levels = dict.fromkeys([*frame["region"].cat.categories, *rows["region"].dropna()])
     rows["region"] = pd.Categorical(rows["region"], list(levels))
@@ -233,19 +242,21 @@ def assert_confirmed(found, model, frame, feature, expect, output):
     "name", ["lightgbm", "xgboost, 2 as missing", "catboost, constrained", "forest, one-hot"]
 )
 def test_one_model_of_each_library(name):
-    outcomes = check_against_cells(name, 0, [("a", "increasing"), ("region", "flat")])
-    assert ("refuted", True) in outcomes
+    with opened(name, 0) as case:
+        assert_bounds_hold(case)
+        assert_refuted(case, "b", "increasing")
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", MODELS)
-def test_every_kind_of_model(name):
-    seed = 1 + list(MODELS).index(name)
-    claims = [("a", "increasing"), ("b", "decreasing"), ("a", "flat"), ("region", "flat")]
-    assert ("refuted", True) in check_against_cells(name, seed, claims)
+@pytest.mark.parametrize(("seed", "name"), list(enumerate(MODELS, start=1)))
+def test_every_kind_of_model(seed, name):
+    claims = [("a", "increasing"), ("a", "decreasing"), ("region", "flat"), ("b", "flat")]
+    with opened(name, seed) as case:
+        assert_bounds_hold(case)
+        assert_refuted(case, *next(claim for claim in claims[seed % 3 :] if case.worst(*claim) > 1e-3))
 
 
-@pytest.mark.parametrize("budget", [30, 300, 3_000])
-def test_a_search_that_is_cut_short_proves_nothing_false(budget, monkeypatch):
-    monkeypatch.setattr(proving.prove, "__defaults__", (budget,))
-    check_against_cells("lightgbm, two classes", 3, [("a", "increasing")])
+def test_a_search_that_is_cut_short_proves_nothing_false():
+    with opened("lightgbm", 3) as case:
+        for budget in (0, 100, 1_000, 5_000):
+            assert_bounds_hold(case, budget)
