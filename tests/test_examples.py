@@ -131,9 +131,11 @@ def test_the_release_gate_passes_a_good_model_and_stops_a_worse_one(data_dir, tm
     good = release(flags=["--first-release"])
     assert (good.returncode, good.stdout, good.stderr) == (0, "", "")
     released = (tmp_path / "released.json").read_bytes()
+    assert pdpreport.load(tmp_path / "released.json").table("proofs")["outcome"].tolist() == ["proved"]
     assert release(["--worse"]).returncode == 1
     assert (tmp_path / "released.json").read_bytes() == released
     failed = pdpreport.load(tmp_path / "candidate.json").table("checks").query("status == 'failed'")
+    assert pdpreport.load(tmp_path / "candidate.json").table("proofs")["outcome"].tolist() == ["refuted"]
     assert {"increasing", "max_change"} <= set(failed["check"])
     assert ElementTree.parse(tmp_path / "checks.xml").getroot().get("failures") == str(len(failed))
     assert len(pdf_pages(tmp_path / "report.pdf")) <= 14

@@ -184,10 +184,14 @@ def test_no_row_is_shown():
         ("passthrough", ["a", "b"]), (OneHotEncoder(handle_unknown="ignore"), ["who"])
     )
     model = make_pipeline(encoder, DecisionTreeRegressor()).fit(rows, -rows.a * rows.b)
-    assert only(explain(model, config(), rows), "proofs").before == {"a": 0}
-    rows["b"] = np.arange(40) * 0.37
     proof = only(explain(model, config(), rows), "proofs")
+    inputs = pd.DataFrame([proof.before, proof.after])
+    assert model.predict(inputs).tolist() == [0, -1]
+    assert inputs[["a", "b"]].astype(float).merge(rows[["a", "b"]].astype(float)).empty
     assert proof.before["who"] not in set(rows["who"])
+    # Of two categories, every input is some row.
+    flags = only(explain(model, config(expect="flat"), rows, categorical=["a", "b"]), "proofs")
+    assert (flags.outcome, list(flags.before)) == ("refuted", ["a"])
 
 
 def test_an_offset_leaves_the_direction_and_lifts_the_bound():

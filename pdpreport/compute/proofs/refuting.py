@@ -107,8 +107,8 @@ def refute(claim: Claim, output: int, min_rows: int, noise: float) -> Counterexa
             continue
         starts = _largest_first(map(inputs.worst_along, _starts(inputs)))
         pair = _largest_first(_climbed(inputs, start) for start in starts[:_CLIMBS])[0]
-        if pair.step > claim.rule.limit:
-            return _counterexample(inputs, pair)
+        if pair.step > claim.rule.limit and (found := _counterexample(inputs, pair)).step > claim.rule.limit:
+            return found
     return None
 
 
@@ -178,29 +178,35 @@ def _climbed(inputs: _Inputs, pair: _Pair) -> _Pair:
     return pair
 
 
-def _counterexample(inputs: _Inputs, pair: _Pair) -> Counterexample | None:
+def _counterexample(inputs: _Inputs, pair: _Pair) -> Counterexample:
     points, shared = np.array([pair.start, pair.end]), pair.shared[None]
-    if _is_real(inputs, shared, points)[0] and inputs.others:
-        changed, _ = inputs.neighbours(pair.shared)
-        steps = np.where(_is_real(inputs, changed, points), 0, _rounded(inputs.steps(changed, pair)))
-        shared = changed[[steps.argmax()]] if steps.max() >= pair.step * (1 - 1e-6) else shared
+    is_real = bool(inputs.others) and _is_real(inputs, shared, points)[0]
+    for other, changed in _variants(inputs, pair) if is_real else ():
+        steps = np.where(_is_real(other, changed, points), 0, other.steps(changed, pair))
+        if (as_large := np.flatnonzero(steps >= pair.step * (1 - 1e-9))).size:
+            inputs, shared, is_real = other, changed[as_large[:1]], False
+            break
     (step,), ((before, after),) = inputs.steps(shared, pair), inputs.curves(shared, points)
-    if step <= inputs.claim.rule.limit:
-        return None
-    frame = inputs.claim.problem.frame
-    values = {name: _stored(own, frame[name]) for name, own in inputs.rows(shared, points).items()}
-    start, end = values.pop(inputs.claim.column.name)
-    others = tuple((str(name), own[0]) for name, own in values.items())
-    is_withheld = others and _is_real(inputs, shared, points)[0]
+    frame, feature = inputs.claim.problem.frame, inputs.claim.column.name
+    values = {str(name): _stored(own, frame[str(name)]) for name, own in inputs.rows(shared, points).items()}
+    start, end = values.pop(feature)
+    others = None if is_real else tuple((name, own[0]) for name, own in values.items())
     return Counterexample(
-        start,
-        end,
-        float(before),
-        float(after),
-        float(step),
-        None if is_withheld else others,
-        list(frame).index(inputs.claim.column.name),
+        start, end, float(before), float(after), float(step), others, list(frame).index(feature)
     )
+
+
+def _variants(inputs: _Inputs, pair: _Pair) -> Iterator[tuple[_Inputs, Indices]]:
+    """With another value of one column, or else with one number moved by a tenth."""
+    yield inputs, inputs.neighbours(pair.shared)[0]
+    problem, feature = inputs.claim.problem, inputs.claim.column.name
+    for name, values in {**inputs.others, feature: inputs.axis}.items():
+        for nudge in (0.1, -0.1) if problem.kinds.get(name) == "numeric" else ():
+            nudged = (values + nudge).round(12)
+            if name == feature:
+                yield replace(inputs, axis=nudged), pair.shared[None]
+            else:
+                yield replace(inputs, others={**inputs.others, name: nudged}), pair.shared[None]
 
 
 def _is_real(inputs: _Inputs, shared: Indices, points: Indices) -> NDArray[np.bool_]:
