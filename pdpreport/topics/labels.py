@@ -216,6 +216,10 @@ class Labels:
         """A prediction, among others that range over `span`."""
         return _written(number, self.power(span, output), self.style, with_unit)
 
+    def to_power(self, number: float, power: int) -> str:
+        """A prediction, with its last digit at this power of ten."""
+        return _written(number, power, self.style, True)
+
     def response(self, number: float, span: float, with_unit: bool = True) -> str:
         """Likewise on the response scale, which the curves need not be on."""
         power = power_below(max(span, abs(number) / 1000) / 20)

@@ -106,7 +106,9 @@ def _words(outcome: Outcome, labels: Labels) -> Words:
     )
     rows = [breach.rows for breach in trial.breaches(rule.whom[-1]) if breach.rows]
     on_rows = f", on {plural(rows[0], 'row')}" if rows else ""
-    may_be_missing = rule.holds_for == "any input" or (feature is not None and feature.missing_share > 0)
+    may_be_missing = (outcome.proof and outcome.status == "passed") or (
+        feature is not None and feature.missing_share > 0
+    )
     has_gaps = may_be_missing and rule.check != "flat"
     has_codes = rule.special and (rule.check != "flat" or not trial.covers)
     left_out = listed(filter(None, [has_codes and "its special codes", has_gaps and "the missing value"]))  # type: ignore[list-item]

@@ -31,6 +31,7 @@ def proof_sentence(trial: Trial, labels: Labels) -> str:
     if (found := proof.counterexample) is None:
         return f"Proved: it never {verb}s{' by more than that' if proof.bound else ''}."
     start, end = (_exactly(trial.feature, value, labels, "“”") for value in (found.start, found.end))
+    end = end if found.end is None else labels.style_of(trial.feature).with_unit(end)
     output = labels.outputs.index(str(proof.output))
     which = f" for {labels.output_name(output)}" if labels.outputs[1:] else ""
     size = size_beside(found.step, trial.tolerance, labels)
@@ -48,9 +49,7 @@ def counterexample_cards(labels: Labels) -> list[Card]:
 def _card(trial: Trial, proof: Proof, found: Counterexample, labels: Labels) -> Card:
     name, output = trial.feature, labels.outputs.index(str(proof.output))
     power = power_below(found.step) - telling_digits(found.step, trial.tolerance) + 1
-    predictions = (
-        labels.style.with_unit(labels.style.figure(at, power)) for at in (found.before, found.after)
-    )
+    predictions = (labels.to_power(at, power) for at in (found.before, found.after))
     rows: list[list[Text]] = [
         [labels.axis_label(name), _exactly(name, found.start, labels), _exactly(name, found.end, labels)],
         [labels.quantity(output), *predictions],

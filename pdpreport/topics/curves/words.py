@@ -259,13 +259,15 @@ def factor_line(view: View, labels: Labels) -> str:
 
 
 def constraint_line(view: View, explanation: Explanation) -> str:
-    """The line on its checks speaks of one that is broken."""
+    """The line on its checks speaks of one that is broken, or that the owner wants proved."""
     trials = (trial for trial in explanation.constraints if trial.feature == view.name)
     outcome, declared = (
         next((trial.proof.outcome for trial in trials if trial.proof), None),
         view.feature.declared,
     )
-    if not declared or view.breaches or outcome == "refuted":
+    notes = explanation.config.notes(view.name)
+    is_checked = (notes.expect, notes.holds_for, notes.tolerance) == (declared, "any input", 0)
+    if not declared or view.breaches or is_checked or outcome == "refuted":
         return ""
     subject = "Moved alone, it" if view.feature.alone else "It"
     return (
