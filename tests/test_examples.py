@@ -71,7 +71,7 @@ def test_bike_sharing(data_dir, tmp_path):
 def test_the_validators_pack(data_dir, tmp_path):
     credit_validation.main(data_dir / "german_credit.csv", tmp_path)
     report, pages = pdpreport.load(tmp_path / "results.json"), pdf_pages(tmp_path / "report.pdf")
-    assert set(report.table("fit")["name"]) == {"main", "held out", "scorecard", "female", "male"}
+    assert set(report.table("fit")["name"]) == {"main", "held out", "baseline", "scorecard", "female", "male"}
     assert report.passed
     assert "cannot be told apart from “scorecard”" in " ".join(pages[0].split())
     assert "Overview" in pages[1]

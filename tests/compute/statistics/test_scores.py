@@ -139,9 +139,7 @@ def test_amounts_move_in_percent_and_get_a_double_lift_and_a_gini(tmp_path):
     across, up = (np.append(0, np.cumsum(part[order]) / part.sum()) for part in (years, counts))
     assert report.table("lift")["gini"].iloc[0] == pytest.approx(1 - 2 * trapezoid(up, across))
     share = np.average(abs(ratio - 1) > 0.1, weights=years)
-    assert f"{share:.0%} of the 1,000 rows of the main table, by weight, move by over 10%" in html_text(
-        report, tmp_path
-    )
+    assert f"{share:.0%} of the 1,000 rows given, by weight, move by over 10%" in html_text(report, tmp_path)
 
 
 @pytest.mark.parametrize(
