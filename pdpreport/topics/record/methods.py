@@ -1,7 +1,7 @@
 """What was done in this run, as each topic tells it, and what the curves cannot show."""
 
 from pdpreport.config.config_file import Detail
-from pdpreport.render.blocks import Section, lines, section
+from pdpreport.render.blocks import Items, Section, lines, section
 from pdpreport.topics.affected import section as affected
 from pdpreport.topics.checks import section as checks
 from pdpreport.topics.comparisons import section as comparisons
@@ -13,8 +13,8 @@ from pdpreport.topics.interactions import section as interactions
 from pdpreport.topics.review import Review
 
 _LIMITS = (
-    "A curve is an average: one row may respond otherwise. A flat curve does not show that people are "
-    "treated alike, since other inputs may carry the same information."
+    "A curve is an average: one row may respond otherwise.",
+    "A flat curve does not show that people are treated alike: other inputs may carry the same information.",
 )
 
 
@@ -22,4 +22,4 @@ def methods_section(review: Review, detail: Detail) -> Section:
     topics = (curves, derived, checks, dependence, fit, affected, comparisons, interactions)
     notes = [note for topic in topics for note in topic.method_notes(review, detail).items()]
 
-    return section("Methods", "Methods, and their limits", lines(*notes, ("Limits", _LIMITS)))
+    return section("Methods", "Methods, and their limits", lines(*notes), Items(_LIMITS))
