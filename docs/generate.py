@@ -8,8 +8,7 @@ from typing import Any, get_args
 
 import msgspec
 
-from pdpreport.config.config_file import Details, FeatureNotes, Waiver
-from pdpreport.config.sections import SectionKeys
+from pdpreport.config.config_file import Details, FeatureNotes
 from pdpreport.config.settings import Settings
 from pdpreport.results.storage import ResultsFile
 from pdpreport.results.verdicts import Severity
@@ -41,11 +40,9 @@ def _lists() -> dict[str, str]:
         "settings": _keys(Settings),
         "report": _keys(Details),
         "features": _keys(FeatureNotes),
-        "waivers": _keys(Waiver),
-        "sections": _keys(SectionKeys),
         "findings": _table(
-            ["code", "severity", "raised when", "what to do"],
-            [[f"`{kind.code}`", kind.severity, kind.when, kind.advice] for kind in findings],
+            ["code", "severity", "raised when"],
+            [[f"`{kind.code}`", kind.severity, kind.when] for kind in findings],
         ),
         "tables": _table(
             ["table", "columns", "what it holds"],
