@@ -50,18 +50,18 @@ def test_the_files_are_small(demo):
 def test_the_contents_point_at_the_right_pages(demo):
     sections = [
         "Overview",
-        "Further findings",
+        "Checks",
         "Fit and data",
         "Independence",
         "Interactions",
         "Methods",
         "Record",
     ]
-    assert_contents_are_right(demo / "report.pdf", sections, demo_inputs()[1].columns)
+    assert_contents_are_right(demo / "report.pdf", sections)
 
 
 def test_it_is_short(demo):
-    assert_within(demo / "report.pdf", pages=16, words=5_500)
+    assert_within(demo / "report.pdf", pages=11, words=3_700)
 
 
 def test_the_html_is_sound(demo, browser):

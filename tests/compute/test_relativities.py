@@ -95,7 +95,7 @@ def test_the_pages_show_the_base_the_challenger_and_actual_over_expected(tariff,
         for words in ("Actual ÷ predicted", "Not drawn: 40 other levels.", "age This model trees")
     )
     assert "base: 40" in tariff.plot("age").get_ylabel()
-    assert "No interaction was found" in text
+    assert "The model has no interaction" in text
 
 
 def test_the_ranking_does_not_depend_on_the_bases():

@@ -29,7 +29,11 @@ def telling(other: str, explanation: Explanation) -> list[Affected]:
 
 
 def other_name(other: str, explanation: Explanation) -> str:
-    return baseline_name(explanation.comparisons[-1]) if is_baseline(other, explanation) else f"“{other}”"
+    return (
+        baseline_name(explanation.comparisons[-1], explanation)
+        if is_baseline(other, explanation)
+        else f"“{other}”"
+    )
 
 
 def on_response_scale(labels: Labels) -> Labels:

@@ -80,7 +80,8 @@ def _change_words(
         return Words(claim)
     name, size = worst.change.feature, outcome.value or 0.0
     where = (
-        f"{f' since {baseline_name(outcome.baseline)}' if baselines[1:] else ''}, {place(worst, labels)}"
+        f"{f' since {baseline_name(outcome.baseline, labels.explanation)}' if baselines[1:] else ''}, "
+        f"{place(worst, labels)}"
         if size
         else ""
     )
@@ -175,7 +176,7 @@ def _fit_loss_words(outcome: Outcome, labels: Labels) -> Words:
     )
     if not loss or outcome.baseline is None:
         return Words(claim, "" if loss is None else "It is unchanged.")
-    since = f" since {baseline_name(outcome.baseline)}" if has_several else ""
+    since = f" since {baseline_name(outcome.baseline, labels.explanation)}" if has_several else ""
     return Words(
         claim,
         f"It {'fell' if loss > 0 else 'rose'} by "

@@ -21,7 +21,8 @@ _POINTS = "Write five points as 0.05."
 def check_words(outcome: Outcome, labels: Labels) -> Words:
     own = KINDS[outcome.rule.check].words(outcome, labels)
     dropped = (
-        f" (a check of {baseline_name(outcome.dropped_since)} that was dropped or loosened)"
+        f" (a check of {baseline_name(outcome.dropped_since, labels.explanation)} that was dropped or "
+        "loosened)"
         if outcome.dropped_since
         else ""
     )

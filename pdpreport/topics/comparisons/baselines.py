@@ -35,7 +35,10 @@ def changes_section(review: Review, detail: Detail) -> Section | None:
     explanation, labels, baseline = review.explanation, review.labels, review.explanation.comparison
     if baseline is None:
         return None
-    moved, name = [reading for reading in review.changes if reading.max_change], baseline_name(baseline)
+    moved, name = (
+        [reading for reading in review.changes if reading.max_change],
+        baseline_name(baseline, review.explanation),
+    )
     shown = moved if detail == "full" else moved[:_MOST_CHANGES]
     heading = f"No curve {'has moved since' if review.changes else 'could be compared with'} {name}"
     if moved:
@@ -88,7 +91,9 @@ def _across_versions(review: Review, detail: Detail) -> list[Block]:
         largest = (
             f"{labels.size(worst.max_change)}, in {labels.mention(worst.change.feature)}" if worst else "none"
         )
-        rows.append([capitalised(baseline_name(baseline)), baseline.created[:10], fit, largest])
+        rows.append(
+            [capitalised(baseline_name(baseline, review.explanation)), baseline.created[:10], fit, largest]
+        )
     rows.append(["This model", explanation.record.created[:10], _score(table.metrics if table else ()), "–"])
     furthest: dict[str, ChangeReading] = {}
     for reading in sorted(chain(*readings), key=lambda reading: -reading.max_change):
@@ -109,7 +114,7 @@ def _versions_chart(reading: ChangeReading, labels: Labels) -> Chart:
     drawn = baselines[:1] + baselines[1:][2 - axes.MOST_CURVES :]
     is_recast = any(name in old.recast and reading.change in old.judged for old in baselines)
     curves = [
-        (capitalised(baseline_name(baseline)), change.values, change.before[output])
+        (capitalised(baseline_name(baseline, labels.explanation)), change.values, change.before[output])
         for baseline in reversed(drawn)
         for change in baseline.judged
         if change.feature == name and (name in baseline.recast) == is_recast

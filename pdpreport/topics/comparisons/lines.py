@@ -21,10 +21,11 @@ def change_shown(name: str, review: Review) -> ChangeReading | None:
 def change_line(name: str, review: Review) -> str:
     baseline, reading = review.explanation.comparison, change_shown(name, review)
     if baseline and name in baseline.features_added and name not in baseline.undrawn_before:
-        return f"New since {baseline_name(baseline)}."
+        return f"New since {baseline_name(baseline, review.explanation)}."
     if not (baseline and reading):
         return ""
     return sentences(
-        f"Moved since {baseline_name(baseline)}, most {change_clause(reading, review.labels)}.",
+        f"Moved since {baseline_name(baseline, review.explanation)}, most "
+        f"{change_clause(reading, review.labels)}.",
         name in baseline.recast and "That is with the baseline’s formulas, unlike this chart.",
     )

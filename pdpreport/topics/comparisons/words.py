@@ -23,7 +23,9 @@ _ORIGINS = {
 }
 
 
-def baseline_name(baseline: Comparison) -> str:
+def baseline_name(baseline: Comparison, explanation: Explanation) -> str:
+    if baseline.version and baseline.version == explanation.config.report.version:
+        return "the baseline" if not explanation.earlier else f"the earlier {baseline.name}"
     if baseline.name == "baseline":
         return f"version {baseline.version}" if baseline.version else "the baseline"
     return (

@@ -179,7 +179,7 @@ def _overlays(view: View, labels: Labels) -> Iterator[Series]:
                         before[value] = point
         if before and view.name not in baseline.recast:
             style = hollow | {"color": RULE if age else GREY, "linewidth": 1.1}
-            name = capitalised(baseline_name(baseline).removeprefix("the "))
+            name = capitalised(baseline_name(baseline, labels.explanation).removeprefix("the "))
             yield Series(name, tuple(before), list(before.values()), 1 + age, style, is_baseline=True)
     # A tariff is read with its challengers laid over it.
     challengers = [

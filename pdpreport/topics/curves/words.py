@@ -180,7 +180,7 @@ def change_note(view: View, labels: Labels) -> str:
     if not (view.change and baseline):
         return ""
     where = _when(view, view.change.value, labels)
-    return f"{change_text(view, labels)} {where} since {baseline_name(baseline)}."
+    return f"{change_text(view, labels)} {where} since {baseline_name(baseline, labels.explanation)}."
 
 
 def _odd_asides(view: View, labels: Labels) -> list[Value]:

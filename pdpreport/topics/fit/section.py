@@ -75,7 +75,7 @@ def fit_summary(review: Review) -> list[Block]:
     tables, name = [first, *(fit for fit in samples if fit in worst)], own[first].name
     models: dict[str, list[Sequence[Metric]]] = {}
     for baseline in explanation.comparisons[-1:]:
-        models[capitalised(baseline_name(baseline))] = [
+        models[capitalised(baseline_name(baseline, review.explanation))] = [
             scores.baseline_metrics(baseline, fit, explanation) for fit in tables
         ]
     for challenger in list(dict.fromkeys(gap.challenger for gap in scores.contests(explanation)))[:2]:

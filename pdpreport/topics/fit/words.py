@@ -93,7 +93,9 @@ def _standing(explanation: Explanation) -> str:
     if (change := telling_change(explanation)) and is_held_out(change[0].name, explanation):
         gain = change[2].value - change[1].value
         how = "about the same as" if abs(gain) < FIT_FALLEN else "higher than" if gain > 0 else "lower than"
-        clauses.append((change[0].name, f"scores {how} {baseline_name(explanation.comparisons[-1])}"))
+        clauses.append(
+            (change[0].name, f"scores {how} {baseline_name(explanation.comparisons[-1], explanation)}")
+        )
     for gap in [gap for gap in contests(explanation) if is_held_out(gap.table, explanation)][:1]:
         verbs = {
             "model": "fits better than",
@@ -196,13 +198,13 @@ def baseline_fit_sentence(explanation: Explanation) -> str:
         return ""
     if change is None:
         return other_task_sentence("the baseline", baseline.fit, explanation) or (
-            f"{capitalised(baseline_name(baseline))} was scored on other rows, so the two fits cannot be "
-            "compared."
+            f"{capitalised(baseline_name(baseline, explanation))} was scored on other rows, so the two fits "
+            "cannot be compared."
         )
     table, before, now = change
     return sentences(
         f"On {table_name(table.name, explanation)} the {METRICS[now.name]} is {measure(now.value)}, against "
-        f"{measure(before.value)} for {baseline_name(baseline)}.",
+        f"{measure(before.value)} for {baseline_name(baseline, explanation)}.",
         not is_held_out(table.name, explanation)
         and now.value > before.value
         and "No held-out rows show whether that is more than overfitting.",

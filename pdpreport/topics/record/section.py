@@ -51,7 +51,7 @@ def record_section(review: Review, detail: Detail) -> Section:
         ),
         ("Config", _hashes(record.config)),
         *owner_record(explanation),
-        *(("Baseline", _baseline(baseline)) for baseline in stored),
+        *(("Baseline", _baseline(baseline, review.labels)) for baseline in stored),
         (
             "Baseline model",
             model
@@ -98,10 +98,13 @@ def sign_off_section(review: Review, detail: Detail) -> Section:
     )
 
 
-def _baseline(baseline: Comparison) -> str:
+def _baseline(baseline: Comparison, labels: Labels) -> str:
     results = _hashes(baseline.file) or (baseline.hash and f"SHA-256 of its results {baseline.hash}")
     model = baseline.model_fingerprint and f"Its model’s fingerprint {baseline.model_fingerprint}"
-    about = f"{capitalised(baseline_name(baseline))}: {baseline.model}, {_moment(baseline.created)}"
+    about = (
+        f"{capitalised(baseline_name(baseline, labels.explanation))}: {baseline.model}, "
+        f"{_moment(baseline.created)}"
+    )
     return "\n".join(filter(None, [about, results, model]))
 
 

@@ -64,7 +64,7 @@ def is_baseline(other: str, explanation: Explanation) -> bool:
 
 
 def _baseline_label(explanation: Explanation) -> str:
-    return capitalised(baseline_name(explanation.comparisons[-1]).removeprefix("the "))
+    return capitalised(baseline_name(explanation.comparisons[-1], explanation).removeprefix("the "))
 
 
 def _stored(baseline: Comparison, table: str, explanation: Explanation) -> list[Score]:

@@ -56,7 +56,7 @@ def since_baseline(review: Review) -> Text:
     if baseline is None or any(finding.code == "baseline-change" for finding in to_do(review)):
         return ""
     return [
-        strong(f"Since {baseline_name(baseline)}."),
+        strong(f"Since {baseline_name(baseline, review.explanation)}."),
         f" {largest_change_sentence(review.changes, review.labels)} ",
         PageLink("changes"),
     ]

@@ -90,4 +90,4 @@ MARGIN = 3 * NUMBERS.dose + 2 * NUMBERS.x - NUMBERS.age / 20
 def test_a_model_that_is_additive_on_its_link_has_no_interaction(model, tmp_path):
     report = pdpreport.explain(model, NUMBERS, grid_points=6)
     assert (report.table("regions").empty, messages(report, "interactions")) == (True, "")
-    assert "No interaction was found in the 3 pairs tested" in html_text(report, tmp_path)
+    assert "The model has no interaction in the 3 pairs tested" in html_text(report, tmp_path)
