@@ -20,9 +20,7 @@ from pdpreport.compute.record import data_fingerprints, model_fingerprint
 from pdpreport.compute.statistics.features import swept_features
 from pdpreport.compute.statistics.responses import flat_level
 from pdpreport.errors import PdpReportError, about
-from pdpreport.inputs.features import kind_of
 from pdpreport.inputs.problem import Challenger, Problem
-from pdpreport.libraries.common.specs import ColumnSpec
 from pdpreport.results.evidence_types import Compared, Stability
 from pdpreport.results.pieces import Change, Notice
 
@@ -153,11 +151,10 @@ def felt_by(run: Evaluation, challenger: Challenger, ties: Ties) -> list[str]:
 def challengers_ties(run: Evaluation, challenger: Challenger) -> Ties:
     """With any columns of its own that are computed from the model's."""
     frame, own = challenger.problem.frame, run.plan.ties
-    further = [name for name in frame if name not in run.problem.frame and frame[name].dtype.kind in "biufO"]
+    further = {source: kind for source, kind in challenger.own_inputs.values() if kind}
     if not further or not run.plan.pins.has_ties:
         return own
-    kinds = {name: kind_of(frame[name], ColumnSpec(), False) for name in further}
-    found = find_ties(frame, {**run.problem.kinds, **kinds}).ties
+    found = find_ties(frame, {**run.problem.kinds, **further}).ties
     return with_others(own.ties, (tie for tie in found if tie.about.feature in further))
 
 
