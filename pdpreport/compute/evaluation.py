@@ -26,10 +26,12 @@ from pdpreport.compute.plan import SAMPLE_ROWS, Plan, Rows
 from pdpreport.config.settings import Settings
 from pdpreport.errors import PdpReportError
 from pdpreport.inputs.problem import Problem
+from pdpreport.results.derived import differ_by_row
 from pdpreport.results.explanation import EngineUsed, Output, Prediction
 from pdpreport.results.pieces import Curve
 
 T = TypeVar("T")
+BY_ROW_ROWS = 5_000
 
 
 @dataclass(frozen=True)
@@ -55,10 +57,14 @@ class Evaluation:
     def rows(self, most: float = math.inf) -> Rows:
         """The rows over which partial dependence is averaged, or a sample of them."""
         problem, asked = self.problem, self.settings.rows
-        is_sampled = asked == "auto" and self.plain_engine.name == "predict"
+        enough = math.inf
+        if self.model_engine.name == "predict":
+            enough = SAMPLE_ROWS
+        elif differ_by_row(self.plan.ties.derived):  # which only the model's own predict can follow
+            enough = BY_ROW_ROWS
         # A flat curve is its rows' mean prediction, so those of a few others would follow from the total.
-        is_sampled &= len(problem.weights) >= SAMPLE_ROWS + self.settings.min_rows
-        count = min(most, asked if isinstance(asked, int) else SAMPLE_ROWS if is_sampled else math.inf)
+        is_sampled = asked == "auto" and len(problem.weights) >= enough + self.settings.min_rows
+        count = min(most, asked if isinstance(asked, int) else enough if is_sampled else math.inf)
         if count >= len(problem.weights):
             return Rows(problem.frame, problem.weights)
         if count not in self._done:
@@ -116,11 +122,12 @@ class Evaluation:
             return self.model_engine
         return self.stack.enter_context(open_predict_engine(self.problem, self.settings))
 
-    def under(self, ties: Ties) -> "Evaluation":
-        """The same model and rows, with other columns following."""
-        if ties.derived == self.plan.ties.derived:
+    def under(self, ties: Ties, rows: int | None = None) -> "Evaluation":
+        """The same model with other columns following, and on the same rows unless told how many."""
+        if ties.derived == self.plan.ties.derived and rows is None:
             return self
-        return replace(self, plan=replace(self.plan, ties=ties), _done={})
+        settings = replace(self.settings, rows=rows or len(self.rows()))
+        return replace(self, plan=replace(self.plan, ties=ties, settings=settings), _done={})
 
     @cached_property
     def alone(self) -> "Evaluation":

@@ -70,3 +70,8 @@ def in_others_curves(derived: Sequence[Derived], curves: Collection[str]) -> tup
             moved.add(column.feature)
             found.append(column.feature)
     return tuple(found)
+
+
+def differ_by_row(derived: Sequence[Derived]) -> bool:
+    """Whether setting one column gives another a value of its own in each row."""
+    return any(column.sources[1:] for column in derived)

@@ -10,7 +10,7 @@ from pdpreport.config.config_file import Direction, Whom
 from pdpreport.config.rules import Rule
 from pdpreport.config.settings import Value
 from pdpreport.results.derived import Derived
-from pdpreport.results.pieces import Change, Metric, Numbers, SourceFile
+from pdpreport.results.pieces import Change, Count, Metric, Numbers, SourceFile
 from pdpreport.results.proof_types import Proof
 from pdpreport.results.score_types import Score
 
@@ -108,6 +108,7 @@ class Comparison:
     scores: tuple[Score, ...] = ()  # as its results hold them, under the names of its own tables
     derived: tuple[Derived, ...] = ()  # the baseline's
     recast: tuple[str, ...] = ()  # compared under those formulas, which differ from the run's
+    pd_rows: Count | None = None  # on which the run was compared, if not on those of its own curves
     followed: tuple[str, ...] = ()  # derived columns, whose change shows in the curves of their sources
 
     @property

@@ -360,6 +360,22 @@ def test_so_is_a_baseline_model(is_inside_now):
     assert check(explain(models(score(X) + 0.01 * X.ratio)[0], X, **limit)).status == "failed"
 
 
+@pytest.mark.parametrize("scale", ["response", "relativity"])
+def test_the_sample_that_a_ratio_brings_is_no_change(scale, tmp_path, monkeypatch):
+    monkeypatch.setattr("pdpreport.compute.evaluation.BY_ROW_ROWS", 100)
+    monkeypatch.chdir(tmp_path)
+    X = derive(sources())
+    joblib.dump(model := LinearRegression().fit(X, 100 + score(X)), "model.joblib")
+    X.to_csv("data.csv", index=False)
+    limit = {"checks": {"max_change": 1e-6}, "scale": scale}
+    sampled = explain(model, X, baseline=explain(model, X, DENIED, scale=scale), **limit)
+    assert sampled.passed
+    assert explain(model, X, DENIED, baseline=sampled, **limit).passed
+    sampled.save("sampled.json")
+    assert json.loads((tmp_path / "sampled.json").read_text())["explanation"]["method"]["pd_rows"] == 100
+    assert run_cli("verify", "sampled.json", "model.joblib", "data.csv").exit_code == 0
+
+
 def test_a_change_in_a_derived_columns_effect_is_caught():
     X, limit = derive(sources()), {"max_change": 0.01}
     given = {"baseline": explain(score, X)}

@@ -23,7 +23,7 @@ from pdpreport.config.config_file import FeatureNotes
 from pdpreport.config.limits import MAX_GRID_POINTS
 from pdpreport.config.rules import Rule
 from pdpreport.errors import PdpReportError
-from pdpreport.results.derived import in_others_curves
+from pdpreport.results.derived import differ_by_row, in_others_curves
 from pdpreport.results.gate_types import Comparison, Dropped, Trial
 from pdpreport.results.pieces import Change, Curve, Values
 
@@ -37,23 +37,25 @@ def comparisons(run: Evaluation) -> list[Comparison]:
     sample = (count, run.settings.seed) if count < len(run.problem.weights) else None
     rules = dict.fromkeys(old.rule for other in plan.counterparts for old in other.about.dropped)
     trials = {rule: _old_form(run, rule) for rule in rules}
-    completed = (other if other.level is None else _completed(run, other) for other in plan.counterparts)
     found = []
-    for index, other in enumerate(completed):
+    for index, other in enumerate(plan.counterparts):
+        pd_rows = other.about.pd_rows if other.level is None else _rows_as_before(run, other, sample)
         recast = tuple(name for name in plan.grids if _moves(name, other.ties) != _moves(name, plan.ties))
-        alike = run.under(other.ties)
+        alike, anew = run.under(other.ties, pd_rows), tuple(plan.grids) if pd_rows else recast
+        other = other if other.level is None else _completed(run, other, alike)
         drawn = {feature.name: at_shared[index] for feature, at_shared in run.once(swept_features)}
         drawn |= _swept(
             alike,
-            {name: other.common_points(plan.columns[name])[0] for name in recast if name in other.references},
+            {name: other.common_points(plan.columns[name])[0] for name in anew if name in other.references},
         )
-        whole = tuple(_over_whole_range(run, other, alike, recast))
+        whole = tuple(_over_whole_range(run, other, alike, anew))
         compared = {change.feature for change in whole if change.values and change.feature in plan.grids}
         gone = (old for old in other.about.derived if old.feature not in run.problem.kinds)
         found.append(
             replace(
                 other.about,
-                same_sample=other.sample == sample,
+                same_sample=other.sample == sample or pd_rows is not None,
+                pd_rows=pd_rows,
                 changes=tuple(
                     other.change(plan.columns[name], grid.values, drawn[name])
                     for name, grid in plan.grids.items()
@@ -68,6 +70,14 @@ def comparisons(run: Evaluation) -> list[Comparison]:
             )
         )
     return found
+
+
+def _rows_as_before(run: Evaluation, other: Counterpart, sample: tuple[int, int] | None) -> int | None:
+    """A tie that comes or goes changes how many rows are averaged, which must not look like a change."""
+    count, seed = other.sample or (len(run.problem.weights), run.settings.seed)
+    is_free = run.settings.rows == "auto" and run.engine.name != "predict" and seed == run.settings.seed
+    has_tie = differ_by_row([*run.plan.ties.derived, *other.about.derived])
+    return count if is_free and has_tie and other.sample != sample else None
 
 
 def _moves(name: str, ties: Ties) -> set[tuple[str, str]]:
@@ -108,7 +118,7 @@ def _flat(values: Values, level: Floats) -> Curve:
     return Curve(values, weighted.by_output(np.tile(level, (len(values), 1))))
 
 
-def _completed(run: Evaluation, other: Counterpart) -> Counterpart:
+def _completed(run: Evaluation, other: Counterpart, alike: Evaluation) -> Counterpart:
     """With `whole` holding just the points to compare. What the baseline's model never had is flat."""
     curves, undrawn = run.once(_own_curves), undrawn_inputs(run.problem.left_out)
     whole, held_in_part = {}, []
@@ -128,8 +138,8 @@ def _completed(run: Evaluation, other: Counterpart) -> Counterpart:
                 held_in_part.append(name)
         elif name not in uncompared:
             # Less the error of the run's sample of rows, which its own curve has too.
-            error = run.once(_flat_level) - [output.mean for output in run.prediction.outputs]
-            level = run.once(_flat_level) if run.is_relative else np.array(other.level) + error
+            error = alike.once(_flat_level) - [output.mean for output in run.prediction.outputs]
+            level = alike.once(_flat_level) if run.is_relative else np.array(other.level) + error
             whole[name] = Reference(column.kind, _flat(curve.values, level))
     whole |= {name: old for name, old in other.whole.items() if name not in curves and name not in uncompared}
     about = replace(other.about, uncompared=tuple(sorted(uncompared)), held_in_part=tuple(held_in_part))
@@ -175,20 +185,20 @@ def _shared(column: Column, values: Values, other: Counterpart, drawn: Values) -
 
 
 def _over_whole_range(
-    run: Evaluation, other: Counterpart, alike: Evaluation, recast: Collection[str]
+    run: Evaluation, other: Counterpart, alike: Evaluation, anew: Collection[str]
 ) -> Iterator[Change]:
     # The levels that came or went are listed with the drawn curves.
     references = {name: replace(old, has_every_level=False) for name, old in other.whole.items()}
     wide, columns = replace(other, references=references), run.plan.columns
     grids = {name: wide.common_points(columns[name])[0] for name in other.whole if name in run.plan.grids}
-    after = _curves_at(run, {name: grid for name, grid in grids.items() if name not in recast})
-    after |= _swept(alike, {name: grid for name, grid in grids.items() if name in recast})
+    after = _curves_at(run, {name: grid for name, grid in grids.items() if name not in anew})
+    after |= _swept(alike, {name: grid for name, grid in grids.items() if name in anew})
     for name, old in other.whole.items():
         if name in grids:
             change = wide.change(columns[name], grids[name], after[name])
             yield replace(change, levels_removed=())
         elif name not in columns:
-            flat = _flat(old.curve.values, run.once(_flat_level))
+            flat = _flat(old.curve.values, alike.once(_flat_level))
             yield Change(name, old.curve.values, old.curve.pd, flat.pd, (), (), mean_before=old.mean)
 
 
