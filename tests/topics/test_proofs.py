@@ -127,6 +127,22 @@ def test_what_cannot_be_proved_does_not_pass(make, reason):
     assert reason in only(report, "checks").detail
 
 
+def test_a_slope_is_refuted_no_further_out_than_it_takes():
+    proof = only(explain(LinearRegression().fit(ROWS, -ROWS.a), config(tolerance=50)), "proofs")
+    assert 50 < proof.step == pytest.approx(proof.after["a"] - proof.before["a"])
+    assert proof.step < 1_000
+
+
+def test_a_feature_that_others_follow_is_undecided():
+    rows = ROWS.assign(twice=2 * ROWS.a)
+    model = LinearRegression().fit(rows, rows.a)
+    tied = config()
+    tied["features"]["twice"] = {"formula": "2 * a"}
+    report = explain(model, tied, rows)
+    assert (only(report, "proofs").outcome, only(report, "checks").status) == ("undecided", "not tested")
+    assert "twice" in only(report, "proofs").reason
+
+
 def test_the_rows_can_fail_what_is_undecided():
     report = explain(lambda rows: -rows.a, config())
     assert (only(report, "proofs").outcome, only(report, "checks").status) == ("undecided", "failed")

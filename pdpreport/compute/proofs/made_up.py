@@ -87,11 +87,14 @@ def other_levels(problem: Problem, name: str) -> list[list[Any]]:
     return [known, list(series[series.isna()].iloc[:1]) or [np.nan], [unseen]]
 
 
-def values_of(problem: Problem, parts: Sequence[Part], name: str, min_rows: int, is_usual: bool) -> pd.Series:
-    """The most ordinary first. The usual ones are present, and within what the table has."""
-    series = problem.frame[name]
+def values_of(problem: Problem, parts: Sequence[Part], name: str, min_rows: int, reach: float) -> pd.Series:
+    """The most ordinary first. Numbers go `reach` times the table's range beyond its ends.
+
+    With no reach, all values are present and within what the table has.
+    """
+    series, is_usual = problem.frame[name], not reach
     if is_number(problem, name):
-        inside, *outside = _numbers(problem, parts, name)
+        inside, *outside = _numbers(problem, parts, name, reach)
         values = pd.Series(inside, name=name, dtype=float)
         if is_usual or name in (problem.predictor.offset, problem.predictor.divisor):
             return values
@@ -111,7 +114,7 @@ def values_of(problem: Problem, parts: Sequence[Part], name: str, min_rows: int,
     return values if is_usual and len(values) else with_accepted(problem, values, [common])
 
 
-def _numbers(problem: Problem, parts: Sequence[Part], name: str) -> list[Floats]:
+def _numbers(problem: Problem, parts: Sequence[Part], name: str, reach: float) -> list[Floats]:
     """The usual ones; then the others above zero, and the rest, which a model may refuse."""
     present = problem.frame[name].to_numpy(dtype=float, na_value=np.nan)
     present = present[np.isfinite(present)]
@@ -121,8 +124,18 @@ def _numbers(problem: Problem, parts: Sequence[Part], name: str) -> list[Floats]
     low, middle, high, is_whole = marks[0], np.median(present), marks[-1], not (present % 1).any()
     cuts = np.unique([cut for part in parts for cut in _cuts(problem, part, pd.Series(marks, name=name))])
     cuts = cuts[:: len(cuts) // _MOST_VALUES + 1]
-    reach = (high - low or abs(high) or 1) * 10.0 ** np.array([0, 1, 3, 6])
-    ends = np.unique([*cuts, *marks[:: len(marks) // 8 + 1], high, *(low - reach), *(high + reach)])
+    beyond = (high - low or abs(high) or 1) * max(reach, 1)
+    ends = np.unique(
+        [
+            *cuts,
+            *marks[:: len(marks) // 8 + 1],
+            high,
+            *cuts[:1] - beyond,
+            *cuts[-1:] + beyond,
+            low - beyond,
+            high + beyond,
+        ]
+    )
     found: list[Any] = [roundest(ends[:-1], ends[1:]), [0.0], [low] if low == high else []]
     if is_whole:
         found += [np.floor(cuts), np.floor(cuts) + 1, marks if len(marks) < 20 else []]

@@ -96,9 +96,11 @@ class _Inputs:
 def refute(claim: Claim, output: int, min_rows: int, noise: float) -> Counterexample | None:
     """Of ordinary values if they will do. Else also of gaps, unseen levels and values beyond the table's."""
     problem, name = claim.problem, claim.column.name
-    for is_usual in (True, False):
+    # Trees are level beyond their thresholds, but a slope exceeds any tolerance in the end.
+    has_slopes = not all(isinstance(part.ensemble.terms, Forest) for part in claim.model.parts)
+    for reach in (0, 1, 30, 1e3, 1e6) if has_slopes else (0, 1):
         values = {
-            other: values_of(problem, claim.model.parts, other, min_rows, is_usual) for other in problem.frame
+            other: values_of(problem, claim.model.parts, other, min_rows, reach) for other in problem.frame
         }
         if not all(map(len, values.values())):
             continue
