@@ -84,7 +84,15 @@ class Evaluation:
 
     def predict(self, frame: pd.DataFrame) -> Floats:
         """(rows, shown outputs) for these rows as they are, on the curves' scale."""
+        return self._predictions if frame is self.problem.frame else self._predict(frame)
+
+    def _predict(self, frame: pd.DataFrame) -> Floats:
         return predict_unchanged(self.problem.predictor.predict, frame, self.problem.predictor.batch_rows)
+
+    @cached_property
+    def _predictions(self) -> Floats:
+        is_response = self.problem.predictor.scale != "link"
+        return self.shown_response if is_response else self._predict(self.problem.frame)
 
     def flat_level(self, rows: Rows) -> Floats:
         """Where the curve of an input that the model does not read would lie."""
@@ -230,9 +238,7 @@ class Evaluation:
 
     @cached_property
     def prediction(self) -> Prediction:
-        problem, predictor, on_scale = self.problem, self.problem.predictor, self.shown_response
-        if predictor.scale == "link":
-            on_scale = self.predict(problem.frame)
+        problem, predictor, on_scale = self.problem, self.problem.predictor, self._predictions
         means, sds = weighted.mean(on_scale, problem.weights), weighted.sd(on_scale, problem.weights)
         if self.is_relative and means.min() <= 0:
             raise PdpReportError(

@@ -107,11 +107,7 @@ def _own_curves(run: Evaluation) -> dict[str, Curve]:
 
 
 def _flat_level(run: Evaluation) -> Floats:
-    """Where the curve of an input that the model does not read would lie."""
-    if run.is_relative:
-        return np.ones(len(run.yardstick))
-    rows, predictor = run.rows(), run.problem.predictor
-    return weighted.mean(predict_unchanged(predictor.predict, rows.frame, predictor.batch_rows), rows.weights)
+    return run.flat_level(run.rows())
 
 
 def _flat(values: Values, level: Floats) -> Curve:

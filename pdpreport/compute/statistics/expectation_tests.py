@@ -183,8 +183,7 @@ def _with_dips(test: _Test, marks: NDArray[Any]) -> NDArray[Any]:
     above = np.searchsorted(marks.astype(float), positions).clip(1, len(marks) - 1)
     move = column.at(marks).to_frame(), np.column_stack([above - 1, above])
     (beside,) = run.plain_engine.working_on("expectations").moves(frame, [move])
-    predictor = run.problem.predictor
-    own = predict_unchanged(predictor.predict, frame, predictor.batch_rows)
+    own = run.predict(rows.frame)[is_present]
     outside = np.maximum(own - beside.max(axis=1), beside.min(axis=1) - own)[:, test.outputs].max(axis=1)
     # Each row is within its neighbours unless the curve turns there.
     outside = (outside / (np.abs(own[:, test.outputs]).max() or 1) / _ENGINES_AGREE).round()
