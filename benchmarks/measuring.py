@@ -11,17 +11,17 @@ class Row:
     ours: str
     theirs: str
     result: str
-    target: str = ""
-    is_met: bool | None = None
+    target: str
+    is_met: bool
 
     def markdown(self) -> str:
-        verdict = {True: "yes", False: "**no**", None: ""}[self.is_met]
+        verdict = "yes" if self.is_met else "**no**"
         return (
             "| " + " | ".join([self.work, self.ours, self.theirs, self.result, self.target, verdict]) + " |"
         )
 
 
-def best_time(work: Callable[[], object], repeats: int = 3) -> float:
+def best_time(work: Callable[[], object], repeats: int) -> float:
     """Wall-clock seconds of the fastest run."""
     times = []
     for _ in range(repeats):
@@ -57,7 +57,13 @@ def faster(work: str, ours: float, peer: str, theirs: float, target: float) -> R
     )
 
 
-def multiple(work: str, ours: float, peer: str, theirs: float, most: float | None) -> Row:
+def multiple(work: str, ours: float, peer: str, theirs: float, most: float) -> Row:
     ratio = ours / theirs
-    judged = () if most is None else (f"at most {most:g}×", ratio <= most)
-    return Row(work, seconds(ours), f"{peer}: {seconds(theirs)}", f"{figure(ratio)}× the time", *judged)
+    return Row(
+        work,
+        seconds(ours),
+        f"{peer}: {seconds(theirs)}",
+        f"{figure(ratio)}× the time",
+        f"at most {most:g}×",
+        ratio <= most,
+    )

@@ -6,21 +6,18 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from sklearn.datasets import load_breast_cancer
-from sklearn.ensemble import HistGradientBoostingRegressor, RandomForestClassifier
+from sklearn.ensemble import (
+    HistGradientBoostingClassifier,
+    HistGradientBoostingRegressor,
+    RandomForestClassifier,
+)
 from sklearn.model_selection import train_test_split
 
-BOOSTED_TREES = 300
 
-
-def breast_cancer() -> tuple[pd.DataFrame, pd.Series]:
+def breast_cancer_forest() -> tuple[Any, pd.DataFrame]:
     table, target = load_breast_cancer(return_X_y=True, as_frame=True)
     table, _, target, _ = train_test_split(table, target, random_state=42)
-    return table, target
-
-
-def breast_cancer_forest(threads: int | None = None) -> tuple[Any, pd.DataFrame]:
-    table, target = breast_cancer()
-    return RandomForestClassifier(100, random_state=42, n_jobs=threads).fit(table, target), table
+    return RandomForestClassifier(100, random_state=42).fit(table, target), table
 
 
 def synthetic(rows: int, features: int) -> tuple[pd.DataFrame, NDArray[np.float64]]:
@@ -32,6 +29,6 @@ def synthetic(rows: int, features: int) -> tuple[pd.DataFrame, NDArray[np.float6
     return pd.DataFrame(x).add_prefix("x"), target
 
 
-def boosted_regressor(table: pd.DataFrame, target: NDArray[np.float64]) -> Any:
-    model = HistGradientBoostingRegressor(max_iter=BOOSTED_TREES, early_stopping=False, random_state=0)
-    return model.fit(table, target)
+def boosted(table: pd.DataFrame, target: NDArray[Any], trees: int = 100) -> Any:
+    kind = HistGradientBoostingClassifier if target.dtype == bool else HistGradientBoostingRegressor
+    return kind(max_iter=trees, early_stopping=False, random_state=0).fit(table, target)

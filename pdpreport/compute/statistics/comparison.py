@@ -14,7 +14,6 @@ from pdpreport.compute.comparing import Counterpart, Reference, joined_curves
 from pdpreport.compute.declaring import declared
 from pdpreport.compute.derived.ties import Ties
 from pdpreport.compute.distributions import Column, describe_series, plain
-from pdpreport.compute.engines.predict_engine import predict_unchanged
 from pdpreport.compute.evaluation import Evaluation
 from pdpreport.compute.plan import check_expectation
 from pdpreport.compute.statistics.expectation_tests import try_rule

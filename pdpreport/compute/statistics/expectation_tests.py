@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 from pdpreport.base.arrays import Floats, Indices
 from pdpreport.compute import weighted
 from pdpreport.compute.distributions import Column, plain
-from pdpreport.compute.engines.predict_engine import predict_unchanged
 from pdpreport.compute.evaluation import Evaluation
 from pdpreport.compute.grids import joined, trial_marks
 from pdpreport.compute.plan import SAMPLE_ROWS, Rows, expected_outputs
