@@ -152,7 +152,12 @@ def test_merging_leaves_no_small_count_and_joins_only_neighbours():
         assert merged(counts, in_line, 1) == [[at] for at in filled]
 
 
-BRANCHES = pd.DataFrame({"branch": ["north"] * 60 + ["south"] * 39 + ["depot"], "a": np.linspace(1, 2, 100)})
+BRANCHES = pd.DataFrame(
+    {
+        "branch": ["north"] * 60 + ["south"] * 39 + ["depot"],
+        "a": np.random.default_rng(0).permutation(np.linspace(1, 2, 100)),
+    }
+)
 
 
 def by_branch(rows):

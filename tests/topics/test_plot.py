@@ -80,7 +80,8 @@ def test_the_callers_style_and_backend_are_used_and_left_alone(report):
     import matplotlib.pyplot as plt
 
     with matplotlib.rc_context({"axes.prop_cycle": matplotlib.cycler(color=["#123456", "#654321"])}):
-        plt.close(plt.figure())
+        plt.figure()
+        plt.close("all")
         before = dict(matplotlib.rcParams), matplotlib.get_backend()
         ax = report.plot("size")
         assert (dict(matplotlib.rcParams), matplotlib.get_backend()) == before

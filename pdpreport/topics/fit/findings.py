@@ -189,6 +189,7 @@ def actuals_miss(review: Review) -> Found | None:
     features = list(dict.fromkeys(miss.feature for miss in (*own, *review.misses)))
     evidence = sentences(
         gaps and gap_sentence(gaps[0], review.labels),
+        not own and f"The gap is widest {miss_clause(review.misses[0], review.labels)}.",
         own
         and f"{'Elsewhere the' if gaps else 'The'} actuals differ by more than chance in "
         f"{plural(len(own), 'bin')}, most {miss_clause(own[0], review.labels)}.",

@@ -118,10 +118,11 @@ def test_an_interval_holds_the_true_mean_about_95_times_in_100(kind, size):
     assert 0.935 < np.mean(held) < 0.985
 
 
-def test_misses_are_ranked_by_their_weight():
+def test_the_whole_table_comes_first_and_then_the_widest_miss():
     rows = pd.DataFrame({"g": [*"a" * 900, *"b" * 60, *"c" * 2000]})
     y = rows["g"].map({"a": 1, "b": 4, "c": 0}) + np.random.default_rng(0).normal(size=len(rows))
     report = pdpreport.explain(lambda rows: (rows["g"] == "c") / 100, rows, y)
     assert list(report.table("actuals")["is_miss"]) == [True, True, False]
-    assert "In 2 bins" in messages(report, "actuals-miss")
-    assert "where g is a:" in messages(report, "actuals-miss")
+    whole, widest = messages(report, "actuals-miss").split("The gap is widest ")
+    assert "under-predicts the rows given" in whole
+    assert widest.startswith("where g is b:")
