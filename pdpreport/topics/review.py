@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import get_args
+from typing import Any, get_args
 
 from pdpreport.base.words import sentences, unmarked
 from pdpreport.render.blocks import feature_anchor
@@ -37,6 +37,11 @@ class Review:
     @cached_property
     def readings(self) -> dict[str, FeatureReading]:
         return {reading.name: reading for reading in read_features(self.explanation)}
+
+    @cached_property
+    def views(self) -> dict[tuple[str, int], Any]:
+        """What `view_of` has made so far, by feature and output. Many sections show each curve."""
+        return {}
 
     @cached_property
     def labels(self) -> Labels:

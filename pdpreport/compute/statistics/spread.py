@@ -62,7 +62,8 @@ def _standard_error(curves: Floats, weights: Floats) -> float:
 def _contrast(curves: Floats, weights: Floats, output: int, rounding: float) -> Contrast | None:
     points = np.unique(np.linspace(0, curves.shape[1] - 1, _CONTRAST_POINTS).round().astype(np.intp))
     gaps = weighted.centred(curves[:, points] - curves[:, :1], weights)
-    covariance = (gaps.T * (weights / weights.sum())) @ gaps
+    # Not BLAS, whose threads take far longer to meet than to do so little.
+    covariance = np.einsum("ij,ik->jk", gaps * (weights / weights.sum())[:, None], gaps)
     variance = np.diag(covariance)
     disagreement = np.sqrt(np.abs(variance[:, None] + variance - 2 * covariance))
     if disagreement.max() <= rounding:

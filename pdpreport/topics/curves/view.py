@@ -72,8 +72,15 @@ class View:
 
 def view_of(reading: FeatureReading, review: Review, output: int | None = None) -> View:
     """The grid's curve, with the further points that a check, a change or a finding is about."""
+    output = reading.feature.lead if output is None else output
+    if (reading.name, output) not in review.views:
+        review.views[reading.name, output] = _view(reading, review, output)
+    view: View = review.views[reading.name, output]
+    return view
+
+
+def _view(reading: FeatureReading, review: Review, output: int) -> View:
     feature, explanation = reading.feature, review.explanation
-    output = feature.lead if output is None else output
     breaches = [shown for shown in breaches_shown(feature.name, review) if shown.output == output]
     change = change_shown(feature.name, review)
     is_recast = explanation.comparison and feature.name in explanation.comparison.recast
