@@ -111,3 +111,15 @@ def test_the_quick_grid_of_a_long_column_is_the_usual_one(kind, percentiles):
     )
     assert (quick is None) == (kind in ("whole", "with a gap") or usual.kind == "sparse")
     assert quick is None or quick.values.equals(usual.values)
+
+
+def test_the_rows_as_they_are_are_predicted_once_for_the_fit_and_the_checks():
+    rows, calls = normal_frame(2100, "ab"), []
+
+    def model(given):
+        calls.append(np.array_equal(given, rows))
+        return given["a"] + given["b"]
+
+    config = {"features": {"a": {"expect": "increasing"}}}
+    pdpreport.explain(model, rows, rows["a"], config=config, grid_points=3, jobs=1)
+    assert sum(calls) == 1
