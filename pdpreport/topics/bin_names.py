@@ -24,7 +24,9 @@ def bin_text(name: str, found: Span, labels: Labels) -> str:
     if found.role == "range" or found.ends:
         values = [part.level for part in parts if not feature.is_aside(part.level)]
         asides = [labels.amount(name, part.level) for part in parts if feature.is_aside(part.level)]
-        if found.ends or not values:
+        if only := _only_value(name, found, labels):
+            own = labels.amount(name, only[0])
+        elif found.ends or not values:
             own = _range_text(name, found.ends or _ends(name, found, labels), labels)
         elif len(values) <= _MOST_NAMED:
             own = listed((level_text(name, value, labels) for value in values), _MOST_NAMED, "or")
@@ -35,6 +37,20 @@ def bin_text(name: str, found: Span, labels: Labels) -> str:
     if found.role == "level" and feature.kind in ("numeric", "date") and not feature.is_aside(found.level):
         return labels.style_of(name).with_unit(level_text(name, found.level, labels))
     return _parts_text(name, parts or [Part(found.role, found.level, 0)], labels)
+
+
+def _only_value(name: str, found: Span, labels: Labels) -> Values:
+    """Where the grid has every value, a range may be seen to hold just one."""
+    feature = labels.features[name]
+    if (feature.grid, feature.kind) != ("observed", "numeric") or not found.ends or None in found.ends:
+        return ()
+    low, high = (float(str(end)) for end in found.ends)
+    inside = tuple(
+        value
+        for value in feature.curve.values
+        if not feature.is_aside(value) and low <= float(str(value)) <= high
+    )
+    return inside if len(inside) == 1 else ()
 
 
 def level_text(name: str, level: Value, labels: Labels) -> str:

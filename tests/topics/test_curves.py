@@ -30,7 +30,11 @@ def heading(report, name):
         (lambda x: 50.0 * (x > 7), "step", "prediction rises from 0 to 50"),
         (lambda x: 100 - (x - 10) ** 2, "peak", "prediction rises from 0 to 100, then falls to 0"),
         (lambda x: (x - 12) ** 2, "valley", "prediction falls from 144 to 0, then rises to 64"),
-        (lambda x: 25 * (x % 5), "irregular", "prediction moves up and down, between 0 at 0 and 100 at 4"),
+        (
+            lambda x: 25 * (x % 5),
+            "irregular",
+            "prediction moves up and down, between 0 (at 0) and 100 (at 4)",
+        ),
         (lambda x: 5 * x - 15 * (x == 9), "increasing", "prediction mostly rises from 0 to 100"),
     ],
 )

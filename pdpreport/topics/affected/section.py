@@ -64,8 +64,8 @@ def method_notes(review: Review, detail: Detail) -> dict[str, str]:
             any(affected.bars for affected in _leading(review))
             and "The outermost bars hold all rows beyond them.",
             has_group
-            and f"The group has at least {percent(MOVED_GROUP_SHARE)} of the rows. Some rows chose it, and "
-            "the rest confirmed it.",
+            and f"The group has at least {percent(MOVED_GROUP_SHARE)} of the rows. It was found on part of "
+            "the rows, and confirmed on the rest.",
         )
     }
 
@@ -114,7 +114,12 @@ def _overall(affected: Affected, labels: Labels) -> str:
     movement = affected.movement
     is_weighted = labels.explanation.data.weight and movement.flipped_share
     return sentences(
-        f"{capitalised(words.mean_clause(movement, affected, labels))}.",
+        f"From {words.other_name(affected.other, labels.explanation)} to this model, "
+        f"{words.mean_clause(movement, affected, labels)}.",
+        words.flipped_rows(affected)
+        and "The rows at or over the cut-off go from "
+        f"{sum(cell.rows for cell in affected.decisions if cell.before):,} to "
+        f"{sum(cell.rows for cell in affected.decisions if cell.after):,}.",
         not affected.bars and f"Fewer than {labels.explanation.settings.min_rows} rows move at all.",
         affected.bars
         and affected.moved_share < 0.9
@@ -169,8 +174,8 @@ def _withheld(affected: Affected, labels: Labels) -> Note | None:
     is_scored = any(score.table == affected.table for score in labels.explanation.scores)
     if is_scored and any(cell.rows and cell.actual is None for cell in affected.decisions):
         return Note(
-            f"Actuals that would give away those of under {labels.explanation.settings.min_rows} rows are "
-            "left out."
+            f"For privacy, outcomes are withheld where under {labels.explanation.settings.min_rows} rows "
+            "could be singled out."
         )
     return None
 

@@ -129,7 +129,7 @@ def _limit_on_change(
         partial(_against_each, partial(_change, size)),
         partial(_change_words, verb, noun, place),
         lambda outcome, labels: (
-            f"retrain closer to the baseline in {labels.mentions(map(str, outcome.breaches))}"
+            f"retrain with a smoother fit of {labels.mentions(map(str, outcome.breaches))}, keep the baseline"
         ),
     )
 

@@ -82,7 +82,7 @@ def baseline_change(review: Review) -> Found | None:
     "caution",
     when=f"beyond its grid a curve moved by {percent(LARGE_CHANGE)} of σ and {_FAR_LARGER} times as much as "
     "on it, or by more than a `max_change` that it meets on it",
-    advice="Check how the model treats rows with such values.",
+    advice="Check how the model treats rare values.",
 )
 def change_beyond_chart(review: Review) -> Found | None:
     baseline, prediction = review.explanation.comparison, review.explanation.prediction

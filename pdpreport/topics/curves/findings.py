@@ -49,7 +49,7 @@ def constant_prediction(review: Review) -> Found | None:
     "Stray values",
     "caution",
     when="a few rows with extreme values would make up most of a feature's importance",
-    advice="Check those values.",
+    advice="Check the stray values.",
 )
 def stray_values(review: Review) -> Found | None:
     labels, data = review.labels, review.explanation.data
@@ -109,7 +109,7 @@ def opposite_effects(review: Review) -> Found | None:
     "Unconfirmed turns",
     "caution",
     when=f"refits do not confirm a rise or a fall in the heading of one of the {_LEADING} leading features",
-    advice="Treat those as possible noise: base no decision on them, or smooth the model there.",
+    advice="Treat unconfirmed turns as noise, or smooth the model there.",
 )
 def turns_unconfirmed(review: Review) -> Found | None:
     leading = review.features[:_LEADING] if review.explanation.uncertainty else ()

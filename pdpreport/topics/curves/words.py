@@ -110,7 +110,8 @@ def _course(view: View, labels: Labels) -> str:
         return f"runs from {texts[0]} to {texts[1]}"
     verbs = _verbs(view, labels)
     if len(verbs) > MOST_MOVES:
-        low, high = (_points(view, [pick(turns, key=view.at)], labels) for pick in (min, max))
+        ends = (pick(turns, key=view.at) for pick in (min, max))
+        low, high = (f"{height_text(view, end, labels)} ({_when(view, end, labels)})" for end in ends)
         return f"moves up and down, between {low} and {high}"
     moves = [f"{verb} to {text}" for verb, text in zip(verbs, texts[1:], strict=True)]
     moves[0] = f"{verbs[0]} from {texts[0]} to {texts[1]}"
@@ -249,7 +250,7 @@ def far_line(view: View, labels: Labels) -> str:
 
 
 def aside_line(view: View, labels: Labels) -> str:
-    return f"It is {_points(view, list(view.asides), labels)}." if view.asides else ""
+    return f"The curve is at {_points(view, list(view.asides), labels)}." if view.asides else ""
 
 
 def factor_line(view: View, labels: Labels) -> str:

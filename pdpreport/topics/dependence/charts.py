@@ -125,11 +125,9 @@ def group_chart(reading: GroupReading, labels: Labels) -> Chart | None:
                 ("Alone", feature.curve.values, feature.curve.pd[output]),
             ]
             return replace(axes.overlay_chart(feature, output, curves, labels, title, said), values=table)
+    first, second = members[0], members[1:2]
     names = [
-        ", ".join(
-            f"{axes.short(labels.name(name), 9)} {labels.value(name, values[name][at])}"
-            for name in members[:2]
-        )
+        " | ".join(axes.short(labels.value(name, values[name][at]), 17) for name in (first, *second))
         for at in range(len(curve))
     ]
 
@@ -138,7 +136,7 @@ def group_chart(reading: GroupReading, labels: Labels) -> Chart | None:
         ax.set_yticks(range(len(curve)), [axes.short(name, 36) for name in names])
         ax.set_ylim(len(curve) - 0.5, -0.5)
         axes.scale_for(curve, labels, output).draw(ax, by_level=True)
-        ax.set_title("Typical combinations" + (", by two of their inputs" if members[2:] else ""))
+        ax.set_title(axes.short(" | ".join(map(labels.name, (first, *second))), 58))
         ax.set_xlabel(axes.short(axes.quantity_title(labels, output), 40))
 
     return Chart(draw, HALF_WIDTH, 18 + 3.6 * len(curve), title, said, table)

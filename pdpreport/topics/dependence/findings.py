@@ -10,7 +10,6 @@ from pdpreport.topics.dependence.groups import GroupReading
 from pdpreport.topics.dependence.reliability import (
     ALE_GAP_OF_RANGE,
     ALE_GAP_OF_SPREAD,
-    is_nearly_fixed,
     marked_points,
 )
 from pdpreport.topics.dependence.words import group_sentence, unexamined_sentence, unlikely_example
@@ -64,7 +63,6 @@ def independence(review: Review) -> Found:
         f"For {len(worst)} of {plural(len(readings), 'curve')} "
         f"({labels.mentions(one.name for one in worst)}), {percent(HIGH_FROM if high else MODERATE_FROM)} "
         f"or more of the rows so made are unlike any real one{f', such as {example}' if example else ''}.",
-        high and moderate and f"For {len(moderate)} more, {percent(MODERATE_FROM)} or more are.",
         unexamined_sentence(labels),
     )
     severity: Severity = (
@@ -125,19 +123,16 @@ def dependent_cluster(review: Review) -> Found | None:
     "caution",
     when=f"for a dependent feature, ALE and the curve differ by {percent(ALE_GAP_OF_SPREAD)} of σ and by "
     f"{percent(ALE_GAP_OF_RANGE)} of the larger range",
-    advice="Treat the shapes of those curves as uncertain; ALE is the better guide to small changes.",
+    advice="Treat a shape that ALE contradicts as uncertain.",
 )
 def ale_disagrees(review: Review) -> Found | None:
     found = [reading for reading in review.features if reading.ale and reading.ale.material]
     if not found:
         return None
     names = [reading.name for reading in found]
-    said = (
-        f"For {review.labels.mentions(names)}, small moves of real rows (ALE) give another shape than the "
-        "curve."
-    )
-    are_fixed = all(is_nearly_fixed(reading.feature) for reading in found)
-    return Found(said, names, "Treat the shapes of those curves as uncertain." if are_fixed else "")
+    said = f"For {review.labels.mentions(names)}, small moves of real rows (ALE) differ from the curve."
+
+    return Found(said, names)
 
 
 @finding(

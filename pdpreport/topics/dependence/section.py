@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pdpreport.base.words import listed, plural, sentences
+from pdpreport.base.words import plural, sentences
 from pdpreport.config.config_file import Detail
 from pdpreport.render.blocks import (
     Card,
@@ -71,7 +71,15 @@ def independence_section(review: Review, detail: Detail) -> Section:
         and Note(f"The {len(shown)} most important of them. The overview rates every curve."),
         is_full and association_chart(review),
         cards if is_full else in_pairs(cards),
-        further and Note(f"The full report also has {listed(one.title for one in further)}."),
+        further
+        and Note(
+            sentences(
+                *(
+                    f"Not drawn: {one.title}, which holds {review.labels.mentions(one.group.members, 5)}."
+                    for one in further[:3]
+                )
+            )
+        ),
     )
 
 

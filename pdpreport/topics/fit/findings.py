@@ -48,12 +48,12 @@ def fit_implausible(review: Review) -> Found | None:
 
 @finding(
     "fit-gap",
-    "A whole table is off",
+    "Predictions that are off as a whole",
     "caution",
     when=f"on the main table or a sample, the mean prediction is off by over {percent(scores.LARGE_GAP)} "
     "and three standard errors; or a quantile's coverage of the main table is as far off, and that matters "
-    "to its loss; rebalanced classes raise it too, and so may a robust loss",
-    advice="Find out why the level is off, before the predictions are used as they are.",
+    "to its loss; serious on held-out rows; rebalanced classes raise it too, and so may a robust loss",
+    advice="Recalibrate or retrain before the predictions are used as they are.",
     place="data",
 )
 def fit_gap(review: Review) -> Found | None:
@@ -64,7 +64,10 @@ def fit_gap(review: Review) -> Found | None:
         table_name(gap.table.name, review.explanation): None for gap in gaps if gap.table != gaps[0].table
     }
     return Found(
-        sentences(gap_sentence(gaps[0], review.labels), others and f"It is also off on {listed(others)}.")
+        sentences(gap_sentence(gaps[0], review.labels), others and f"It is also off on {listed(others)}."),
+        severity="serious"
+        if any(scores.is_held_out(gap.table.name, review.explanation) for gap in gaps)
+        else None,
     )
 
 
@@ -159,11 +162,11 @@ def fit_differs(review: Review) -> Found | None:
     if MAIN not in found or found[MAIN].value - found[worst].value < scores.FIT_APART:
         return None
     has_moved = any(reading.moved for reading in review.compared if reading.compared.name == worst)
-    cause = (
-        "Inputs moved too, which may explain it."
-        if has_moved
-        else "No input moved, which points to overfitting or to a change in the outcome itself."
-    )
+    cause = "The inputs are alike and the level is right, so it may be overfitted."
+    if any(gap.table.name == worst for gap in scores.level_gaps(explanation)):
+        cause = "The predictions’ level is off there, which accounts for some of that."
+    elif has_moved:
+        cause = "Inputs moved too, which may explain it."
     return Found(
         f"The {METRICS[found[worst].name]} falls from {measure(found[MAIN].value)} on "
         f"{table_name(MAIN, explanation)} to {measure(found[worst].value)} on "

@@ -20,7 +20,7 @@ from pdpreport.render.blocks import (
     strong,
 )
 from pdpreport.results.definitions import CONFIDENCE
-from pdpreport.results.evidence_types import Fit
+from pdpreport.results.evidence_types import MAIN, Fit
 from pdpreport.results.explanation import Explanation
 from pdpreport.results.migrate import merges_bins
 from pdpreport.results.pieces import Metric
@@ -102,6 +102,7 @@ def fit_summary(review: Review) -> list[Block]:
             for gap in scores.contests(explanation)[:1]
             if gap.metric != name or not scores.is_held_out(gap.table, explanation)
         ),
+        not (models or explanation.comparisons) and "No earlier version or challenger was scored.",
         len(tables) < len(own) and f"Of {len(samples)} samples, those that score lowest are shown.",
     )
 
@@ -163,7 +164,8 @@ def method_notes(review: Review, detail: Detail) -> dict[str, str]:
             if merges_bins(explanation)
             else f"One with under {settings.min_rows} actuals is withheld.",
             f"Of the bins called off by more than chance, up to {percent(FALSE_DISCOVERIES)} may be false "
-            "alarms (Benjamini and Hochberg 1995). Slight gaps are let pass.",
+            f"alarms (Benjamini and Hochberg 1995). A gap under {percent(scores.SLIGHT_GAP)} of the "
+            "predictions’ standard deviation is let pass.",
         )
     }
 
@@ -185,7 +187,12 @@ def _misses_heading(review: Review) -> str:
         return fit_heading(labels)
     if not any(scores.is_held_out(actuals.table, explanation) for actuals in explanation.actuals):
         return "Without held-out rows, it is not known where the model misses"
-    return "On held-out rows, no group’s mean is off by more than chance"
+    if widest := widest_gap(explanation):
+        return (
+            f"On held-out rows, it is furthest off where {labels.name(widest.feature)} is "
+            f"{bin_text(widest.feature, widest.bin, labels)}"
+        )
+    return "The held-out rows are too few to show where the model misses"
 
 
 def _furthest(review: Review) -> str:
@@ -195,8 +202,10 @@ def _furthest(review: Review) -> str:
         return f"The gap is widest {miss_clause(miss, review.labels)}." if miss.table in off else ""
     if widest := widest_gap(explanation):
         return (
-            f"Of the held-out bins with {scores.FEWEST_ROWS} rows or more, the furthest from its actuals is "
-            f"{miss_clause(widest, review.labels)}. That may be chance."
+            f"Of the bins with {scores.FEWEST_ROWS} rows or more, the gap is widest "
+            f"{miss_clause(widest, review.labels)}. With "
+            f"{sum(len(actuals.bins) for actuals in explanation.actuals):,} bins compared, some fall "
+            "outside their intervals by chance, and no gap is beyond that."
         )
     return "A model is close to its own training rows by design." if explanation.actuals else ""
 
@@ -225,7 +234,10 @@ def _measures(fits: Sequence[Fit], review: Review, detail: Detail) -> Table:
             for name, value in values.items()
         }
         what = _table_title(fit.name, explanation)
-        what = f"{labels.name(str(explanation.settings.by))}: {fit.name}" if fit.kind == "segment" else what
+        if fit.kind == "segment":
+            what = (
+                f"{_table_title(MAIN, explanation)}, {labels.name(str(explanation.settings.by))}: {fit.name}"
+            )
         which = f" ({output.name})" if outputs[1:] else ""
         rows.append([what + which, f"{fit.rows:,}", *(texts.get(name, "–") for name in names)])
     return number_table(["This model on", "Rows", *(capitalised(METRICS[name]) for name in names)], rows)

@@ -56,12 +56,14 @@ def interactions_section(review: Review, detail: Detail) -> Section:
         told = [{found.feature, other} for found in shown for other in splitters(found)]
         pairs = [pair for pair in pairs[:MOST_PAIRS] if set(pair.features) not in told]
     further = [found.feature for found in regions if found not in shown]
+    cards_are_untested = explanation.uncertainty and (shown or pairs)
     said = sentences(
         explained_sentence(explanation),
         shown
         and explanation.prediction.quantity == "probability"
         and explanation.prediction.scale == "response"
         and "Near 0% or 100%, a curve has less room to move.",
+        cards_are_untested and "The refits do not test these differences: they may be noise.",
         further and f"The effects of {labels.mentions(further, 8)} also differ by group.",
     )
     cards = [*(_regions(found, review) for found in shown), *(_pair(pair, review) for pair in pairs)]

@@ -129,18 +129,23 @@ def _condition(condition: Condition, labels: Labels) -> str:
 def pair_sentence(pair: Pair, output: int, labels: Labels) -> str:
     """Where one feature's effect is largest, and where smallest, over the cells that have real rows."""
     by = int(len(pair.values[1]) <= len(pair.values[0]))
-    ranges = np.ma.masked_array(pair.pd[output], ~np.array(pair.supported)).ptp(axis=1 - by)
-    ranges = np.ma.masked_where(
-        np.sum(pair.supported, axis=1 - by) < max(2, len(pair.values[1 - by]) / 2), ranges
+    lines = np.moveaxis(np.ma.masked_array(pair.pd[output], ~np.array(pair.supported)), by, 0)
+    long = [at for at, line in enumerate(lines) if line.count() >= max(2, len(line) / 2)]
+    ends = [pick(long, key=lambda at: lines[at].ptp()) for pick in (max, min)] if long else []
+    shared = (
+        lines[ends].data[:, ~np.ma.getmaskarray(lines[ends]).any(axis=0)]
+        if len(set(ends)) == 2
+        else np.empty((2, 0))
     )
-    if ranges.count() < 2:
+    if shared.shape[1] < 2:
         return ""
     name = pair.features[by]
     most, least = (
-        f"{labels.size(float(ranges[at]))} where {labels.mention(name)} is "
+        f"{labels.size(float(np.ptp(line)))} where {labels.mention(name)} is "
         f"{labels.amount(name, pair.values[by][at])}"
-        for at in (ranges.argmax(), ranges.argmin())
+        for at, line in zip(ends, shared, strict=True)
     )
     return (
-        f"As drawn, {labels.mention(pair.features[1 - by])} moves the prediction by {most}, and by {least}."
+        f"Over the values that both have, {labels.mention(pair.features[1 - by])} moves the prediction by "
+        f"{most}, and by {least}."
     )

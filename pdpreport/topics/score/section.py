@@ -8,6 +8,8 @@ from pdpreport.render.blocks import HALF_WIDTH, Block, Chart, Heading, Note, Row
 from pdpreport.results.definitions import CONFIDENCE
 from pdpreport.results.explanation import Explanation
 from pdpreport.results.score_types import Score
+from pdpreport.topics.comparisons.drift import PSI_MOVED
+from pdpreport.topics.fit.scores import is_held_out
 from pdpreport.topics.fit.words import table_name
 from pdpreport.topics.labels import Labels
 from pdpreport.topics.numbers import percent, rounded
@@ -93,11 +95,13 @@ def _heading(own: Sequence[Score], labels: Labels) -> str:
             band.low - 1e-9 * abs(band.low) <= band.predicted <= band.high + 1e-9 * abs(band.high)
             for band in bands
         )
-        count = (
-            f"{inside} of {plural(len(bands), 'band')} of the score "
-            f"{'is' if 1 in (inside, len(bands)) else 'are'}"
+        if not is_held_out(own[0].table, labels.explanation):
+            return f"Calibration on {where}, where the model may look better than it is"
+        count = f"{len(bands) - inside or 'none'} of {plural(len(bands), 'band')} of the score"
+        return (
+            f"On {where}, {count} {'lie' if len(bands) - inside > 1 else 'lies'} outside the actuals’ "
+            "interval"
         )
-        return f"On {where}, {count} within chance of the actuals"
     top = "" if own[1:] else _top_clause(own[0], labels)
     return f"On {where}, {top}" if top else f"The lift on {where}"
 
@@ -133,4 +137,9 @@ def _stability_sentence(explanation: Explanation) -> str:
         largest.setdefault(shift.table, shift.psi)
     said = listed(f"{rounded(psi, -2)} on {table_name(table, explanation)}" for table, psi in largest.items())
     subject = "the scores’ largest PSI" if explanation.prediction.outputs[1:] else "the score’s PSI"
-    return f"{capitalised(subject)} is {said}." if said else ""
+    shifted = (
+        f" From {PSI_MOVED}, the scores are spread otherwise."
+        if max(largest.values(), default=0) >= PSI_MOVED
+        else ""
+    )
+    return f"{capitalised(subject)} is {said}.{shifted}" if said else ""

@@ -2,6 +2,7 @@
 
 from pdpreport.base.words import listed, plural, sentences
 from pdpreport.render.blocks import (
+    Badge,
     Block,
     Heading,
     Items,
@@ -10,9 +11,11 @@ from pdpreport.render.blocks import (
     PageLink,
     Paragraph,
     Text,
+    Tone,
     present,
     strong,
 )
+from pdpreport.results.verdicts import Severity
 from pdpreport.topics.checks.verdict import things_to_mend
 from pdpreport.topics.comparisons.words import baseline_name, largest_change_sentence
 from pdpreport.topics.finding import Raised
@@ -21,9 +24,14 @@ from pdpreport.topics.review import Review
 from pdpreport.topics.summary.details import model_name, predicted_sentence
 
 MOST_TO_DO = 3
+_TONES: dict[Severity, Tone] = {"serious": "bad", "caution": "warning", "note": "neutral"}
 NOT_THE_WORLD = (
     "The curves describe the model. They do not show what would happen in the world if an input changed."
 )
+
+
+def severity_badge(finding: Raised, end: str = "") -> Badge:
+    return Badge(finding.severity.capitalize() + end, _TONES[finding.severity])
 
 
 def about_the_model(review: Review) -> Lines:
@@ -71,7 +79,14 @@ def independence_caveat(review: Review) -> Paragraph:
         if caveat.features
         else "Independence is unknown."
     )
-    return Paragraph([strong(opening), f" {caveat.evidence} {caveat.advice} ", PageLink(caveat.place)])
+    return Paragraph(
+        [
+            [severity_badge(caveat, "."), " "] if caveat.severity != "note" else "",
+            strong(opening),
+            f" {caveat.evidence} {caveat.advice} ",
+            PageLink(caveat.place),
+        ]
+    )
 
 
 def needing_attention(review: Review) -> list[Raised]:
@@ -90,7 +105,15 @@ def to_do(review: Review) -> list[Raised]:
 def before_signing(review: Review, where_the_rest: Text) -> list[Block]:
     items = things_to_mend(review)
     for finding in to_do(review):
-        items.append([strong(finding.advice), f" {finding.evidence} ", PageLink(finding.place)])
+        items.append(
+            [
+                severity_badge(finding, "."),
+                " ",
+                strong(finding.advice),
+                f" {finding.evidence} ",
+                PageLink(finding.place),
+            ]
+        )
     further = len(needing_attention(review)) - len(to_do(review))
     return present(
         Heading("Before signing"),

@@ -3,7 +3,6 @@
 from pdpreport.base.words import plural
 from pdpreport.config.config_file import Detail
 from pdpreport.render.blocks import (
-    Badge,
     FirstPage,
     Heading,
     Lines,
@@ -13,12 +12,10 @@ from pdpreport.render.blocks import (
     Section,
     Text,
     Title,
-    Tone,
     present,
     section,
     strong,
 )
-from pdpreport.results.verdicts import Severity
 from pdpreport.topics.affected.section import affected_line
 from pdpreport.topics.checks.verdict import verdict
 from pdpreport.topics.curves.charts import drivers
@@ -27,8 +24,6 @@ from pdpreport.topics.fit.section import fit_summary
 from pdpreport.topics.review import Review
 from pdpreport.topics.summary import parts
 from pdpreport.topics.summary.details import dateline, report_title
-
-_TONES: dict[Severity, Tone] = {"serious": "bad", "caution": "warning", "note": "neutral"}
 
 
 def first_page(review: Review, detail: Detail) -> FirstPage:
@@ -61,7 +56,7 @@ def findings_section(review: Review, detail: Detail) -> Section | None:
     )
     said: list[tuple[Text, Text]] = [
         (
-            Badge(finding.severity.capitalize(), _TONES[finding.severity]),
+            parts.severity_badge(finding),
             [strong(finding.advice), f" {finding.evidence} ", PageLink(finding.place)],
         )
         for finding in findings
