@@ -13,6 +13,7 @@ from pdpreport.results.positions import date_at, position
 from pdpreport.topics.curves.shapes import FLAT_BELOW
 from pdpreport.topics.numbers import Style, power_below, rounded, trimmed, value_text
 
+_LONGEST_LABEL = 200
 _PLAIN_WORDS = ("none", "no", "yes", "other", "others", "unknown", "all", "own", "not")
 
 
@@ -39,8 +40,9 @@ class Labels:
         return spans
 
     def name(self, name: str) -> str:
-        """A feature's label, for a chart or a table of data."""
-        return self.explanation.config.notes(name).label or name
+        """A feature's label, for a chart or a table of data. One that would fill pages is cut in the middle."""
+        label = self.explanation.config.notes(name).label or name
+        return label if len(label) <= _LONGEST_LABEL else f"{label[: _LONGEST_LABEL - 40]}…{label[-39:]}"
 
     def mention(self, name: str) -> str:
         """The same within a sentence, marked so that a document can make it a link."""

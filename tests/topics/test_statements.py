@@ -192,3 +192,10 @@ def test_a_baselines_sample_counts_only_if_it_is_the_same():
         rentals, ROWS, y, samples={"test": (ROWS[200:], y[200:])}, baseline=old, grid_points=3
     )
     said(r"The baseline \| # \| –", pages(new)["first_page"])
+
+
+def test_a_label_of_three_thousand_letters_keeps_its_ends():
+    config = {"features": {"a": {"label": f"first{'x' * 3000}last"}}}
+    text = " ".join(pages(pdpreport.explain(rentals, ROWS, config=config, grid_points=3)).values())
+    assert {len(word) for word in re.findall(r"[Ff]irstx+…x+last", text)} == {200}
+    assert "x" * 200 not in text
