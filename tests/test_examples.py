@@ -55,7 +55,7 @@ def test_penguins(data_dir, tmp_path):
     curves = pdpreport.load(tmp_path / "results.json").table("pd").query("feature == 'island'")
     assert set(curves["output"]) == {"Adelie", "Chinstrap", "Gentoo"}
     assert list(curves.groupby("value")["pd"].sum()) == pytest.approx([1, 1, 1])
-    assert "Adelie, Chinstrap and Gentoo" in pdf_pages(tmp_path / "report.pdf")[0]
+    assert "Adelie, Chinstrap and Gentoo" in " ".join(pdf_pages(tmp_path / "report.pdf")[0].split())
 
 
 def test_bike_sharing(data_dir, tmp_path):

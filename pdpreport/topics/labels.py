@@ -40,7 +40,7 @@ class Labels:
         return spans
 
     def name(self, name: str) -> str:
-        """A feature's label, for a chart or a table of data. One that would fill pages is cut in the middle."""
+        """A feature's label, for a chart or a table of data. A huge one is cut in the middle."""
         label = self.explanation.config.notes(name).label or name
         return label if len(label) <= _LONGEST_LABEL else f"{label[: _LONGEST_LABEL - 40]}…{label[-39:]}"
 

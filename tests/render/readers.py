@@ -55,7 +55,9 @@ def assert_contents_are_right(path, sections):
     contents = re.split(r"C ?O ?N ?T ?E ?N ?T ?S", "".join(pages[:2]))[1]
     for name in sections:
         number = re.search(rf"^ *{re.escape(name)}  .* (\d+)$", contents, re.M)[1]
-        lines = {line.replace(" ", "") for line in pages[int(number) - 1].splitlines()}
+        lines = {
+            line.upper().replace(" ", "") for line in pages[int(number) - 1].splitlines()[1:]
+        }  # not the running head
         assert name.upper().replace(" ", "") in lines, (name, number)
     for number, page in enumerate(pages, start=1):
         assert f"Page {number} of {len(pages)}" in page
