@@ -124,8 +124,8 @@ def dependent_feature(cause):
     # Two clusters fix the third feature between them, so it belongs to neither.
     rows = normal_frame(1500, "abcdefgh")
     rows = rows.assign(**{name: rows["a" if name < "e" else "e"] + rows[name] / 20 for name in "bcdfgh"})
-    noise = normal_frame(1500, "x", 1)["x"]  # without any, it would be a derived column
-    return explain(rows=rows.assign(x=rows["a"] + rows["e"] + noise / 20 if cause else noise))
+    rows["x"] = rows["a"] + rows["e"] if cause else normal_frame(1500, "x", 1)["x"]
+    return explain(rows=rows, config={"features": {"x": {"formula": False}}})
 
 
 @case

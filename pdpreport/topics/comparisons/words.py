@@ -84,7 +84,7 @@ def differing_sentence(reading: ComparedReading, labels: Labels) -> str:
 
 def moved_sentence(reading: ComparedReading, labels: Labels) -> str:
     if not reading.moved:
-        return "No input has moved by more than a little, or than chance allows."
+        return "No input has clearly moved."
     names = listed(f"{labels.mention(one.feature)} (PSI {rounded(one.psi, -2)})" for one in reading.moved)
     return f"{plural(len(reading.moved), 'input')} moved: {names}."
 

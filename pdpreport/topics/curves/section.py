@@ -137,7 +137,7 @@ def _guide(review: Review) -> str:
         "Grey bars show where the rows lie.",
         any(any(marked_points(feature)) for feature in explanation.features)
         and "Amber marks values at which most of the changed rows are unlikely.",
-        is_trimmed and "An input’s rarest values are drawn only where they matter.",
+        is_trimmed and "Rare values are drawn only where they matter.",
         "Each card has its own scale.",
         explanation.uncertainty and "A pale band shows where the curve may lie if the model is refitted.",
         explanation.actuals

@@ -54,7 +54,9 @@ def interactions_section(review: Review, detail: Detail) -> Section:
     shown, pairs = regions if is_full else leading_regions(review), real_pairs(explanation)
     if not is_full and explanation.settings.pairs is None:
         told = [{found.feature, other} for found in shown for other in splitters(found)]
-        pairs = [pair for pair in pairs[:MOST_PAIRS] if set(pair.features) not in told]
+        pairs = [pair for pair in pairs[:MOST_PAIRS] if set(pair.features) not in told][
+            : MOST_PAIRS - len(shown)
+        ]
     further = [found.feature for found in regions if found not in shown]
     cards_are_untested = explanation.uncertainty and (shown or pairs)
     said = sentences(
