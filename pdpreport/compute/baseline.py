@@ -6,10 +6,11 @@ from dataclasses import replace
 from pdpreport.base.spelling import level_finder, name_key
 from pdpreport.compute.comparing import SPACED, Counterpart, Reference, joined_curves
 from pdpreport.config.config_file import Config
-from pdpreport.config.rules import given_up
+from pdpreport.config.rules import Rule, given_up, rules_of
 from pdpreport.config.settings import Settings
 from pdpreport.errors import PdpReportError, quoted
 from pdpreport.inputs.problem import Predictor, Problem
+from pdpreport.results.derived import followers
 from pdpreport.results.explanation import Explanation, Feature, LeftOut, Record
 from pdpreport.results.gate_types import Comparison, Dropped, SampleFit
 from pdpreport.results.identity import model_likeness, results_hash
@@ -61,7 +62,7 @@ def baseline_counterpart(
         file=file,
         is_whole=True,
         derived=baseline.derived,
-        dropped=tuple(map(Dropped, given_up(baseline.config, config))),
+        dropped=tuple(map(Dropped, _given_up(baseline, config))),
         scores=tuple(score for score in baseline.scores if score.other is None),
         sample_fits=tuple(
             SampleFit(
@@ -84,6 +85,14 @@ def baseline_counterpart(
         tuple(output.mean for output in baseline.prediction.outputs),
         undrawn_inputs(baseline.data.left_out),
     )
+
+
+def _given_up(baseline: Explanation, config: Config) -> list[Rule]:
+    """Denying a formula loosens an expectation too, since a column no longer follows."""
+    denied = {name for name, notes in config.features.items() if notes.formula is False}
+    expectations = (rule for rule in rules_of(baseline.config) if rule.is_expectation)
+    freed = [rule for rule in expectations if denied & set(followers(baseline.derived, str(rule.feature)))]
+    return list(dict.fromkeys([*given_up(baseline.config, config), *freed]))
 
 
 def undrawn_inputs(left_out: Iterable[LeftOut]) -> frozenset[str]:

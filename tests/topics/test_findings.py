@@ -129,6 +129,11 @@ def dependent_feature(cause):
 
 
 @case
+def miscalibrated(cause):
+    return explain(lambda rows: both(rows) * (1.6 if cause else 1), ROWS, NOISY, data_role="test")
+
+
+@case
 def sampling_error(cause):
     return pdpreport.explain(lambda rows: rows["a"] + rows["b"], ROWS, rows=20 if cause else 390)
 

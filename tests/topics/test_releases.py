@@ -229,3 +229,19 @@ def test_the_command_turns_red_without_its_baseline(work):
 def test_a_flag_that_takes_one_value_refuses_a_second(words):
     done = run_cli(*words.split())
     assert (done.exit_code, "given twice" in done.output) == (2, True)
+
+
+@pytest.mark.parametrize(("bend", "statuses"), [(-2, ["failed", "passed"]), (2, ["passed", "passed"])])
+def test_denying_a_formula_does_not_slip_an_expectation_through(bend, statuses):
+    rows = pd.DataFrame({"age": np.random.default_rng(0).uniform(0, 1, 200)}).assign(
+        square=lambda rows: rows.age**2
+    )
+    features = {"age": {"expect": "increasing"}}
+    old = pdpreport.explain(
+        lambda rows: rows.age + rows.square, rows, config={"features": features}, grid_points=5
+    )
+    config = {"features": features | {"square": {"formula": False}}}
+    new = pdpreport.explain(
+        lambda rows: rows.age + bend * rows.square, rows, config=config, baseline=old, grid_points=5
+    )
+    assert list(new.table("checks")["status"]) == statuses

@@ -34,8 +34,11 @@ def compute(run: Evaluation) -> Comparison | None:
 def comparisons(run: Evaluation) -> list[Comparison]:
     plan, count = run.plan, len(run.rows())
     sample = (count, run.settings.seed) if count < len(run.problem.weights) else None
-    rules = dict.fromkeys(old.rule for other in plan.counterparts for old in other.about.dropped)
-    trials = {rule: _old_form(run, rule) for rule in rules}
+    trials = {}
+    for other in plan.counterparts:
+        for rule in (old.rule for old in other.about.dropped):
+            has_lost_followers = _moves(str(rule.feature), other.ties) - _moves(str(rule.feature), plan.ties)
+            trials[rule] = _old_form(run.under(other.ties, None) if has_lost_followers else run, rule)
     found = []
     for index, other in enumerate(plan.counterparts):
         pd_rows = other.about.pd_rows if other.level is None else _rows_as_before(run, other, sample)

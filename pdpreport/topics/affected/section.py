@@ -53,7 +53,11 @@ def affected_line(review: Review) -> Text:
     return [
         text
         for affected in _leading(review)[:1]
-        for text in (f"{_heading(affected, review.labels)}. ", PageLink(ANCHOR))
+        for text in (
+            sentences(f"{_heading(affected, review.labels)}.", _direction(affected)),
+            " ",
+            PageLink(ANCHOR),
+        )
     ]
 
 
@@ -110,16 +114,24 @@ def _page(affected: Affected, labels: Labels, detail: Detail) -> list[Block]:
     return present(in_pairs(panels), said, _breakdown(affected, labels, detail))
 
 
+def _direction(affected: Affected) -> str:
+    before, after = (
+        sum(cell.rows for cell in affected.decisions if getattr(cell, side)) for side in ("before", "after")
+    )
+    return (
+        f"Those at or over the cut-off go from {before:,} to {after:,}."
+        if words.flipped_rows(affected)
+        else ""
+    )
+
+
 def _overall(affected: Affected, labels: Labels) -> str:
     movement = affected.movement
     is_weighted = labels.explanation.data.weight and movement.flipped_share
     return sentences(
         f"From {words.other_name(affected.other, labels.explanation)} to this model, "
         f"{words.mean_clause(movement, affected, labels)}.",
-        words.flipped_rows(affected)
-        and "The rows at or over the cut-off go from "
-        f"{sum(cell.rows for cell in affected.decisions if cell.before):,} to "
-        f"{sum(cell.rows for cell in affected.decisions if cell.after):,}.",
+        _direction(affected),
         not affected.bars and f"Fewer than {labels.explanation.settings.min_rows} rows move at all.",
         affected.bars
         and affected.moved_share < 0.9

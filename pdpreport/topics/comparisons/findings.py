@@ -14,6 +14,7 @@ from pdpreport.topics.comparisons.words import (
     subject_name,
 )
 from pdpreport.topics.finding import Found, finding
+from pdpreport.topics.levels import axis_of, thin_values
 from pdpreport.topics.numbers import percent
 from pdpreport.topics.review import Review
 
@@ -118,8 +119,11 @@ def _differing(kind: ComparedKind, review: Review) -> Found | None:
         return None
     others = [f"“{reading.compared.name}”" for reading in found[1:]]
     said = differing_sentence(found[0], review.labels)
+    features = review.explanation.features
+    has_rare = any(thin_values(one, review.explanation) for one in features if axis_of(one) == "levels")
     evidence = sentences(
         f"For {subject_name(found[0].compared, review.labels)}, {said[:1].lower()}{said[1:]}",
+        has_rare and "Rare levels are left out.",
         others and f"Curves differ less for {listed(others)}.",
     )
     return Found(

@@ -110,7 +110,7 @@ def _said(reading: ComparedReading, review: Review) -> str:
         differing_sentence(reading, review.labels),
         reading.differing
         and shift
-        and f"Apart from that, a curve’s mean is at most {review.labels.size(abs(shift))} off.",
+        and f"In overall level, they differ by up to {review.labels.size(abs(shift))}.",
         compared.also_reads and f"It also reads {listed(compared.also_reads, 8)}.",
         is_model
         and compared.pd_rows < explanation.method.pd_rows

@@ -109,7 +109,7 @@ def opposite_effects(review: Review) -> Found | None:
     "Unconfirmed turns",
     "caution",
     when=f"refits do not confirm a rise or a fall in the heading of one of the {_LEADING} leading features",
-    advice="Treat unconfirmed turns as noise, or smooth the model there.",
+    advice="Rely on an unconfirmed turn only if the actuals bear it out.",
 )
 def turns_unconfirmed(review: Review) -> Found | None:
     leading = review.features[:_LEADING] if review.explanation.uncertainty else ()

@@ -74,7 +74,10 @@ def _heading(count: int, quiet: int) -> str:
     if count == 1:
         return f"The one input has {'little or no' if quiet else 'an'} effect"
     if quiet:
-        return f"{quiet} of {plural(count, 'input')} {'have' if quiet > 1 else 'has'} little or no effect"
+        return (
+            f"{quiet} of {plural(count, 'input')} {'have' if quiet > 1 else 'has'} little or no effect on "
+            "average"
+        )
     return f"The {count} inputs, from the most important down"
 
 

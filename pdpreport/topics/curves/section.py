@@ -47,6 +47,7 @@ from pdpreport.topics.dependence.words import short_trust, trust_line
 from pdpreport.topics.derived.section import derived_card
 from pdpreport.topics.derived.words import following_line, formula_line
 from pdpreport.topics.fit.lines import actuals_line
+from pdpreport.topics.fit.scores import is_held_out
 from pdpreport.topics.interactions.lines import groups_line
 from pdpreport.topics.labels import Labels
 from pdpreport.topics.levels import FEW_EVENTS, counts_events, fewest_rows
@@ -142,6 +143,9 @@ def _guide(review: Review) -> str:
         explanation.uncertainty and "A pale band shows where the curve may lie if the model is refitted.",
         explanation.actuals
         and f"Actuals have {percent(CONFIDENCE)} intervals; hollow ones rest on few cases.",
+        explanation.actuals
+        and not any(is_held_out(actuals.table, explanation) for actuals in explanation.actuals)
+        and "They are not of held-out rows, so agreement says little.",
         review.misses and "A ring marks the worst that is off by more than chance.",
     )
 

@@ -162,7 +162,7 @@ def fit_differs(review: Review) -> Found | None:
     if MAIN not in found or found[MAIN].value - found[worst].value < scores.FIT_APART:
         return None
     has_moved = any(reading.moved for reading in review.compared if reading.compared.name == worst)
-    cause = "The inputs are alike and the level is right, so it may be overfitted."
+    cause = "The inputs are alike and the mean is right, so it may be overfitted."
     if any(gap.table.name == worst for gap in scores.level_gaps(explanation)):
         cause = "The predictions’ level is off there, which accounts for some of that."
     elif has_moved:
@@ -192,7 +192,7 @@ def actuals_miss(review: Review) -> Found | None:
     features = list(dict.fromkeys(miss.feature for miss in (*own, *review.misses)))
     evidence = sentences(
         gaps and gap_sentence(gaps[0], review.labels),
-        not own and f"The gap is widest {miss_clause(review.misses[0], review.labels)}.",
+        not own and f"By size, the gap is widest {miss_clause(review.misses[0], review.labels)}.",
         own
         and f"{'Elsewhere the' if gaps else 'The'} actuals differ by more than chance in "
         f"{plural(len(own), 'bin')}, most {miss_clause(own[0], review.labels)}.",

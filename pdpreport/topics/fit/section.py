@@ -187,11 +187,8 @@ def _misses_heading(review: Review) -> str:
         return fit_heading(labels)
     if not any(scores.is_held_out(actuals.table, explanation) for actuals in explanation.actuals):
         return "Without held-out rows, it is not known where the model misses"
-    if widest := widest_gap(explanation):
-        return (
-            f"On held-out rows, it is furthest off where {labels.name(widest.feature)} is "
-            f"{bin_text(widest.feature, widest.bin, labels)}"
-        )
+    if widest_gap(explanation):
+        return "The widest gap on held-out rows may be chance"
     return "The held-out rows are too few to show where the model misses"
 
 
@@ -199,13 +196,13 @@ def _furthest(review: Review) -> str:
     """Unless a table of misses says it."""
     explanation, off = review.explanation, {gap.table.name for gap in scores.level_gaps(review.explanation)}
     for miss in review.misses[:1]:
-        return f"The gap is widest {miss_clause(miss, review.labels)}." if miss.table in off else ""
+        return f"By size, the gap is widest {miss_clause(miss, review.labels)}." if miss.table in off else ""
     if widest := widest_gap(explanation):
         return (
             f"Of the bins with {scores.FEWEST_ROWS} rows or more, the gap is widest "
             f"{miss_clause(widest, review.labels)}. With "
-            f"{sum(len(actuals.bins) for actuals in explanation.actuals):,} bins compared, some fall "
-            "outside their intervals by chance, and no gap is beyond that."
+            f"{sum(len(actuals.bins) for actuals in explanation.actuals):,} bins in all tables, chance "
+            "alone puts some this far off."
         )
     return "A model is close to its own training rows by design." if explanation.actuals else ""
 

@@ -140,12 +140,15 @@ def pair_sentence(pair: Pair, output: int, labels: Labels) -> str:
     if shared.shape[1] < 2:
         return ""
     name = pair.features[by]
-    most, least = (
-        f"{labels.size(float(np.ptp(line)))} where {labels.mention(name)} is "
-        f"{labels.amount(name, pair.values[by][at])}"
-        for at, line in zip(ends, shared, strict=True)
-    )
-    return (
-        f"Over the values that both have, {labels.mention(pair.features[1 - by])} moves the prediction by "
-        f"{most}, and by {least}."
-    )
+    along = labels.features[pair.features[1 - by]]
+    is_ordered = along.kind != "categorical" and not any(map(along.is_aside, pair.values[1 - by]))
+    courses = []
+    for at, line in zip(ends, shared, strict=True):
+        size, net = float(np.ptp(line)), line[-1] - line[0]
+        verb = "varies" if not is_ordered or abs(net) < MOSTLY * size else "rises" if net > 0 else "falls"
+        size = size if verb == "varies" else abs(net)
+        courses.append(
+            f"{verb} by {labels.size(size)} where {labels.mention(name)} is "
+            f"{labels.amount(name, pair.values[by][at])}"
+        )
+    return f"Over the same values of {labels.mention(along.name)}, the prediction {', and '.join(courses)}."

@@ -73,3 +73,12 @@ def _stored(baseline: Comparison, table: str, explanation: Explanation) -> list[
     metrics = baseline_metrics(baseline, fits[0], explanation) if fits else ()
     names = [MAIN] if table == MAIN else [old.name for old in baseline.sample_fits if old.metrics == metrics]
     return [score for score in baseline.scores if metrics and score.table in names[:1]]
+
+
+def bands_off(bands: Sequence[ScoreBand]) -> list[ScoreBand]:
+    """Those whose mean prediction lies outside the actuals' interval."""
+    return [
+        band
+        for band in bands
+        if not band.low - 1e-9 * abs(band.low) <= band.predicted <= band.high + 1e-9 * abs(band.high)
+    ]

@@ -14,7 +14,14 @@ from pdpreport.topics.fit.words import table_name
 from pdpreport.topics.labels import Labels
 from pdpreport.topics.numbers import percent, rounded
 from pdpreport.topics.review import Review
-from pdpreport.topics.score.bands import from_the_top, has_lift, is_calibrated, scored_tables, scores_on
+from pdpreport.topics.score.bands import (
+    bands_off,
+    from_the_top,
+    has_lift,
+    is_calibrated,
+    scored_tables,
+    scores_on,
+)
 from pdpreport.topics.score.charts import calibration_chart, lift_chart
 
 _THIRD_WIDTH = 54.0
@@ -91,17 +98,11 @@ def _heading(own: Sequence[Score], labels: Labels) -> str:
         [band for score in own for band in score.bands],
     )
     if is_calibrated(labels.explanation):
-        inside = sum(
-            band.low - 1e-9 * abs(band.low) <= band.predicted <= band.high + 1e-9 * abs(band.high)
-            for band in bands
-        )
+        off = len(bands_off(bands))
         if not is_held_out(own[0].table, labels.explanation):
             return f"Calibration on {where}, where the model may look better than it is"
-        count = f"{len(bands) - inside or 'none'} of {plural(len(bands), 'band')} of the score"
-        return (
-            f"On {where}, {count} {'lie' if len(bands) - inside > 1 else 'lies'} outside the actuals’ "
-            "interval"
-        )
+        count = f"{off or 'none'} of {plural(len(bands), 'band')} of the score"
+        return f"On {where}, {count} {'lie' if off > 1 else 'lies'} outside the actuals’ interval"
     top = "" if own[1:] else _top_clause(own[0], labels)
     return f"On {where}, {top}" if top else f"The lift on {where}"
 
@@ -138,7 +139,7 @@ def _stability_sentence(explanation: Explanation) -> str:
     said = listed(f"{rounded(psi, -2)} on {table_name(table, explanation)}" for table, psi in largest.items())
     subject = "the scores’ largest PSI" if explanation.prediction.outputs[1:] else "the score’s PSI"
     shifted = (
-        f" From {PSI_MOVED}, the scores are spread otherwise."
+        f" Above {PSI_MOVED}, that counts as a shift."
         if max(largest.values(), default=0) >= PSI_MOVED
         else ""
     )

@@ -123,6 +123,6 @@ def test_the_whole_table_comes_first_and_then_the_widest_miss():
     y = rows["g"].map({"a": 1, "b": 4, "c": 0}) + np.random.default_rng(0).normal(size=len(rows))
     report = pdpreport.explain(lambda rows: (rows["g"] == "c") / 100, rows, y)
     assert list(report.table("actuals")["is_miss"]) == [True, True, False]
-    whole, widest = messages(report, "actuals-miss").split("The gap is widest ")
+    whole, widest = messages(report, "actuals-miss").split("the gap is widest ")
     assert "under-predicts the rows given" in whole
     assert widest.startswith("where g is b:")
