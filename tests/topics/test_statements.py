@@ -152,7 +152,8 @@ def test_findings_are_few_and_claim_nothing_of_the_world(run):
     codes = run.report.table("findings").query("code != 'check-failed'")["code"]
     assert codes.is_unique
     assert run.pages["first_page"].partition("Before signing")[2].count("\n") < 12
-    assert not re.search(r"\b(fair|causes?|compliant)\b|[{}]", " ".join(run.pages.values()))
+    assert not re.search(r"\b(fair|causes?|compliant)\b", " ".join(run.pages.values()))
+    assert [name for name, text in run.pages.items() if "{" in text] == ["record"]  # which has the call
 
 
 ROWS = normal_frame(600, "ab").assign(holiday=lambda rows: (rows.index % 20 == 0) * 1)
