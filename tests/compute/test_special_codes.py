@@ -85,7 +85,7 @@ def test_a_code_has_its_own_segment_and_its_own_cells(coded):
 
 def test_the_pages_name_the_codes(coded, tmp_path):
     text = html_text(coded, tmp_path, detail="full")
-    assert "It is 3.00 for “no record” (−9), 2.00 for “never” (−7) and −1.00 for code 999." in text
+    assert "is at 3.00 for “no record” (−9), 2.00 for “never” (−7) and −1.00 for code 999." in text
     assert "no record (−9) never (−7) code 999" in text
     assert "leaves out its special codes" in text
     assert not messages(coded, "special-values")

@@ -51,7 +51,7 @@ def test_labels_units_levels_and_the_missing_value():
     )
     assert feature_row(report, "age")["summary"] == (
         "Driver age: prediction rises from 30 to 70; 10 when missing. "
-        "It is 30 at 10 years and 70 at 30 years. It is 10 when missing."
+        "It is 30 at 10 years and 70 at 30 years. The curve is at 10 when missing."
     )
     assert heading(report, "town") == "Town: prediction runs from 30 for a to 60 for b"
     assert drivers_heading(report._review) == "Driver age and town matter most to the prediction"

@@ -25,7 +25,7 @@ def test_with_correlation_and_interaction_ale_is_a_parabola_where_pd_is_flat():
     assert np.ptp(gap) < 0.03
     assert np.ptp(ale["ale"]) > 1
     assert np.ptp(rows_of(report, "pd", "a")["pd"]) < 0.1
-    assert "For a and b, small moves of real rows (ALE) give another shape" in messages(
+    assert "For a and b, small moves of real rows (ALE) differ from the curve" in messages(
         report, "ale-disagrees"
     )
 
