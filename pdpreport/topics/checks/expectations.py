@@ -11,6 +11,8 @@ from pdpreport.topics.checks.drawn_curves import with_drawn_curve
 from pdpreport.topics.checks.outcome import VERBS, CheckKind, Outcome, Reason, Words, size_beside
 from pdpreport.topics.checks.proofs import proof_sentence
 from pdpreport.topics.checks.untestable import read_in_parts
+from pdpreport.topics.dependence.reliability import rate
+from pdpreport.topics.dependence.words import share_text
 from pdpreport.topics.derived.words import moved_clause, unconfirmed_tie
 from pdpreport.topics.labels import Labels
 from pdpreport.topics.numbers import percent
@@ -98,6 +100,8 @@ def _words(outcome: Outcome, labels: Labels) -> Words:
             f" Single rows are not held to it: {percent(trial.share_breaking)} of the {labels.rows}' own "
             f"curves break the rule somewhere, by up to {worst}."
         )
+    if rule.holds_for == "average" and outcome.status == "passed" and feature and rate(feature) == "high":
+        result += f" {share_text(feature).capitalize()} of the rows averaged are unlikely."
     is_unordered = feature is not None and feature.kind == "categorical"
     reach = (
         ""

@@ -73,9 +73,9 @@ def differing_sentence(reading: ComparedReading, labels: Labels) -> str:
         return "Every curve has the same shape."
     largest = f"{labels.size(reading.changes[0].shape_change)}, {shape_place(reading.changes[0], labels)}"
     if not names:
-        return f"The shapes are alike: the largest gap is {largest}."
+        return f"The curves’ shapes are alike: they differ by at most {largest}."
     which = (
-        f"{len(names)} curves differ in shape ({labels.mentions(names)})"
+        f"{len(names)} curves differ in shape ({labels.mentions(names, 6)})"
         if names[1:]
         else "One curve differs in shape"
     )

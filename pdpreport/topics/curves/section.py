@@ -145,7 +145,7 @@ def _guide(review: Review) -> str:
         and f"Actuals have {percent(CONFIDENCE)} intervals; hollow ones rest on few cases.",
         explanation.actuals
         and not any(is_held_out(actuals.table, explanation) for actuals in explanation.actuals)
-        and "They are not of held-out rows, so agreement says little.",
+        and "On rows that the model was trained on, agreement says little.",
         review.misses and "A ring marks the worst that is off by more than chance.",
     )
 

@@ -54,9 +54,9 @@ def method_notes(review: Review, detail: Detail) -> dict[str, str]:
             denied and f"The owner denies that {labels.mentions(denied)} can be computed from other inputs.",
         ),
         "Stand-ins": (
-            f"An input is named from an association (Cramér’s V) of {STAND_IN_FROM}. Weaker ones may "
-            "together tell the groups apart. Neither it nor a gap between groups says whether the model is "
-            "fair."
+            "Inputs that stand in for a column expected to be flat are named, if any reaches an "
+            f"association (Cramér’s V) of {STAND_IN_FROM}. Weaker ones may together tell the groups apart. "
+            "Neither it nor a gap between groups says whether the model is fair."
         )
         if explanation.stand_ins
         else "",

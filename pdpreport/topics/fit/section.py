@@ -186,7 +186,7 @@ def _misses_heading(review: Review) -> str:
     if not explanation.actuals:
         return fit_heading(labels)
     if not any(scores.is_held_out(actuals.table, explanation) for actuals in explanation.actuals):
-        return "Without held-out rows, it is not known where the model misses"
+        return "No rows are known to be held out, to show where the model misses"
     if widest_gap(explanation):
         return "By input, the widest gap on held-out rows may be chance"
     return "The held-out rows are too few to show where the model misses"

@@ -84,7 +84,7 @@ def fit_heading(labels: Labels) -> str:
     table, score = min(scores, key=lambda found: (not is_held_out(found[0], explanation), found[1].value))
     lowest = "lowest " if explanation.prediction.outputs[1:] else ""
     said = f"The {lowest}{METRICS[score.name]} is {measure(score.value)} on {table_name(table, explanation)}"
-    return said if is_held_out(table, explanation) else f"{said}; no held-out rows were scored"
+    return said if is_held_out(table, explanation) else f"{said}; none are known to be held out"
 
 
 def _standing(explanation: Explanation) -> str:

@@ -43,7 +43,7 @@ def score_blocks(review: Review, detail: Detail) -> list[Block]:
         top and f"Of {table_name(tables[0], explanation)}, {top}.",
         is_one and _gini_sentence(tables[0], explanation),
         stability,
-        is_calibrated(explanation) and f"Bars are {percent(CONFIDENCE)} intervals.",
+        is_calibrated(explanation) and f"The actuals have {percent(CONFIDENCE)} intervals.",
         (len(shown) < len(tables) or len(outputs) < len(own)) and "The full report draws the rest.",
     )
     rows = _by_table(shown, labels) if is_one else _by_output(shown, outputs, labels)
