@@ -95,7 +95,9 @@ def test_a_change_outside_the_chart_fails_the_limit(levels):
         config={"checks": {"max_change": 0.1}},
     )
     assert (status(new), new.table("checks").value[0]) == ("failed", pytest.approx(5))
-    assert f"where it is {f'“{last}”' if levels else last}." in messages(new, "change-beyond-chart")
+    assert f"where it is {f'“{last}”' if levels else f'{last} (a rare value)'}." in messages(
+        new, "change-beyond-chart"
+    )
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from pdpreport.results.gate_types import Comparison, Trial
 from pdpreport.topics.checks.outcome import CheckKind, Outcome, Reason, Words, size_beside, telling_digits
 from pdpreport.topics.checks.untestable import no_longer_drawn
 from pdpreport.topics.comparisons.changes import ChangeReading, any_value, read_changes
-from pdpreport.topics.comparisons.words import baseline_name, shape_place
+from pdpreport.topics.comparisons.words import baseline_name, changed_value, shape_place
 from pdpreport.topics.dependence.words import unexamined_sentence
 from pdpreport.topics.fit.scores import fit_since_baseline
 from pdpreport.topics.fit.words import METRICS
@@ -139,9 +139,7 @@ MAX_CHANGE = _limit_on_change(
     "change",
     "change",
     lambda reading: reading.max_change,
-    lambda one, labels: (
-        f"where {labels.mention(one.change.feature)} is {labels.amount(one.change.feature, one.value)}"
-    ),
+    lambda one, labels: f"where {labels.mention(one.change.feature)} is {changed_value(one, labels)}",
 )
 MAX_SHAPE_CHANGE = _limit_on_change(
     "max_shape_change",

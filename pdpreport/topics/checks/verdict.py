@@ -40,7 +40,11 @@ def verdict(review: Review, where_the_rest: Text) -> Verdict:
     said: list[Text] = []
     for outcome in quoted:
         words = check_words(outcome, labels)
-        result = f" {words.result} " if notable or outcome.rule.holds_for == "average" else " "
+        result = (
+            f" {words.result} "
+            if notable or outcome.rule.holds_for == "average" or outcome.rule.check == "flat"
+            else " "
+        )
         said.append(
             [
                 [badge(outcome.status, "."), " "] if notable else "",

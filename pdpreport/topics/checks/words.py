@@ -28,10 +28,20 @@ def check_words(outcome: Outcome, labels: Labels) -> Words:
     )
     # What was measured would read as a pass, so it stands only where it decides or is waived.
     is_shown = outcome.status != "not tested" or outcome.breaches or outcome.reason == "uncompared"
-    is_all_clear = outcome.rule.check == "flat" and outcome.status in ("passed", "waived")
-    stand_ins = is_all_clear and stand_ins_sentence(str(outcome.rule.feature), labels)
-    result = sentences(is_shown and own.result, _reason(outcome, labels), stand_ins, *_pleas(outcome, labels))
-    return Words(own.claim + dropped, result, own.scope if is_shown else "")
+    stand_ins = (
+        is_shown and outcome.rule.check == "flat" and stand_ins_sentence(str(outcome.rule.feature), labels)
+    )
+    # They qualify an all-clear. After a failure they say what dropping the column would leave.
+    is_all_clear = outcome.status in ("passed", "waived")
+    result = sentences(
+        is_shown and own.result,
+        _reason(outcome, labels),
+        is_all_clear and stand_ins,
+        *_pleas(outcome, labels),
+    )
+    return Words(
+        own.claim + dropped, result, sentences(is_shown and own.scope, not is_all_clear and stand_ins)
+    )
 
 
 def worded_check(outcome: Outcome, labels: Labels) -> Check:

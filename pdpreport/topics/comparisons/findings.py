@@ -105,7 +105,7 @@ def change_beyond_chart(review: Review) -> Found | None:
         return None
     names = list(dict.fromkeys(reading.change.feature for reading in beyond))
     evidence = sentences(
-        f"The curve of {review.labels.mention(names[0])} moved most at a rare value: "
+        f"The curve of {review.labels.mention(names[0])} moved most beyond its usual values: "
         f"{change_clause(beyond[0], review.labels)}.",
         names[1:] and f"So did {review.labels.mentions(names[1:])}, by less.",
         limit is not None and not baseline.is_whole and "The limit on change did not cover this.",

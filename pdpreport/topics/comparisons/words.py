@@ -6,6 +6,7 @@ from pdpreport.base.words import listed, plural, sentences
 from pdpreport.results.evidence_types import Compared
 from pdpreport.results.explanation import Explanation
 from pdpreport.results.gate_types import Comparison
+from pdpreport.results.positions import position
 from pdpreport.topics.checks.untestable import no_longer_drawn
 from pdpreport.topics.comparisons.changes import ChangeReading, any_value
 from pdpreport.topics.comparisons.drift import ComparedReading
@@ -37,13 +38,28 @@ def baseline_name(baseline: Comparison, explanation: Explanation) -> str:
 
 def change_clause(reading: ChangeReading, labels: Labels) -> str:
     """As in "by 7 points, from 31% to 38%, where it is 738 DM"."""
-    name = reading.change.feature
     before, after = (
         labels.level(end, reading.max_change, reading.output) for end in (reading.before, reading.after)
     )
     which = f" for {labels.output_name(reading.output)}" if labels.outputs[1:] else ""
-    place = f"where it is {labels.amount(name, reading.value)}"
+    place = f"where it is {changed_value(reading, labels)}"
     return f"by {labels.size(reading.max_change)}{which}, from {before} to {after}, {place}"
+
+
+def changed_value(reading: ChangeReading, labels: Labels) -> str:
+    """Where the change is largest. Beyond a number's grid lie few rows, and a reader must know that."""
+    name, value = reading.change.feature, reading.value
+    feature, text = labels.features.get(name), labels.amount(name, value)
+    if (
+        feature is None
+        or feature.kind not in ("numeric", "date")
+        or feature.grid == "given"
+        or feature.is_aside(value)
+    ):
+        return text
+    grid = [position(point, feature.kind) for point in feature.curve.values if not feature.is_aside(point)]
+    is_beyond = grid and not min(grid) <= position(value, feature.kind) <= max(grid)
+    return f"{text} (a rare value)" if is_beyond else text
 
 
 def largest_change_sentence(changes: Sequence[ChangeReading], labels: Labels) -> str:

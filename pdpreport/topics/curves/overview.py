@@ -6,7 +6,7 @@ from pdpreport.render.blocks import Column, Index, Link, Note, PageLink, Section
 from pdpreport.topics.checks.lines import status_badge
 from pdpreport.topics.checks.outcome import telling_digits
 from pdpreport.topics.curves.charts import thumbnails
-from pdpreport.topics.curves.view import is_blank, view_of
+from pdpreport.topics.curves.view import View, is_blank, view_of
 from pdpreport.topics.curves.words import shape_text
 from pdpreport.topics.dependence.words import rating_badge, share_text
 from pdpreport.topics.review import Review
@@ -61,13 +61,20 @@ def overview_section(review: Review, detail: Detail) -> Section:
     )
     return section(
         "Overview",
-        _heading(len(views), sum(is_blank(view, review) for view in views)),
+        _heading(len(views), sum(_is_flat_on_average(view, review) for view in views)),
         Table(list(shown), list(zip(*shown.values(), strict=True))),
         Note(note),
         len(links) >= _INDEX_FROM
         and detail != "brief"
         and Index("A to Z", sorted(links, key=lambda link: link.text.casefold())),
     )
+
+
+def _is_flat_on_average(view: View, review: Review) -> bool:
+    is_level = (
+        not (view.turns or view.far or view.asides or view.reading.contrast) and view.reading.shape == "flat"
+    )
+    return is_level or is_blank(view, review)
 
 
 def _heading(count: int, quiet: int) -> str:

@@ -1,6 +1,7 @@
 """What features do together, in words."""
 
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -132,23 +133,21 @@ def pair_sentence(pair: Pair, output: int, labels: Labels) -> str:
     lines = np.moveaxis(np.ma.masked_array(pair.pd[output], ~np.array(pair.supported)), by, 0)
     long = [at for at, line in enumerate(lines) if line.count() >= max(2, len(line) / 2)]
     ends = [pick(long, key=lambda at: lines[at].ptp()) for pick in (max, min)] if long else []
-    shared = (
-        lines[ends].data[:, ~np.ma.getmaskarray(lines[ends]).any(axis=0)]
-        if len(set(ends)) == 2
-        else np.empty((2, 0))
-    )
-    if shared.shape[1] < 2:
+    if len(set(ends)) < 2 or (is_shared := ~np.ma.getmaskarray(lines[ends]).any(axis=0)).sum() < 2:
         return ""
-    name = pair.features[by]
-    along = labels.features[pair.features[1 - by]]
-    is_ordered = along.kind != "categorical" and not any(map(along.is_aside, pair.values[1 - by]))
+    name, along = pair.features[by], labels.features[pair.features[1 - by]]
+    values = list(compress(pair.values[1 - by], np.ravel(is_shared)))
+    is_ordered = along.kind != "categorical" and not any(map(along.is_aside, values))
     courses = []
-    for at, line in zip(ends, shared, strict=True):
+    for at, line in zip(ends, lines[ends].data[:, is_shared], strict=True):
         size, net = float(np.ptp(line)), line[-1] - line[0]
         verb = "varies" if not is_ordered or abs(net) < MOSTLY * size else "rises" if net > 0 else "falls"
-        size = size if verb == "varies" else abs(net)
-        courses.append(
-            f"{verb} by {labels.size(size)} where {labels.mention(name)} is "
-            f"{labels.amount(name, pair.values[by][at])}"
+        where = f"{labels.mention(name)} is {labels.amount(name, pair.values[by][at])}"
+        courses.append(f"{verb} by {labels.size(size if verb == 'varies' else abs(net))} where {where}")
+    over = f"Over the values of {labels.mention(along.name)} that both have"
+    if is_ordered:
+        over = (
+            f"As {labels.mention(along.name)} goes from {labels.quoted(along.name, values[0])} to "
+            f"{labels.amount(along.name, values[-1])}"
         )
-    return f"Over the same values of {labels.mention(along.name)}, the prediction {', and '.join(courses)}."
+    return f"{over}, the prediction {', and '.join(courses)}."

@@ -41,7 +41,7 @@ def first_page(review: Review, detail: Detail) -> FirstPage:
             charts.blocks
             and [
                 charts,
-                Note(f"{scale}, averaged over the rows, without rare values. {turns}"),
+                Note(f"{scale}, averaged over the rows. Rare values may be left out. {turns}"),
             ],
             parts.independence_caveat(review),
             change and Paragraph(change),
