@@ -146,3 +146,10 @@ def edited(document, path):
     else:
         parent[path[-1]] = not value if isinstance(value, bool) else 1 if value is None else value + 1
     return document
+
+
+def at_threshold(model, threshold):
+    selection = library("sklearn.model_selection")
+    if not hasattr(selection, "FixedThresholdClassifier"):
+        unavailable("scikit-learn moves a threshold from version 1.5")
+    return selection.FixedThresholdClassifier(model, threshold=threshold)

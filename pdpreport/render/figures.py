@@ -45,7 +45,7 @@ _STYLE = {
     "axes.labelpad": 2,
     "axes.titlelocation": "left",
     "axes.titlesize": 8,
-    "axes.titleweight": 600,
+    "axes.titleweight": "semibold",
     "axes.titlepad": 5,
     "axes.titley": 1.0,
     "grid.color": GRID,

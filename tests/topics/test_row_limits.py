@@ -11,12 +11,11 @@ import pandas as pd
 import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
-from sklearn.model_selection import FixedThresholdClassifier
 
 import pdpreport
 from pdpreport import PdpReportError, PdpReportWarning
 from tests.compute.statistics.test_scores import QUICK, RISK, loans, new, old, quantile
-from tests.support import edited, html_text, library, run_cli
+from tests.support import at_threshold, edited, html_text, library, run_cli
 
 MAIN, LATER = loans(200), loans(900, 1)
 LIMITS = {"max_flipped_share": 0.5, "max_row_change": 0.5, "min_fit": 0.6, "max_psi": 0.5}
@@ -125,9 +124,7 @@ def test_a_sample_that_the_baseline_model_cannot_score_is_not_passed_over():
 
 
 def test_a_change_of_threshold_alone_does_not_pass_unseen():
-    model, earlier = (
-        FixedThresholdClassifier(LogisticRegression(), threshold=at).fit(*MAIN[:2]) for at in (0.3, 0.6)
-    )
+    model, earlier = (at_threshold(LogisticRegression(), threshold=at).fit(*MAIN[:2]) for at in (0.3, 0.6))
     report = pdpreport.explain(
         model, *MAIN, baseline_model=earlier, config={"checks": {"max_flipped_share": 0.01}}, **QUICK
     )

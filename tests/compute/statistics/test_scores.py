@@ -11,11 +11,10 @@ from scipy.special import expit
 from scipy.stats import binomtest
 from sklearn.calibration import calibration_curve
 from sklearn.linear_model import LinearRegression, LogisticRegression
-from sklearn.model_selection import FixedThresholdClassifier
 from sklearn.svm import LinearSVC
 
 import pdpreport
-from tests.support import html_text, loop_pd, normal_frame, stored
+from tests.support import at_threshold, html_text, loop_pd, normal_frame, stored
 
 QUICK = {"pairs": [], "jobs": 1, "grid_points": 4}
 RISK = QUICK | {"class_names": ["good", "bad"]}
@@ -224,7 +223,7 @@ def test_a_decision_score_has_lift_alone_and_classes_a_panel_each(tmp_path):
 @pytest.mark.parametrize(("outputs", "cutoff"), [(None, 0.3), ("0", 0.7)])
 def test_the_cutoff_is_by_default_the_models_own(outputs, cutoff):
     rows, y, _ = loans(200)
-    model = FixedThresholdClassifier(LogisticRegression(), threshold=0.3).fit(rows, y)
+    model = at_threshold(LogisticRegression(), threshold=0.3).fit(rows, y)
     report = pdpreport.explain(model, rows, y, challengers={"old": old}, outputs=outputs, **QUICK)
     cells = report.table("decisions")
     assert_allclose(cells["cutoff"], [cutoff] * 4)
