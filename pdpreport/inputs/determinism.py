@@ -17,6 +17,7 @@ from pdpreport.results.pieces import Notice
 
 _ALONE, _COPIED, _REVERSED = 3, 6, 12  # rows
 _SEARCHED, _COLUMNS = 100_000, 50  # rows and columns in which to look for odd values
+_COARSE = 1e-3  # of the range of the answers
 RANDOM = Notice(
     "unsteady-model",
     "The model answers at random: asked twice about the same rows, it gave different predictions. "
@@ -42,6 +43,8 @@ def nondeterminism(
     is_random = not agree(answer, again)
     # Beyond chance, and well beyond the rounding that changes with the size of a batch.
     limit = 10 * max(_largest(answer - again), _rounding(answer))
+    # Least squares on a full set of dummies can have huge coefficients that cancel, and round coarsely.
+    limit = max(limit, _COARSE * _largest(answer - answer[:1]))
     for batch, expected in _other_batches(rows, answer):
         with suppress(Exception):  # it may refuse a single row, or a changed one
             if not np.allclose(expected, predict(batch)[: len(expected)], 1e-4, limit, equal_nan=True):

@@ -93,9 +93,9 @@ def find_ties(frame: pd.DataFrame, kinds: Mapping[str, Kind]) -> Ties:
 
 def _few_codes(series: pd.Series) -> Indices | None:
     """Numbered in order of appearance, with -1 for a gap. None for a column of many values."""
-    if series.dtype.kind in "iuf" and len(pd.unique(series.array[: 2 * _MOST_LEVELS])) > _MOST_LEVELS + 1:
+    if series.dtype.kind in "iuf" and len(series.iloc[: 2 * _MOST_LEVELS].unique()) > _MOST_LEVELS + 1:
         return None
-    codes: Indices = pd.factorize(series.array)[0]
+    codes: Indices = pd.factorize(series)[0]
     return codes if 0 < codes.max() < _MOST_LEVELS else None
 
 

@@ -80,7 +80,14 @@ def catboost(**options):
 
 
 def histogram(kind=HistGradientBoostingRegressor, **options):
-    return kind(max_iter=5, max_leaf_nodes=6, learning_rate=0.4, min_samples_leaf=4, **options)
+    return kind(
+        categorical_features="from_dtype",
+        max_iter=5,
+        max_leaf_nodes=6,
+        learning_rate=0.4,
+        min_samples_leaf=4,
+        **options,
+    )
 
 
 def forest(kind=RandomForestRegressor, **options):
